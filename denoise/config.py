@@ -1,0 +1,78 @@
+"""Every setting, with its default."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Input(Section):
+    url_column: str = "url"
+    html_column: str = "html"
+    content_type_column: str = "content_type"
+    time_column: str = "fetched_at"
+    split_mb: float = Field(128, gt=0)
+
+
+class Limits(Section):
+    page_mb: float = Field(32, gt=0, le=256)
+    rejected_share: float = Field(0.05, ge=0, le=1)
+    rejected_records: int = Field(100, ge=0)
+    empty_share_rise: float = Field(0.2, ge=0, le=1)
+
+
+class Keywords(Section):
+    segmenter: Literal["rjieba", "jieba"] = "rjieba"
+    dictionary: str | None = None
+
+
+class Profiles(Section):
+    sample_pages: int = Field(32, ge=1, le=10_000)
+    broadcast_mb: float = Field(256, ge=0)
+    expire_days: int = Field(90, ge=1)
+
+
+class Model(Section):
+    path: str | None = None
+
+
+class Tables(Section):
+    enabled: bool = True
+    row_weight: float = Field(0.8, ge=0)
+    cell_weight: float = Field(0.2, ge=0)
+    max_cells: int = Field(500_000, ge=1)
+
+
+class Duplicates(Section):
+    similarity: float = Field(0.8, gt=0, le=1)
+    min_words: int = Field(30, ge=1)
+    expire_days: int = Field(365, ge=1)
+
+
+class Output(Section):
+    keywords: bool = False
+    leaves: bool = False
+    file_mb: float = Field(256, gt=0)
+
+
+class Site(Section):
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    same_as: str | None = None
+    split_folders: int = Field(0, ge=0)
+
+
+class Config(Section):
+    method: Literal["model", "admj"] = "model"
+    input: Input = Input()
+    limits: Limits = Limits()
+    keywords: Keywords = Keywords()
+    profiles: Profiles = Profiles()
+    model: Model = Model()
+    tables: Tables = Tables()
+    duplicates: Duplicates = Duplicates()
+    output: Output = Output()
+    sites: dict[str, Site] = {}

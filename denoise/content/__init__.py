@@ -1,0 +1,1 @@
+"""Which leaves are content, and how they read as text and Markdown."""

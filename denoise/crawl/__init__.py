@@ -1,0 +1,1 @@
+"""Archives and Parquet files to captures."""

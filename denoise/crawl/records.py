@@ -1,0 +1,47 @@
+"""What reading a crawl yields: every record is a capture, a skip or a reject."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Kind = Literal["html", "xml", "text"]
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """One fetched resource, its transfer and content encodings undone."""
+
+    url: str
+    body: bytes
+    content_type: str | None = None
+    kind: Kind = "html"
+    fetched_at: datetime | None = None
+    source_file: str = ""
+    # With `source_file`, this is unique and enough to read the record again.
+    offset: int = 0
+    # The X-Robots-Tag and Content-Language headers.
+    robots: str | None = None
+    language: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """A sound record that is no page, such as a request or an image."""
+
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """Something that could not be read: a row of rejects/."""
+
+    scope: Literal["file", "record", "table"]
+    source_file: str
+    offset: int | None
+    url: str | None
+    reason: str
+    message: str
+
+
+Record = Capture | Skip | Reject

@@ -1,0 +1,1 @@
+"""Measures of accuracy, the effect downstream, and training."""

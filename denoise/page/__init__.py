@@ -1,0 +1,1 @@
+"""Bytes to tree to leaves, and what a page says about itself."""

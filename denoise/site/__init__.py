@@ -1,0 +1,1 @@
+"""What pages have in common: keywords, entropy, profiles and fingerprints."""

@@ -1,0 +1,1 @@
+"""Data tables from any markup, chosen by regularity index."""
