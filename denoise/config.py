@@ -1,12 +1,12 @@
-"""Every setting, with its default."""
+"""Every setting, with its default. docs/configuration.md says what each one does."""
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Input(Section):
@@ -63,6 +63,11 @@ class Site(Section):
     drop: tuple[str, ...] = ()
     same_as: str | None = None
     split_folders: int = Field(0, ge=0)
+
+    @field_validator("keep", "drop", mode="before")
+    @classmethod
+    def _one_selector_is_a_list(cls, value: object) -> object:
+        return (value,) if isinstance(value, str) else value
 
 
 class Config(Section):
