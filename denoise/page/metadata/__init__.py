@@ -1,0 +1,67 @@
+"""What a page says about itself: title, author, date, language, description, address and indexing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from lxml.etree import _Element
+
+from denoise.crawl.records import Capture
+from denoise.page.metadata.author import author_of
+from denoise.page.metadata.byline import Text, find_byline
+from denoise.page.metadata.declared import Declared, read_declared, tidy
+from denoise.page.metadata.language import language_of
+from denoise.page.metadata.published import published_of
+from denoise.page.metadata.title import SiteNames, title_of
+from denoise.page.urls import absolute_url
+
+MAX_URL = 2048
+# A rule such as "googlebot: noindex" binds one crawler only, up to the end of its header.
+_RULES_FOR_ONE_CRAWLER = re.compile(r"(?<![\w-])(?!max-|unavailable_after)[a-z][\w-]*\s*:.*")
+_NOINDEX = re.compile(r"(?:^|[\s,;])noindex\b|(?:^|[,;])\s?none\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    """The fields of schemas.METADATA; None is unknown."""
+
+    title: str | None
+    author: str | None
+    published: date | None
+    language: str | None
+    description: str | None
+    canonical_url: str | None
+    noindex: bool
+
+
+def read_metadata(root: _Element, capture: Capture, lines: Sequence[str], scores: Sequence[float]) -> Metadata:
+    """Read a page's metadata from its tree and its visible lines, each scored by how likely it is content."""
+    declared = read_declared(root)
+    text = Text.of(lines, scores)
+    site = SiteNames.of(declared, capture.url)
+    title = title_of(declared, site, text)
+    language = language_of(text, declared.language or capture.language)
+    byline = find_byline(title, declared, text)
+    return Metadata(
+        title=title,
+        author=author_of(declared, site, byline),
+        published=published_of(declared, byline, capture, language),
+        language=language,
+        description=next(declared.values("description", "og:description", "twitter:description"), None),
+        canonical_url=_canonical_url(declared, capture.url),
+        noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
+    )
+
+
+def _canonical_url(declared: Declared, url: str) -> str | None:
+    if not declared.canonical:
+        return None
+    base = (declared.base and absolute_url(url, declared.base)) or url
+    canonical = absolute_url(base, declared.canonical)
+    return canonical if canonical and canonical.startswith("http") and len(canonical) <= MAX_URL else None
+
+
+def _forbids_indexing(rules: str) -> bool:
+    rules = rules.lower()
+    return "no" in rules and bool(_NOINDEX.search(_RULES_FOR_ONE_CRAWLER.sub("", rules)))

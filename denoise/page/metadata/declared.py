@@ -1,0 +1,131 @@
+"""What a page declares in its markup, gathered in one pass over a few kinds of element."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import orjson
+from lxml.etree import _Element
+
+MAX_TEXT = 1000
+_MAX_HEADINGS = 6
+_MAX_TIMES = 20
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]")
+# schema.org types that describe the page itself, unlike a review of a product or a video in a sidebar.
+_WORK = re.compile(r"Article|Posting|Recipe|Report|HowTo")
+_PAGE = re.compile(r"Page\b")
+
+Node = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Declared:
+    language: str | None = None
+    title: str = ""
+    base: str | None = None
+    canonical: str | None = None
+    # The contents of <meta> elements by lower-cased name, property or itemprop.
+    metas: dict[str, list[str]] = field(default_factory=dict)
+    # Each <h1> with its text.
+    headings: list[tuple[_Element, str]] = field(default_factory=list)
+    times: list[_Element] = field(default_factory=list)
+    # Every top-level JSON-LD object, and those that describe this page, the most specific first.
+    nodes: list[Node] = field(default_factory=list)
+    works: list[Node] = field(default_factory=list)
+
+    def values(self, *names: str) -> Iterator[str]:
+        """The non-empty contents of these <meta> names, in the order of the names."""
+        return (text for name in names for value in self.metas.get(name, ()) if (text := tidy(value)))
+
+    def linked(self, key: str) -> Iterator[str]:
+        """The text that the page's JSON-LD gives for `key`."""
+        return (text for work in self.works for text in self.names(work.get(key)))
+
+    def names(self, value: object) -> list[str]:
+        """The names in a JSON-LD value, which is text, an object, a reference to one, or a list of these."""
+        names = []
+        for item in _listed(value)[:20]:
+            if isinstance(item, dict):
+                if "name" not in item and "@id" in item:
+                    item = next((node for node in self.nodes if node.get("@id") == item["@id"]), item)
+                item = item.get("name")
+            if isinstance(item, str) and (name := tidy(item)):
+                names.append(name)
+        return names
+
+
+def read_declared(root: _Element) -> Declared:
+    declared = Declared(language=root.get("lang") or root.get("xml:lang"))
+    for element in root.iter("meta", "link", "script", "title", "h1", "time", "base"):
+        tag = element.tag
+        if tag == "meta":
+            if content := element.get("content"):
+                for key in ("property", "name", "itemprop", "http-equiv"):
+                    if name := element.get(key):
+                        declared.metas.setdefault(name.lower(), []).append(content)
+        elif tag == "script":
+            if "ld+json" in element.get("type", "").lower():
+                declared.nodes += _nodes_of(element.text or "")
+        elif tag == "link":
+            if not declared.canonical and "canonical" in element.get("rel", "").lower():
+                declared.canonical = element.get("href")
+        elif tag == "time":
+            if len(declared.times) < _MAX_TIMES:
+                declared.times.append(element)
+        elif tag == "h1":
+            if len(declared.headings) < _MAX_HEADINGS:
+                declared.headings.append((element, text_of(element).strip("¶# ")))
+        elif tag == "base":
+            declared.base = declared.base or element.get("href")
+        elif not declared.title and next(element.iterancestors("svg"), None) is None:
+            declared.title = text_of(element)
+    declared.language = declared.language or next(declared.values("content-language", "og:locale"), None)
+    declared.works = [node for kind in (_WORK, _PAGE) for node in declared.nodes if kind.search(type_of(node))]
+    return declared
+
+
+def tidy(text: str) -> str:
+    """One bounded line that Arrow accepts. Entities are undone, because publishers often escape twice."""
+    text = text[: 4 * MAX_TEXT]
+    if "&" in text and ";" in text:
+        text = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = " ".join(_UNPRINTABLE.sub("", text).split())
+    return text[:MAX_TEXT].rstrip()
+
+
+def text_of(element: _Element) -> str:
+    """The start of an element's readable text."""
+    return tidy("".join(islice(_texts(element, 8), 50)) if len(element) else element.text or "")
+
+
+def _texts(element: _Element, depth: int) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag in ("br", "div", "p"):
+            yield " "
+        if depth and child.tag not in ("script", "style", "svg"):
+            yield from _texts(child, depth - 1)
+        yield child.tail or ""
+
+
+def type_of(node: Node) -> str:
+    return " ".join(kind for kind in _listed(node.get("@type")) if isinstance(kind, str))
+
+
+def _nodes_of(script: str) -> list[Node]:
+    try:
+        # Raw line breaks inside strings are the commonest fault in hand-made JSON-LD.
+        data = orjson.loads(script.replace("\n", " ").replace("\r", " ").replace("\t", " "))
+    except orjson.JSONDecodeError:
+        return []
+    tops = [top for top in _listed(data) if isinstance(top, dict)]
+    return [node for top in tops for node in (top, *_listed(top.get("@graph"))) if isinstance(node, dict)][:50]
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
