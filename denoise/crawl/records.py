@@ -45,3 +45,20 @@ class Reject:
 
 
 Record = Capture | Skip | Reject
+
+_SKIP_MEANINGS = {
+    "request": "HTTP requests",
+    "revisit": "revisit records, which hold no body",
+    "wet_text": "WET records, which hold text without its HTML; use the crawl's WARC files",
+    "wat_metadata": "WAT records, which hold only metadata; use the crawl's WARC files",
+    "crawler_note": "the crawler's own notes and logs",
+    "other_record_type": "records of other types",
+    "other_media_type": "images, scripts and other files that are no pages",
+}
+
+
+def skip_meaning(reason: str) -> str:
+    """What the records skipped for `reason` are, in words that can follow their number."""
+    if reason.startswith("status_"):
+        return f"responses with status {reason.removeprefix('status_')}"
+    return _SKIP_MEANINGS.get(reason, reason)

@@ -1,0 +1,59 @@
+"""The archives inside a WACZ, or any other ZIP file."""
+
+import lzma
+import re
+import struct
+import zipfile
+import zlib
+from dataclasses import dataclass
+
+from denoise.crawl.storage import Source, SourceFile
+
+ZIP_MAGIC = b"PK\x03\x04"
+# RuntimeError is zipfile's word for an encrypted entry or an unknown compression method.
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError, RuntimeError, ValueError)
+_ARCHIVE_NAME = re.compile(r"(?:.*/)?[^./][^/]*\.w?arc(?:\.gz|\.zst)?", re.IGNORECASE)
+_LOCAL_HEADER = struct.Struct("<26xHH")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One archive of a file. A file that is no ZIP is its own only part."""
+
+    source: Source
+    # Where its bytes begin in the file.
+    start: int = 0
+    # A part that the ZIP itself compressed can only be read from its start, and so by one task.
+    splittable: bool = True
+
+
+def parts_of(source: Source) -> list[Part]:
+    if source.read(0, 4) != ZIP_MAGIC:
+        return [Part(source)]
+    try:
+        package = zipfile.ZipFile(SourceFile(source))
+        entries = [entry for entry in package.infolist() if _ARCHIVE_NAME.fullmatch(entry.filename)]
+        return [_part(source, package, entry) for entry in entries if entry.file_size] or [Part(source)]
+    except DAMAGE:
+        # A WACZ stores its archives as they are, so they can be found without the ZIP's directory.
+        return [Part(source)]
+
+
+def _part(source: Source, package: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Part:
+    if entry.compress_type == zipfile.ZIP_STORED:
+        name_and_extra = sum(_LOCAL_HEADER.unpack(source.read(entry.header_offset, _LOCAL_HEADER.size)))
+        start = entry.header_offset + _LOCAL_HEADER.size + name_and_extra
+        size = max(min(entry.file_size, source.size - start), 1)
+        return Part(Source(lambda position, length: source.read(start + position, length), size), start)
+    file = package.open(entry)
+    last, last_at = b"", 0
+
+    def fetch(position: int, length: int) -> bytes:
+        # Seeking back inflates from the start again, so the overlap with the last fetch is reused.
+        nonlocal last, last_at
+        known = last[position - last_at : position - last_at + length] if position >= last_at else b""
+        file.seek(position + len(known))
+        last, last_at = known + file.read(length - len(known)), position
+        return last
+
+    return Part(Source(fetch, entry.file_size), entry.header_offset, splittable=False)
