@@ -44,8 +44,8 @@ def read_metadata(root: _Element, capture: Capture, lines: Sequence[str], scores
     language = language_of(text, declared.language or capture.language)
     byline = find_byline(title, declared, text)
     return Metadata(
-        title=title,
-        author=author_of(declared, site, byline),
+        title=title.removesuffix("¶").strip() or None,
+        author=author_of(declared, site, byline, text),
         published=published_of(declared, byline, capture, language),
         language=language,
         description=next(declared.values("description", "og:description", "twitter:description"), None),

@@ -1,4 +1,4 @@
-"""Where a page names its author and date: round the headline, and after the last paragraph."""
+"""Where a page names its author and date: round the headline, and before and after the paragraphs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +8,7 @@ from lxml.etree import _Element
 
 from denoise.page.metadata.declared import Declared
 
-# A longer line is prose, whose names and dates are about something else.
-_MAX_LINE = 160
-_LINES_BEFORE, _LINES_AFTER, _LINES_AT_END = 3, 14, 5
+_LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 3, 14, 8, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,51 +25,54 @@ class Text:
 
     def find(self, line: str) -> int | None:
         """Where this line stands; if it is repeated, where it is most likely content."""
-        if line not in self.lines:
-            return None
+        count = self.lines.count(line)
+        if count <= 1:
+            return self.lines.index(line) if count else None
         return max((i for i, other in enumerate(self.lines) if other == line), key=self.scores.__getitem__)
 
 
 @dataclass(frozen=True, slots=True)
 class Byline:
-    """Short lines in reading order, and the headline's element if it is an <h1>."""
+    """Lines that are no prose, in reading order, and the headline's element if it is an <h1>."""
 
     above: list[str]
+    # Under the headline, and just before the first paragraph, where a forum's first post has its byline.
     below: list[str]
     closing: list[str]
     heading: _Element | None
 
 
-def find_byline(title: str | None, declared: Declared, text: Text) -> Byline:
-    headlines = [title or "", *(line for _, line in declared.headings)]
-    places = [place for line in dict.fromkeys(headlines) if (place := text.find(line)) is not None]
-    prose = next((i for i in text.content if _is_prose(text.lines[i])), text.content[0] if text.content else None)
-    if places and (text.lines[places[0]] == title or prose is None):
-        start = places[0]
-    elif prose is not None:
-        start = max((place for place in places if place <= prose), default=max(prose - 5, -1))
+def find_byline(title: str, declared: Declared, text: Text) -> Byline:
+    lines = text.lines
+    headlines = dict.fromkeys([title, *(line for _, line in declared.headings)])
+    places = [place for line in headlines if (place := text.find(line)) is not None]
+    first = next((i for i in text.content if _is_prose(lines[i])), text.content[0] if text.content else 0)
+    last = next((i for i in reversed(text.content) if _is_prose(lines[i])), len(lines))
+    if places and lines[places[0]] == title:
+        headline = places[0]
     else:
-        return Byline([], [], [], None)
-    end = next((i + 1 for i in reversed(text.content) if _is_prose(text.lines[i])), len(text.lines))
-    headline = text.lines[start] if start in places else None
+        headline = max((place for place in places if place <= first), default=max(first - _LINES_OPENING, -1))
+    opening = lines[max(headline + 1 + _LINES_BELOW, first - _LINES_OPENING) : first]
+    shown = lines[headline] if headline in places else None
     return Byline(
-        above=_short(text.lines[max(start - _LINES_BEFORE, 0) : max(start, 0)]),
-        below=_short(_before_body(text, start + 1)),
-        closing=_short(text.lines[end : end + _LINES_AT_END]),
-        heading=next((element for element, line in declared.headings if line == headline), None),
+        above=_without_prose(lines[max(headline - _LINES_ABOVE, 0) : headline]) if shown else [],
+        below=_without_prose([*_before_body(lines[headline + 1 : headline + 1 + _LINES_BELOW]), *opening]),
+        closing=_without_prose(lines[last + 1 : last + 1 + _LINES_CLOSING]),
+        heading=next((element for element, line in declared.headings if line == shown), None),
     )
 
 
-def _before_body(text: Text, start: int) -> Sequence[str]:
-    """The lines from `start` to the second paragraph, as the first may be a summary above the byline."""
-    lines = text.lines[start : start + _LINES_AFTER]
+def _before_body(lines: Sequence[str]) -> Sequence[str]:
+    """The lines before the third paragraph, as a summary and a caption may stand above the byline."""
     paragraphs = [i for i, line in enumerate(lines) if _is_prose(line)]
-    return lines[: paragraphs[1]] if len(paragraphs) > 1 else lines
+    return lines[: paragraphs[2]] if len(paragraphs) > 2 else lines
 
 
 def _is_prose(line: str) -> bool:
-    return len(line) > _MAX_LINE or (len(line) > 30 and "。" in line)
+    """The names and dates in prose are about something else."""
+    size = len(line)
+    return size > 30 and (size > 160 or "。" in line or (size > 90 and line[-1] == "."))
 
 
-def _short(lines: Sequence[str]) -> list[str]:
+def _without_prose(lines: Sequence[str]) -> list[str]:
     return [line for line in lines if not _is_prose(line)]

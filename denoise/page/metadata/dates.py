@@ -2,35 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import date
 
-# Stems that no other month of these languages shares: English, German, Dutch, the Nordic and Romance
-# languages, Polish, Russian, Ukrainian, Greek, Turkish and Indonesian.
-_MONTH_STEMS = (
-    "jan jän ene gen sty янв січ ιαν oca",
-    "feb fév fev lut фев лют φεβ şub",
-    "mar mär maa mrt мар берез μαρ μάρ",
-    "apr avr abr kwi апр квіт απρ nis",
-    "may mai mei mag maj май мая трав μαΐ μαϊ μάι μαι",
-    "jun juin giu cze июн черв ιουν ιούν haz",
-    "jul juil lug lip июл лип ιουλ ιούλ tem",
-    "aug aoû aou ago agu sie авг серп αυγ αύγ ağu",
-    "sep set wrz сен верес σεπ eyl",
-    "oct okt ott out paź окт жовт οκτ eki",
-    "nov lis ноя листоп νοε νοέ kas",
-    "dec dez déc dic des gru дек груд δεκ ara",
-)
-_MONTHS = {stem: month for month, stems in enumerate(_MONTH_STEMS, 1) for stem in stems.split()}
-# Czech, Croatian and Finnish use some of these stems for other months.
-_OTHER_MONTHS = frozenset({"cs", "hr", "bs", "fi"})
+from denoise.page.metadata.months import month_of
+
 # Languages whose writers may put the month first in 03/04/2024.
 _MONTH_MAY_LEAD = frozenset({None, "en", "zh", "ja", "ko", "tl"})
 
-_YEAR = re.compile(r"(?<!\d)(?:199\d|20\d\d)(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(?:199\d|20\d\d)(?:(?!\d)|(?=\d\d:\d\d))")
 _AFTER_YEAR = re.compile(r" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?:(?!\d)|(?=\d\d:))")
 _NUMBERS_BEFORE = re.compile(r"(?<![\d.])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?$")
 _DAY_MONTH_BEFORE = re.compile(
-    r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|º|\.)?(?: de| of)?[ -]?([^\W\d]{3,12})[.,]{0,2}(?: del?)?[ -]?$"
+    r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|º|\.)?(?: de | of |[ -])?([^\W\d]{3,12})[.,]{0,2}(?: del?)?[ -]?$"
 )
 _MONTH_DAY_BEFORE = re.compile(
     r"\b([^\W\d]{3,12})\.? ?(\d\d?)(?:st|nd|rd|th)?(?: \d\d:\d\d:\d\d(?: \w{3,4})?)?[ ,]{1,3}$"
@@ -43,10 +27,11 @@ _REPUBLIC_YEAR = re.compile(r"民[國国] ?(\d{2,3}) ?年")
 _HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 
 
-def find_date(text: str, language: str | None = None) -> tuple[date, int] | None:
-    """The first full date in a short text, and where it starts."""
+def find_dates(text: str, language: str | None = None) -> Iterator[tuple[date, str]]:
+    """Each full date in a short text, with the words that lead up to it."""
     if "年" in text:
         text = _in_digits(text)
+    end = 0
     for year in _YEAR.finditer(text):
         if after := _AFTER_YEAR.match(text, year.end()):
             day, start = make_date(year[0], after[1], after[2]), year.start()
@@ -55,16 +40,15 @@ def find_date(text: str, language: str | None = None) -> tuple[date, int] | None
             day, start = _date_before(text[offset : year.start()].lower(), year[0], language)
             start += offset
         if day:
-            return day, start
-    return None
+            yield day, text[end:start]
+            end = (after or year).end()
 
 
 def parse_date(value: str, language: str | None = None) -> date | None:
     """The date of a machine-readable value, in the publisher's own time zone."""
     if compact := _COMPACT.fullmatch(value.lower()):
         return make_date(*compact.groups())
-    found = find_date(value, language)
-    return found[0] if found else None
+    return next((day for day, _ in find_dates(value, language)), None)
 
 
 def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
@@ -78,19 +62,15 @@ def _date_before(text: str, year: str, language: str | None) -> tuple[date | Non
     """The day and month that end `text`, and where they start."""
     if numbers := _NUMBERS_BEFORE.search(text):
         day_first, month_first = make_date(year, numbers[3], numbers[1]), make_date(year, numbers[1], numbers[3])
-        if day_first and month_first and day_first != month_first and language in _MONTH_MAY_LEAD:
+        month_may_lead = language in _MONTH_MAY_LEAD and numbers[2] != "."
+        if month_may_lead and day_first and month_first and day_first != month_first:
             return None, 0
         return day_first or month_first, numbers.start()
-    if language not in _OTHER_MONTHS:
-        if words := _DAY_MONTH_BEFORE.search(text):
-            return make_date(year, _month(words[2]), words[1]), words.start()
-        if words := _MONTH_DAY_BEFORE.search(text):
-            return make_date(year, _month(words[1]), words[2]), words.start()
+    if (words := _DAY_MONTH_BEFORE.search(text)) and (month := month_of(words[2], language)):
+        return make_date(year, month, words[1]), words.start()
+    if words := _MONTH_DAY_BEFORE.search(text):
+        return make_date(year, month_of(words[1], language), words[2]), words.start()
     return None, 0
-
-
-def _month(word: str) -> int:
-    return next((_MONTHS[word[:size]] for size in range(3, 7) if word[:size] in _MONTHS), 0)
 
 
 def _in_digits(text: str) -> str:

@@ -77,10 +77,10 @@ def read_declared(root: _Element) -> Declared:
                 declared.times.append(element)
         elif tag == "h1":
             if len(declared.headings) < _MAX_HEADINGS:
-                declared.headings.append((element, text_of(element).strip("¶# ")))
+                declared.headings.append((element, text_of(element)))
         elif tag == "base":
             declared.base = declared.base or element.get("href")
-        elif not declared.title and next(element.iterancestors("svg"), None) is None:
+        elif not declared.title:
             declared.title = text_of(element)
     declared.language = declared.language or next(declared.values("content-language", "og:locale"), None)
     declared.works = [node for kind in (_WORK, _PAGE) for node in declared.nodes if kind.search(type_of(node))]
@@ -108,7 +108,7 @@ def _texts(element: _Element, depth: int) -> Iterator[str]:
     for child in element:
         if child.tag in ("br", "div", "p"):
             yield " "
-        if depth and child.tag not in ("script", "style", "svg"):
+        if depth and child.tag != "script":
             yield from _texts(child, depth - 1)
         yield child.tail or ""
 

@@ -9,12 +9,17 @@ from denoise.page.metadata.byline import Text
 _SAMPLE_LINES = 40
 _SAMPLE_CHARS = 1000
 _MIN_CHARS = 40
-# The detector's distance to the declared language may exceed that to the nearest one by this factor.
-_BENEFIT_OF_DOUBT = 1.2
+_NEAREST = 16
+# The detector's distances are divided by these. Its mistakes are near misses: Galician for Portuguese, Latin for code.
+_DECLARED_ODDS = 1.14
+_ODDS = {"en": 1.06} | dict.fromkeys(("de", "es", "fr", "id", "it", "nl", "pt", "ru"), 1.03)
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "：")
 _DETECTABLE = frozenset(supported_langs())
-_PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
+# Most three-letter codes on pages, such as "eng", are no valid subtags.
+_PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2}|ast|ceb|ckb|fil|haw|hmn|nds|sco|war|yue)(?![a-z])")
 # Withdrawn codes, and countries that pages give for languages.
-_ALIASES = {"iw": "he", "in": "id", "ji": "yi", "cn": "zh", "jp": "ja", "gr": "el", "cz": "cs", "ua": "uk", "und": None}
+_ALIASES = {"iw": "he", "in": "id", "ji": "yi", "cn": "zh", "jp": "ja", "gr": "el", "cz": "cs", "ua": "uk"}
+_WORD = re.compile(r"[^\W\d]{2}")
 _EAST_ASIAN = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]+")
 _KANA = re.compile(r"[\u3040-\u30ff]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
@@ -25,34 +30,31 @@ def language_of(text: Text, declared_tag: str | None) -> str | None:
     subtag = _PRIMARY_SUBTAG.match((declared_tag or "")[:20].lower())
     declared = _ALIASES.get(subtag[1], subtag[1]) if subtag else None
     sample = _sample(text)
-    if east_asian := _east_asian_language(sample):
+    if east_asian := _east_asian_language(sample, min_share=0.02 if declared in ("zh", "ja", "ko") else 0.08):
         return east_asian
-    if len(sample) < _MIN_CHARS:
+    if len(sample) < _MIN_CHARS or not _WORD.search(sample):
         return declared
-    nearest, distance = detect_fast(sample)
-    if nearest in ("unknown", declared):
-        return declared
-    if declared in _DETECTABLE:
-        found, declared_distance = detect_fast(sample, langs=[declared])
-        return declared if found == declared and declared_distance <= distance * _BENEFIT_OF_DOUBT else nearest
+    odds = _ODDS | {declared: _DECLARED_ODDS}
+    distances = detect_fast(sample, n_results=_NEAREST)
+    nearest = min(distances, key=lambda found: found[1] / odds.get(found[0], 1), default=(declared,))[0]
     # A language that the detector lacks can only be taken on trust, unless the text is plainly English.
-    return declared if declared and nearest != "en" else nearest
+    return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
 
 
 def _sample(text: Text) -> str:
-    """The starts of the longest lines from all over the content, which are more often prose than code or labels."""
+    """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
     places = text.content or range(len(text.lines))
     lines = [text.lines[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
-    lines.sort(key=len, reverse=True)
+    lines.sort(key=lambda line: (line.endswith(_SENTENCE_ENDS), len(line)), reverse=True)
     return " ".join([line[:200] for line in lines[:12]])[:_SAMPLE_CHARS]
 
 
-def _east_asian_language(sample: str) -> str | None:
+def _east_asian_language(sample: str, min_share: float) -> str | None:
     """These scripts tell their language, also amid Latin terms and code, which mislead the detector."""
     if sample.isascii():
         return None
     script = "".join(_EAST_ASIAN.findall(sample))
-    if len(script) * 12 < len(sample):
+    if len(script) < min_share * len(sample):
         return None
     if len("".join(_HANGUL.findall(script))) * 3 > len(script):
         return "ko"

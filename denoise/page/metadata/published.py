@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from denoise.crawl.records import Capture
 from denoise.page.metadata.byline import Byline
-from denoise.page.metadata.dates import find_date, make_date, parse_date
+from denoise.page.metadata.dates import find_dates, make_date, parse_date
 from denoise.page.metadata.declared import Declared, text_of, tidy
 
 _NAMES = (
@@ -59,16 +59,17 @@ def _stated_days(declared: Declared, byline: Byline, url: str, language: str | N
         yield parse_date(value, language)
     yield from _shown_days(byline.above, language)
     yield from _marked_days(declared, byline, language)
-    yield from _shown_days([line for line in byline.closing if _PUBLISHED.search(line)], language)
     if in_url := _URL_DATE.search(url):
         yield make_date(*filter(None, in_url.groups()))
+    # Other dates down here belong to comments and related links.
+    closing = [line for i, line in enumerate(byline.closing) if (i < 2 and len(line) < 32) or _PUBLISHED.search(line)]
+    yield from _shown_days(closing, language)
 
 
 def _shown_days(lines: list[str], language: str | None) -> Iterator[date]:
     for previous, line in zip(["", *lines], lines, strict=False):
-        if found := find_date(line, language):
-            day, start = found
-            label = line[:start] if start > 2 or len(previous) > 20 else previous
+        for day, lead in find_dates(line, language):
+            label = lead if len(lead) > 2 or len(previous) > 20 else previous
             in_sentence = len(label) > 60 or (line.endswith((".", "。")) and len(line) > 60)
             if not _OTHER_EVENT.search(label) and (not in_sentence or _PUBLISHED.search(label)):
                 yield day

@@ -8,11 +8,13 @@ from denoise.page.metadata.byline import Text
 from denoise.page.metadata.declared import Declared, tidy, type_of
 
 _MAX_PARTS = 6
+_SHORT_TITLE = 12
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
 # Chinese titles put no spaces round a separator.
 _SEPARATOR = re.compile(
-    r"( (?:[-–—·•»«›>/~:]{1,2}|⋅) | ?[|｜丨]+ ?| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?:_+|-+) ?)"
+    r"( [-–—·•⋅»«›>/~:]{1,3} |::+ | ?[|｜丨]+ ?"
+    r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?:_+|-+) ?)"
 )
 
 
@@ -40,7 +42,8 @@ class SiteNames:
         return letters(text).removeprefix("the").removeprefix("www") in self.names
 
 
-def title_of(declared: Declared, site: SiteNames, text: Text) -> str | None:
+def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
+    """The title as the page shows it, which may be empty or end in the mark of a link to itself."""
     shared = next(declared.values("og:title", "twitter:title"), "") or next(declared.linked("headline"), "")
     headings = [line for _, line in declared.headings if line]
     if shared in headings and shared not in site and not _SEPARATOR.search(shared):
@@ -55,7 +58,10 @@ def title_of(declared: Declared, site: SiteNames, text: Text) -> str | None:
             weight += (0.3 if heading else 0) + (0 if place is None else 0.3 + text.scores[place])
             if weight > best_weight:
                 best, best_weight = heading or candidate, weight
-    return best or _shown_title(headings, site, text) or declared.title or shared or None
+    if best and text.find(best) is None and len(best) < _SHORT_TITLE:
+        # A short title that the page does not show is that of a section, or of the site.
+        best = next((line for line in headings if len(line) > len(best) and _is_content(line, text)), best)
+    return best or _shown_title(headings, site, text) or declared.title or shared
 
 
 def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple[str, float]]:
@@ -75,6 +81,10 @@ def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple
             yield "".join(pieces[first : i + 1]), 1.5
     if first < last:
         yield whole, 1.9 if is_bare and "|" not in whole else 1.5
+
+
+def _is_content(line: str, text: Text) -> bool:
+    return (place := text.find(line)) is not None and text.scores[place] >= 0.5
 
 
 def _shown_title(headings: list[str], site: SiteNames, text: Text) -> str | None:
