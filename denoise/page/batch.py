@@ -1,0 +1,108 @@
+"""A batch of parsed pages: their trees, their elements as columns, and their leaves."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from lxml.cssselect import CSSSelector
+
+from denoise.arrays import Ints, running_total
+from denoise.config import Site
+from denoise.crawl.records import Capture
+from denoise.page.elements import Elements, name_in
+from denoise.page.leaves import cut_leaves
+from denoise.page.markup import Markup
+from denoise.page.tags import BLOCK, CODES
+from denoise.page.tree import Element, parse_tree
+from denoise.page.urls import host_of
+from denoise.page.visibility import find_hidden, find_runs
+
+KEEP, DROP = 1, -1
+
+
+class PageBatch:
+    """Array operations have a fixed cost, so pages are handled a few dozen at a time. None affects another."""
+
+    def __init__(self, captures: Sequence[Capture], roots: Sequence[Element], sites: Mapping[str, Site]) -> None:
+        self.captures, self.roots = captures, roots
+        self._nodes: dict[int, list[Element]] = {}
+        self._paths: dict[int, str] = {}
+        self.elements = elements = Elements(Markup(roots))
+        self.hrefs = elements.markup.attribute("href")
+
+        is_link = np.zeros(len(elements), bool)
+        is_link[self.hrefs.element] = elements.tag[self.hrefs.element] == CODES["a"]
+        link = elements.nearest(is_link)
+        link[~is_link[link]] = -1
+        selected = self._selected(sites)
+        runs = find_runs(elements)
+        self.hidden = find_hidden(elements, runs, link >= 0, shown=selected == KEEP)
+        self.leaves = cut_leaves(elements, runs, self.hidden, link, overridden=selected != 0)
+        # KEEP or DROP for each leaf that a site's selectors decide, else 0. The innermost selector wins.
+        self.verdict: Ints = selected[elements.nearest(selected != 0)[self.leaves.element]]
+
+    @classmethod
+    def of(cls, captures: Sequence[Capture]) -> "PageBatch":
+        return cls(captures, [parse_tree(capture) for capture in captures], {})
+
+    @cached_property
+    def leaves_before_tag(self) -> Ints:
+        starts_leaf = np.zeros(len(self.elements.markup.start), bool)
+        starts_leaf[self.leaves.first_tag] = True
+        return running_total(starts_leaf)
+
+    @cached_property
+    def first_leaf(self) -> Ints:
+        """The leaves that start in element `e` are `first_leaf[e]` to `end_leaf[e] - 1`, counted in the batch."""
+        return self.leaves_before_tag[self.elements.open_tag]
+
+    @cached_property
+    def end_leaf(self) -> Ints:
+        return self.leaves_before_tag[self.elements.close_tag]
+
+    def nodes(self, page: int) -> list[Element]:
+        """A page's lxml elements in document order. Listing them costs a sixth of parsing the page."""
+        if page not in self._nodes:
+            self._nodes[page] = list(self.roots[page].iter())
+        return self._nodes[page]
+
+    def node(self, element: int) -> Element:
+        page = int(self.elements.page[element])
+        return self.nodes(page)[element - int(self.elements.page_bounds[page])]
+
+    def path_of(self, element: int) -> str:
+        """An element's path for people to read, such as `body > div.story > p`."""
+        steps = []
+        at = element
+        while not self.elements.is_root[at] and at not in self._paths:
+            if at == element or BLOCK[self.elements.tag[at]]:
+                steps.append(at)
+            at = int(self.elements.parent[at])
+        path = self._paths.get(at, "")
+        for step in reversed(steps):
+            path = f"{path[-1000:]} > {_label(self.node(step))}" if path else _label(self.node(step))
+            if BLOCK[self.elements.tag[step]]:
+                self._paths[step] = path
+        return path
+
+    def _selected(self, sites: Mapping[str, Site]) -> Ints:
+        selected = np.zeros(len(self.elements), np.int8)
+        for page, capture in enumerate(self.captures):
+            if sites and (site := sites.get(host_of(capture.url))) and (site.keep or site.drop):
+                index = {node: i for i, node in enumerate(self.nodes(page), int(self.elements.page_bounds[page]))}
+                for verdict, selectors in ((KEEP, site.keep), (DROP, site.drop)):
+                    for selector in selectors:
+                        selected[[index[node] for node in _compiled(selector)(self.roots[page])]] = verdict
+        return selected
+
+
+def _label(node: Element) -> str:
+    for attribute, sign in (("class", "."), ("id", "#")):
+        if node.tag != "body" and (name := name_in(node.get(attribute, "").encode()).decode()):
+            return f"{node.tag!s}{sign}{name[:60]}"
+    return str(node.tag)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(selector: str) -> CSSSelector:
+    return CSSSelector(selector, translator="html")

@@ -1,0 +1,97 @@
+"""What an element's tag, class, id and role suggest about it. These are evidence for the model, never rules."""
+
+import re
+from enum import IntFlag, auto
+from functools import lru_cache
+
+import numpy as np
+
+from denoise.page.tags import CODES, NAMES
+
+
+class Hint(IntFlag):
+    ARTICLE = auto()
+    BODY = auto()
+    MAIN = auto()
+    COMMENT = auto()
+    FORUM = auto()
+    PRODUCT = auto()
+    MENU = auto()
+    HEADER = auto()
+    FOOTER = auto()
+    SIDEBAR = auto()
+    RELATED = auto()
+    SHARING = auto()
+    BYLINE = auto()
+    ADVERT = auto()
+    POPUP = auto()
+    FORM = auto()
+    CAPTION = auto()
+    TITLE = auto()
+    LIST = auto()
+    QUOTE = auto()
+    CONCEALED = auto()
+
+
+_WORDS = {
+    Hint.ARTICLE: r"article|artic|^arti|^art$|entry|story|^post$|^blog|^news$|detail|document|markdown|prose|^rte$",
+    Hint.BODY: r"body|text$|^text.|txt|content|^cont?$|^cnt$|zoom|editor|wysiwyg|paragraph|descr|^desc$|abstract|intro",
+    Hint.MAIN: r"^main(?!nav|menu)|primary$",
+    Hint.COMMENT: r"comment(?!ary)|^cmt|disqus|respond|review|pinglun|feedback|testimonial|koment",
+    Hint.FORUM: r"forum|thread|topic|message|^msg|^post.|repl(y|ies)|answer|question|bbs|floor|discuss|cooked",
+    Hint.PRODUCT: r"product|price|^sku|^spec(s|ification)|goods|feature|param|faq|accordion|ingredient|recipe",
+    Hint.MENU: r"nav|menu|crumb|^bread|^toc|pagina|^pager|paging|toolbar|dropdown|^tabs$|skip|^location$|filter|sort",
+    Hint.HEADER: r"header|^head$|masthead|^top|^hd$|logo|^banner$",
+    Hint.FOOTER: r"footer|^foot$|^ft$|bottom$|copyright|contentinfo|legal|disclaim|colophon|statement",
+    Hint.SIDEBAR: r"side(?<!inside)|widget|^rail|complementary|secondary|^right|^left",
+    Hint.RELATED: r"relat|recomm|popular|trending|^more|^hot|latest|recent|teaser|^prev$|previous|^next|similar|^rank"
+    r"|^also|^most|outbrain|taboola|upsell|xiangguan|tuijian",
+    Hint.SHARING: r"shar(e|ing)|social|follow|^like|^print|facebook|twitter|weixin|weibo|qrcode|addthis|^tools?$"
+    r"|actions?$|vote|rating|react|button|^btn",
+    Hint.BYLINE: r"byline|author|meta|^date|date$|^time|posted|publish|^source|^tags?$|categor|^info$|^bio$|user|profile"
+    r"|avatar|^sig$|signature|keyword|^stats?$|member|^edit(ed)?$",
+    Hint.ADVERT: r"^ads?$|^adv|^adsby|sponsor|promo|^cta$|newsletter|subscri|signup|donat|paywall|^gg$",
+    Hint.POPUP: r"cookie|consent|gdpr|modal|popup|^pop$|overlay|dialog|tooltip|onetrust|drawer|offcanvas|lightbox|toast",
+    Hint.FORM: r"^form|form$|login|search|regist|signin|cart|contact",
+    Hint.CAPTION: r"caption|credit|figure|photo|gallery|^image|^img|^pic|video|slide|carousel|swiper",
+    Hint.TITLE: r"title|headline|heading|^tit$|subject|hero",
+    Hint.LIST: r"list|^items?$|^cards?$|^grid|result|excerpt|summary|^tile",
+    Hint.QUOTE: r"quot",
+    Hint.CONCEALED: r"hidden|^hide$|^sr$|^reader$|invisible|^none$|mobile|noprint|^collapse$",
+}
+_TAGS = {
+    Hint.ARTICLE: "article",
+    Hint.MAIN: "main",
+    Hint.MENU: "nav menu",
+    Hint.HEADER: "header",
+    Hint.FOOTER: "footer",
+    Hint.SIDEBAR: "aside",
+    Hint.SHARING: "button",
+    Hint.BYLINE: "time address",
+    Hint.POPUP: "dialog",
+    Hint.FORM: "form label fieldset",
+    Hint.CAPTION: "figure figcaption",
+    Hint.QUOTE: "blockquote",
+}
+_PATTERNS = [(hint.value, re.compile(pattern.encode())) for hint, pattern in _WORDS.items()]
+_LETTERS_ONLY = bytes(b if b < 128 and chr(b).isalpha() else 32 for b in range(256))
+_CAMEL_CASE_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LONGEST_LABEL = 200
+
+HINTS_OF_TAG = np.zeros(len(NAMES), np.int64)
+for _hint, _names in _TAGS.items():
+    HINTS_OF_TAG[[CODES[name] for name in _names.split()]] = _hint
+
+
+def hints_of_label(label: bytes) -> int:
+    """The hints in the value of a class, id, role or itemprop attribute."""
+    hints = 0
+    for word in label[:_LONGEST_LABEL].translate(_LETTERS_ONLY).split():
+        hints |= _hints_of_word(word)
+    return hints
+
+
+@lru_cache(maxsize=1 << 15)
+def _hints_of_word(word: bytes) -> int:
+    parts = [part.lower() for part in _CAMEL_CASE_PART.findall(word)]
+    return sum(hint for hint, pattern in _PATTERNS if any(map(pattern.search, parts)))

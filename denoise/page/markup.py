@@ -1,0 +1,95 @@
+"""Finds the tags, attributes and text of serialised trees with array operations.
+
+Visiting lxml's elements from Python costs more than parsing them. libxml2 writes a tree out as XML in a fifth of that
+time, and what it writes is regular enough to index in bulk: every `>` ends a tag, every element is closed, and every
+attribute value stands in double quotes and holds none.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from lxml import etree
+
+from denoise.arrays import Bools, Ints, slices, windows
+from denoise.page.tags import NAMES
+from denoise.page.tree import Element
+
+_PADDING = b" " * 8
+_ENDS_NAME = np.isin(np.arange(256), list(b" />")).astype(np.uint8)
+# A tag is known by the first eight bytes of its name.
+_NAME_NUMBERS = np.array([int.from_bytes(name.encode()[:8], "little") for name in NAMES], np.uint64)
+_CODES_IN_ORDER = _NAME_NUMBERS.argsort().astype(np.uint8)
+_NUMBERS_IN_ORDER = _NAME_NUMBERS[_CODES_IN_ORDER]
+# libxml2 writes the last for characters that XML forbids. The ampersand must be restored after the others.
+_ESCAPES = ((b"&lt;", b"<"), (b"&gt;", b">"), (b"&#13;", b""), (b"&#xFFFD;", b""), (b"&amp;", b"&"))
+_ATTRIBUTE_ESCAPES = ((b"&quot;", b'"'), (b"&#10;", b" "), (b"&#9;", b" "), *_ESCAPES)
+
+
+class Attribute(NamedTuple):
+    """One attribute, wherever it occurs. Values are still escaped."""
+
+    element: Ints
+    values: pa.Array
+
+
+class Markup:
+    """The tags of several pages, in order. Tag `t` spans `data[start[t]:end[t]]`, and text may follow it."""
+
+    def __init__(self, roots: Sequence[Element]) -> None:
+        pages = [etree.tostring(root, encoding="utf-8", with_tail=False) for root in roots]
+        self.data = b"".join([_PADDING, *pages, _PADDING])
+        chars = np.frombuffer(self.data, np.uint8)
+        brackets = ((chars | 2) == ord(">")).nonzero()[0]
+        ends = (chars[brackets] == ord(">")).nonzero()[0]
+        # A broken name may hold `<`, so a tag starts at the first one after the previous tag.
+        self.start: Ints = brackets[np.append(0, ends[:-1] + 1)]
+        self.end: Ints = brackets[ends] + 1
+        self.opens: Bools = chars[self.start + 1] != ord("/")
+        self.closes: Bools = ~self.opens | (chars[self.end - 2] == ord("/"))
+        # How many elements have been opened up to and including each tag.
+        self.opened: Ints = self.opens.cumsum()
+
+        quotes = (chars == ord('"')).nonzero()[0]
+        after_equals = (chars[quotes[:-1] - 1] == ord("=")).nonzero()[0]
+        self._value_start, self._value_end = quotes[after_equals] + 1, quotes[after_equals + 1]
+        self._before_value = windows(self.data)[self._value_start - 9]
+
+    def codes(self, tags: Ints) -> Ints:
+        """The code in `tags.CODES` of each of these start tags."""
+        window = windows(self.data)[self.start[tags] + 1]
+        stops = _ENDS_NAME.take(window.view(np.uint8)).view(np.uint64)
+        number = window & ((stops & -stops) - np.uint64(1))
+        place = np.minimum(_NUMBERS_IN_ORDER.searchsorted(number), len(NAMES) - 1)
+        return np.where(_NUMBERS_IN_ORDER[place] == number, _CODES_IN_ORDER[place], 0)
+
+    def attribute(self, name: str) -> Attribute:
+        """Names longer than six letters are matched by their last seven."""
+        ending = f" {name}=".encode()[-8:]
+        found = (self._before_value >> np.uint64(64 - 8 * len(ending)) == int.from_bytes(ending, "little")).nonzero()[0]
+        start, end = self._value_start[found], self._value_end[found]
+        tag = self.start.searchsorted(start) - 1
+        # Text can look like an attribute, and so can the end of a value.
+        real = end < self.end[tag]
+        real[1:] &= tag[1:] != tag[:-1]
+        return Attribute(self.opened[tag[real]] - 1, slices(self.data, start[real], end[real]))
+
+    def text_after(self, tags: Ints) -> pa.Array:
+        """The text, still escaped, between each of these tags and the next."""
+        return slices(self.data, self.end[tags], self.start[tags + 1])
+
+
+def unescape_text(data: bytes) -> bytes:
+    return _replace(data, _ESCAPES)
+
+
+def unescape_attribute(data: bytes) -> bytes:
+    return _replace(data, _ATTRIBUTE_ESCAPES)
+
+
+def _replace(data: bytes, pairs: Sequence[tuple[bytes, bytes]]) -> bytes:
+    if b"&" in data:
+        for escape, character in pairs:
+            data = data.replace(escape, character)
+    return data

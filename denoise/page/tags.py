@@ -1,0 +1,30 @@
+"""HTML's elements by how they are laid out, each with a small code for use in arrays."""
+
+import numpy as np
+
+from denoise.arrays import Bools
+
+_BLOCK = """html body address article aside blockquote caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main marquee menu nav ol p
+    plaintext pre search section summary table tbody td tfoot th thead tr ul xmp"""
+_INLINE = """a abbr b bdi bdo big br button cite code del dfn em font i img input ins kbd label mark math nobr
+    noscript q ruby s samp small span strike strong sub sup time tt u var wbr"""
+_UNSEEN = "annotation audio canvas datalist iframe noembed noframes rp rt script select template textarea title video"
+
+# Code 0 stands for every element that is not listed.
+NAMES = ("", *f"{_BLOCK} {_INLINE} {_UNSEEN}".split())
+CODES = {name: code for code, name in enumerate(NAMES)}
+
+
+def tag_set(names: str) -> Bools:
+    """A table to index with codes: `tag_set("ul ol")[elements.tag]` is true of lists."""
+    table = np.zeros(len(NAMES), bool)
+    table[[CODES[name] for name in names.split()]] = True
+    return table
+
+
+BLOCK = tag_set(_BLOCK)
+UNSEEN = tag_set(_UNSEEN)
+PREFORMATTED = tag_set("pre xmp listing plaintext")
+HEADING = tag_set("h1 h2 h3 h4 h5 h6")
+CELL = tag_set("td th")

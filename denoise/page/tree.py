@@ -1,0 +1,94 @@
+"""Bytes to an lxml tree that holds all of the page, or a refusal that says why it cannot."""
+
+import html
+import re
+from collections.abc import Iterator
+
+import orjson
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from denoise.crawl.records import Capture
+
+Element = etree._Element
+
+MAX_TAGS = 1_000_000
+MAX_DEPTH = 2048  # libxml2's own limit
+
+_CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
+_FORM_FEED_TO_SPACE = bytes.maketrans(b"\f", b" ")
+# Browsers read on after these tags; libxml2 drops or misplaces what follows.
+_EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
+
+
+class PageError(Exception):
+    """A page that cannot be read whole. `reason` is its code in rejects/."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def parse_tree(capture: Capture) -> Element:
+    """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
+    root = _parse(html_to_unicode(capture.content_type, capture.body)[1])
+    for body in _article_bodies(root):
+        _add_hidden_article(root, body)
+        break
+    return root
+
+
+def _parse(markup: str) -> Element:
+    data = markup.encode("utf-8", "replace").translate(_FORM_FEED_TO_SPACE, _CONTROLS)
+    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
+        raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root: Element | None = etree.fromstring(_EARLY_END.sub(b"", data) or b" ", parser)
+    # libxml2 gives up without raising; only its log tells.
+    for error in parser.error_log.filter_from_fatals():
+        if "depth" in error.message:
+            raise PageError("too_deep", f"elements are nested more than {MAX_DEPTH:,} deep")
+        raise PageError("unparsable", error.message)
+    if root is None:
+        return etree.Element("html")
+    # With an XHTML doctype, libxml2 would add elements when it serialises the tree.
+    root.getroottree().docinfo.clear()
+    for script in root.iter("script"):
+        if "ld+json" not in script.get("type", "").lower():
+            script.text = None
+    etree.strip_elements(root, "style", "svg", with_tail=False)
+    return root
+
+
+def _article_bodies(root: Element) -> Iterator[str]:
+    for script in root.iter("script"):
+        if '"articleBody"' not in (source := script.text or ""):
+            continue
+        try:
+            # Publishers leave raw line breaks in strings, which JSON forbids.
+            pending = [orjson.loads(source.replace("\n", " ").replace("\r", " ").replace("\t", " "))]
+        except orjson.JSONDecodeError:
+            continue
+        while pending:
+            value = pending.pop()
+            if isinstance(value, dict):
+                if isinstance(body := value.get("articleBody"), str):
+                    yield body
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
+
+
+def _add_hidden_article(root: Element, text: str) -> None:
+    """Offer JSON-LD's article as a hidden element, which is revealed if the page shows no other."""
+    if "</" not in text and "<br" not in text:
+        text = "".join(f"<p>{html.escape(html.unescape(line))}</p>" for line in text.splitlines())
+    article = _parse(f"<body><article hidden>{text}").find("body/article")
+    assert article is not None
+    headline = next(root.iter("h1"), None)
+    if headline is None:
+        root.append(article)
+    else:
+        headline.addnext(article)

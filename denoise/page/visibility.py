@@ -1,0 +1,73 @@
+"""Which text a reader would see, without running the page's scripts or style sheets."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from denoise.arrays import Bools, Ints, best_in_each, offsets_of
+from denoise.page.elements import Elements
+from denoise.page.hints import Hint
+from denoise.page.tags import CODES, UNSEEN, tag_set
+
+_HIDING_STYLE = r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*hidden)"
+_NEVER_HIDDEN = tag_set("html body")
+_SHORTEST_SENTENCE = 30
+# Hidden text is revealed if it has this many bytes of sentences, and this many times those of the visible page.
+_ARTICLE_BYTES = 150
+_ARTICLE_LEAD = 1.5
+_NOT_AN_ARTICLE = (Hint.POPUP | Hint.MENU | Hint.FOOTER | Hint.FORM).value
+
+
+class Runs(NamedTuple):
+    """The runs of text between tags."""
+
+    tag: Ints
+    element: Ints
+    # The length in bytes without the white space at either end, and whether there was any.
+    ink: Ints
+    space_before: Bools
+    space_after: Bools
+
+
+def find_runs(elements: Elements) -> Runs:
+    markup = elements.markup
+    tag = (markup.end[:-1] < markup.start[1:]).nonzero()[0]
+    whole = markup.text_after(tag)
+    left_trimmed = pc.utf8_ltrim_whitespace(whole)
+    sizes = [np.diff(offsets_of(text)) for text in (whole, left_trimmed, pc.utf8_rtrim_whitespace(left_trimmed))]
+    return Runs(tag, elements.around_text[tag], sizes[2], sizes[1] < sizes[0], sizes[2] < sizes[1])
+
+
+def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) -> Bools:
+    """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves."""
+    unseen = elements.inherit(UNSEEN[elements.tag], np.logical_or)
+    hides = _hides_itself(elements) & ~shown
+    is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~(in_link | unseen)[runs.element]
+    holder = elements.nearest(hides)
+    prose = np.bincount(holder[runs.element], runs.ink * is_sentence, len(elements))
+    for article in _hidden_articles(elements, hides, prose):
+        hides[:article] &= elements.end[:article] <= article
+        hides[article] = False
+    hidden: Bools = unseen | elements.inherit(hides, np.logical_or)
+    return hidden
+
+
+def _hides_itself(elements: Elements) -> Bools:
+    hides: Bools = (elements.tag == CODES["noscript"]) | (elements.tag == CODES["dialog"])
+    hides[elements.markup.attribute("open").element] = False
+    hidden = elements.markup.attribute("hidden")
+    hides[hidden.element[pc.not_equal(hidden.values, "until-found").to_numpy(zero_copy_only=False)]] = True
+    style = elements.markup.attribute("style")
+    hides[style.element[pc.match_substring_regex(style.values, _HIDING_STYLE).to_numpy(zero_copy_only=False)]] = True
+    hides[_NEVER_HIDDEN[elements.tag]] = False
+    return hides
+
+
+def _hidden_articles(elements: Elements, hides: Bools, prose: np.ndarray) -> Ints:
+    """Hidden elements that hold most of their page's sentences: a script would have shown them."""
+    visible = prose[elements.page_bounds[:-1]][elements.page]
+    large = (hides & (prose >= _ARTICLE_BYTES) & (prose >= _ARTICLE_LEAD * visible)).nonzero()[0]
+    large = large[(elements.hints[large] & _NOT_AN_ARTICLE == 0) | (visible[large] == 0)]
+    best = best_in_each(elements.page[large], prose[large], len(elements.page_bounds) - 1)
+    return large[best[best >= 0]]
