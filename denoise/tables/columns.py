@@ -1,0 +1,73 @@
+"""Header rows, and the name, type and unit of each column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from denoise.tables.regularity import Grid
+from denoise.tables.values import Type, Value, is_typed, is_unit, read_value, unit_of_label
+
+SAMPLED_ROWS = 24
+MAX_HEADER_ROWS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str | None
+    type: Type
+    unit: str | None
+
+
+def sample(rows: Grid) -> Grid:
+    """At most SAMPLED_ROWS rows, evenly spread."""
+    return rows[:: -(-len(rows) // SAMPLED_ROWS) or 1]
+
+
+def read_columns(body: Grid) -> list[list[Value]]:
+    """The values of a sample of the rows, by column."""
+    return [[read_value(cell) for cell in column] for column in zip(*sample(body), strict=True)]
+
+
+def column_type(values: Sequence[Value]) -> Type:
+    """The type of four in five of the values that are present, or else text."""
+    types = [value.type for value in values if value.type != "empty"]
+    if not types:
+        return "empty"
+    commonest = max(dict.fromkeys(types), key=types.count)
+    return commonest if types.count(commonest) >= 0.8 * len(types) else "text"
+
+
+def guess_header_rows(rows: Grid) -> int:
+    """Where no markup says so, header rows are those with words above the columns of numbers and dates."""
+    if len(rows) < 2:
+        return 0
+    lower = rows[min(MAX_HEADER_ROWS, len(rows) // 2) :]
+    typed = [x for x, values in enumerate(read_columns(lower)) if column_type(values) not in ("text", "empty")]
+    count = 0
+    for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
+        words = sum(bool(row[x]) and not is_typed(row[x]) and row[x] not in ("-", "N/A", "NA") for x in typed)
+        if 2 * words <= len(typed) or row[0].endswith((":", "：")):
+            break
+        count += 1
+    # In a record of names and values, a first value that is a word among numbers makes no header.
+    is_record = len(rows[0]) == 2 and len({read_value(row[1]).unit for row in sample(lower)}) > 1
+    return 0 if is_record else count
+
+
+def describe_columns(header: Grid, values: list[list[Value]]) -> list[Column]:
+    titles = [row for row in header if len(set(row)) == 1]
+    named = [row for row in header if row not in titles] or header
+    return [_describe([row[x] for row in named], column) for x, column in enumerate(values)]
+
+
+def _describe(labels: list[str], values: list[Value]) -> Column:
+    labels = [label for label in dict.fromkeys(labels) if label.strip("-")]
+    kind, unit = column_type(values), None
+    if len(labels) > 1 and is_unit(labels[-1].strip("()[]")):
+        unit = labels.pop().strip("()[]")
+    name = " ".join(labels)
+    if kind == "number":
+        units = Counter(value.unit for value in values if value.type == "number")
+        commonest, count = units.most_common(1)[0]
+        unit = (commonest if count >= 0.8 * units.total() else None) or unit or unit_of_label(name)
+    return Column(name or None, kind, unit)

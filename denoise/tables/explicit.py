@@ -1,0 +1,190 @@
+"""Tables that are marked up as <table>."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+
+from denoise.arrays import Ints
+from denoise.config import Tables
+from denoise.page.tags import CELL, CODES, HEADING, PREFORMATTED, tag_set
+from denoise.tables.columns import guess_header_rows
+from denoise.tables.genuine import Signs, is_data_table
+from denoise.tables.regularity import Grid, Interpretation, most_regular
+from denoise.tables.source import LINE_BREAK, Source
+from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
+from denoise.tables.table import Table, check_size, make_table
+from denoise.tables.values import is_typed, squeeze
+
+_CONTROL = tag_set("input select textarea")
+_BOLD = tag_set("b strong")
+_MAX_NESTING = 2
+
+
+class ExplicitTables:
+    """The <table> elements of a batch, with the visible cells that each one holds itself."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        elements = source.elements
+        is_table = elements.tag == CODES["table"]
+        self.tables: Ints = is_table.nonzero()[0]
+        cells = (CELL[elements.tag] & ~source.batch.hidden).nonzero()[0]
+        owner = elements.nearest(is_table)
+        cells = cells[is_table[owner[cells]]]
+        table_of_cell = self.tables.searchsorted(owner[cells])
+        order = table_of_cell.argsort(kind="stable")
+        self._cells, self._table_of_cell = cells[order], table_of_cell[order]
+        self._bounds = self._table_of_cell.searchsorted(np.arange(len(self.tables) + 1))
+        self._outer = owner[elements.parent[self.tables]]
+        self._is_table = is_table
+
+    def candidates(self) -> Iterator[tuple[int, Signs]]:
+        """The tables that may hold data, by their number in `tables`. Most layout is seen without reading any text."""
+        source, tables, cells = self.source, self.tables, self._cells
+        tag = source.elements.tag
+
+        def total(values: Ints) -> Ints:
+            return np.bincount(self._table_of_cell, values, len(tables)).astype(np.int64)
+
+        size = source.size(cells)
+        is_wrapper = source.count(self._is_table, cells) > 0
+        filled, headers = total(size > 0), total((size > 0) & (tag[cells] == CODES["th"]))
+        largest = np.zeros(len(tables), np.int64)
+        np.maximum.at(largest, self._table_of_cell, size)
+        whole, wrapped = source.size(tables), total(size * is_wrapper)
+        is_layout = (headers < 2) & ((2 * wrapped > whole) | (largest > 400) & (2 * largest > whole))
+        holds_tables = np.isin(tables, self._outer)
+        for _ in range(_MAX_NESTING - 1):
+            holds_tables = np.isin(tables, self._outer[holds_tables])
+        is_code = (headers == 0) & (source.count(PREFORMATTED[tag], tables) > 0)
+        chosen = ((filled >= 4) & ~is_layout & ~holds_tables & ~is_code).nonzero()[0]
+        kept = tables[chosen]
+        signs = zip(
+            (source.link_size(kept) / whole[chosen]).tolist(),
+            source.count(tag == CODES["a"], kept).tolist(),
+            source.count(_CONTROL[tag], kept).tolist(),
+            source.count(HEADING[tag], kept).tolist(),
+            source.count(tag == CODES["img"], kept).tolist(),
+            strict=True,
+        )
+        return zip(chosen.tolist(), map(Signs._make, signs), strict=True)
+
+    def without_columns(self) -> Ints:
+        """The tables whose cells do not mark columns: they have one cell in each row, or none at all."""
+        source, tables = self.source, self.tables
+        cells, rows = np.diff(self._bounds), source.count(source.elements.tag == CODES["tr"], tables)
+        is_plain = (source.count(self._is_table, tables) == 1) & (2 * source.link_size(tables) < source.size(tables))
+        found: Ints = tables[is_plain & (cells <= rows) & (rows != 1)]
+        return found
+
+    @cached_property
+    def _spans(self) -> dict[int, Cell]:
+        spans: dict[int, Cell] = {}
+        columns, rows = (self.source.markup.attribute(name) for name in ("colspan", "rowspan"))
+        for cell, value in zip(columns.element.tolist(), columns.values.to_pylist(), strict=True):
+            spans[cell] = Cell(read_colspan(value))
+        for cell, value in zip(rows.element.tolist(), rows.values.to_pylist(), strict=True):
+            spans[cell] = Cell(spans.get(cell, Cell()).colspan, read_rowspan(value))
+        return spans
+
+    def read(self, number: int, signs: Signs, settings: Tables) -> Table | None:
+        source, elements = self.source, self.source.elements
+        table = int(self.tables[number])
+        cells = self._cells[self._bounds[number] : self._bounds[number + 1]]
+        check_size(len(cells), 1, settings)
+        if b'role="presentation"' in source.start_tag(table) or b'role="none"' in source.start_tag(table):
+            return None
+        start, end = int(elements.open_tag[table]), int(elements.close_tag[table])
+        texts = source.texts_after(start, end)
+        opens, closes = (elements.open_tag[cells] - start).tolist(), (elements.close_tag[cells] - start).tolist()
+        raw = {cell: "".join(texts[a:b]) for cell, a, b in zip(cells.tolist(), opens, closes, strict=True)}
+        text = {EMPTY: ""} | {cell: squeeze(value) for cell, value in raw.items()}
+        slots = _without_blanks(self._slots(cells, settings), text)
+        if len(slots) < 1 or len(slots[0]) < 2:
+            return None
+        rows = [[text[cell] for cell in row] for row in slots]
+        marked = self._marked_header_rows(cells, slots, text)
+
+        stacked = _unstacked(slots, raw) if len(slots) - marked <= 2 else None
+        readings = [Interpretation("cells", rows, "each cell holds a column of lines" if stacked else None)]
+        if stacked:
+            readings.append(Interpretation("line breaks as rows", stacked))
+        choice = most_regular(readings, settings)
+        if choice is None:
+            return None
+        header_rows = marked if 0 < marked < len(choice.rows) else guess_header_rows(choice.rows)
+        if not is_data_table(
+            choice.rows, header_rows, signs, has_header_cells=bool((elements.tag[cells] == CODES["th"]).any())
+        ):
+            return None
+        has_caption = elements.tag[table + 1] == CODES["caption"]
+        place = source.place(table, start, end, source.text_of(table + 1) if has_caption else None)
+        first_columns = {cell: x for row in slots for x, cell in reversed(list(enumerate(row))) if cell != EMPTY}
+        return replace(
+            make_table("table", choice.rows, header_rows, choice, place), cells=sorted(first_columns.items())
+        )
+
+    def _slots(self, cells: Ints, settings: Tables) -> list[list[int]]:
+        elements = self.source.elements
+        rows: dict[int, list[int]] = {}
+        for cell, row in zip(cells.tolist(), self._row_of[cells].tolist(), strict=True):
+            rows.setdefault(row, []).append(cell)
+        # Browsers draw the footer last, wherever it is written.
+        order = sorted(rows, key=lambda row: bool(elements.tag[elements.parent[row]] == CODES["tfoot"]))
+        return lay_out([rows[row] for row in order], elements.parent[order].tolist(), self._spans, settings)
+
+    @cached_property
+    def _row_of(self) -> Ints:
+        """Each cell's <tr>, though a <form> or <font> stand between; for a cell without one, its table."""
+        return self.source.elements.nearest((self.source.elements.tag == CODES["tr"]) | self._is_table)
+
+    def _marked_header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
+        """The leading rows that are in <thead>, or made of <th> cells or bold words."""
+        source, elements = self.source, self.source.elements
+        in_head = elements.tag[elements.parent[self._row_of[cells]]] == CODES["thead"]
+        marked = set(cells[in_head | (elements.tag[cells] == CODES["th"])].tolist())
+
+        def is_bold(cell: int) -> bool:
+            holder = source.piece_element[source.first[cell]]
+            return bool(_BOLD[elements.tag[holder]] | _BOLD[elements.tag[elements.parent[holder]]])
+
+        def is_header(row: list[int]) -> bool:
+            filled = [cell for cell in row if text[cell]]
+            return 4 * sum(cell in marked for cell in filled) > 3 * len(filled) or marked.issuperset(
+                filled[1:] or [EMPTY]
+            )
+
+        count = len(list(takewhile(is_header, slots)))
+        # A title across the whole table may stand above the header, and one below it opens a section of the body.
+        if count == 0 and len(set(slots[0])) == 1:
+            count = len(list(takewhile(is_header, slots[1:])))
+            count += bool(count)
+        while count > 1 and len(set(slots[count - 1])) == 1:
+            count -= 1
+        if count == 0 and len(slots) > 1:
+            bold = [all(is_bold(cell) and not is_typed(text[cell]) for cell in row if text[cell]) for row in slots[:2]]
+            return int(bold == [True, False])
+        return count
+
+
+def _without_blanks(slots: list[list[int]], text: dict[int, str]) -> list[list[int]]:
+    """Drop the rows and columns that are there for spacing or pictures."""
+    rows = [row for row in slots if any(map(text.__getitem__, row))]
+    columns = list(zip(*rows, strict=True))
+    kept = [
+        column
+        for before, column in zip([(EMPTY,) * len(rows), *columns], columns, strict=False)
+        if any(text[cell] and cell != left for cell, left in zip(column, before, strict=True))
+    ]
+    return rows if len(kept) == len(columns) else [list(row) for row in zip(*kept, strict=True)]
+
+
+def _unstacked(slots: list[list[int]], raw: dict[int, str]) -> Grid | None:
+    """The rows of a table that writes a whole column in each cell of its last row, one value a line."""
+    lines = [[squeeze(line) for line in raw.get(cell, "").split(LINE_BREAK) if line.strip()] for cell in slots[-1]]
+    if len(lines[0]) < 3 or len(set(map(len, lines))) > 1 or not any(all(map(is_typed, each[1:])) for each in lines):
+        return None
+    return [*([squeeze(raw.get(cell, "")) for cell in row] for row in slots[:-1]), *map(list, zip(*lines, strict=True))]

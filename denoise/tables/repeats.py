@@ -1,0 +1,129 @@
+"""Finds repeated markup that may be the rows of a table, with array operations over a whole batch."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from denoise.arrays import Bools, Ints, changes, run_bounds, slices, sums_between
+from denoise.page.hints import Hint
+from denoise.page.leaves import Gap
+from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
+from denoise.tables.source import Source
+
+MIN_ROWS = 3
+
+_NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
+_HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
+_CLOSED = tag_set("nav footer code") | PREFORMATTED
+_CONTROL = tag_set("input select textarea button")
+_NOT_DATA = (Hint.MENU | Hint.FOOTER | Hint.RELATED | Hint.SHARING | Hint.COMMENT | Hint.POPUP).value
+_MAX_PIECES = 40
+# Bytes of text: in a whole row, in the average piece, and in a heading that may stand between rows.
+_LONGEST_ROW = 400
+_LONGEST_PIECE = 40
+_LONGEST_SUBHEADING = 60
+_DELIMITED = r"[^\d\s]\s*:|：|[|;\t]|\d,.*,|\d\S* +[-+]?\d\S* +[-+]?\d"
+
+
+class Rows(NamedTuple):
+    """A candidate: the element that holds it, and the tags at which each row starts and ends."""
+
+    holder: int
+    starts: list[int]
+    ends: list[int]
+    link_share: float = 0.0
+
+
+def children_as_rows(source: Source, table: int) -> Rows:
+    """The rows of a <table> whose cells do not mark its columns."""
+    elements = source.elements
+    inside = np.arange(table + 1, elements.end[table])
+    rows = inside[elements.tag[inside] == CODES["tr"]]
+    if not len(rows):
+        rows = inside[(elements.parent[inside] == table) & (elements.tag[inside] != CODES["caption"])]
+    return Rows(table, elements.open_tag[rows].tolist(), elements.close_tag[rows].tolist())
+
+
+def find_repeats(source: Source) -> list[Rows]:
+    elements = source.elements
+    is_closed = elements.inherit(_CLOSED[elements.tag], np.logical_or) | (elements.hints & _NOT_DATA != 0)
+    is_closed |= is_closed[elements.parent] | _HOLDS_NO_ROWS[elements.tag]
+    children = ((source.end > source.first) & ~is_closed[elements.parent]).nonzero()[0]
+    children = children[np.bincount(elements.parent[children])[elements.parent[children]] >= MIN_ROWS]
+    children = children[elements.parent[children].argsort(kind="stable")]
+    if not len(children):
+        return list(_delimited_lines(source, is_closed))
+    return [*_like_siblings(source, children), *_cycles(source, children), *_delimited_lines(source, is_closed)]
+
+
+def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
+    """Runs of siblings with the same tag, each with a few short pieces of text."""
+    elements = source.elements
+    pieces, size = source.end[children] - source.first[children], source.size(children)
+    is_row = (pieces >= 2) & (pieces <= _MAX_PIECES) & (size <= _LONGEST_ROW) & ~_NO_ROW[elements.tag[children]]
+    interruptions = (~is_row & (size > _LONGEST_SUBHEADING)).cumsum()[is_row]
+    rows, pieces, size = children[is_row], pieces[is_row], size[is_row]
+    bounds = run_bounds(
+        (changes(elements.parent[rows]) | changes(elements.tag[rows]) | changes(interruptions)).cumsum()
+    )
+
+    def total(values: Ints | Bools) -> Ints:
+        return sums_between(values, bounds)
+
+    count, all_pieces, all_size = np.diff(bounds), total(pieces), total(size)
+    link_share = total(source.link_size(rows)) / all_size
+    # Like rows have their first text in like elements, and about as many pieces.
+    opener = source.piece_element[source.first[rows]]
+    like_previous = ~changes(elements.tag[opener]) & ~changes(elements.depth[opener])
+    like_previous[bounds[:-1]] = False
+    is_even = (count * total(pieces * pieces) <= 1.15 * all_pieces**2) & (total(like_previous) >= 0.6 * (count - 1))
+    has_controls = 2 * total(source.count(_CONTROL[elements.tag], rows) > 0) > count
+    chosen = (count >= MIN_ROWS) & is_even & (all_size <= _LONGEST_PIECE * all_pieces) & ~has_controls
+    numerals = total(source.numerals(rows))
+    is_teaser = total(source.count(HEADING[elements.tag], rows) > 0) > 0
+    chosen &= (link_share < 0.3) | (numerals >= 0.3 * all_pieces) & (all_size <= 20 * all_pieces) & ~is_teaser
+    for run in chosen.nonzero()[0].tolist():
+        members = rows[bounds[run] : bounds[run + 1]]
+        starts, ends = elements.open_tag[members].tolist(), elements.close_tag[members].tolist()
+        yield Rows(int(elements.parent[members[0]]), starts, ends, float(link_share[run]))
+
+
+def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
+    """Cells with no element round each row, as in a <dl>: a row starts whenever the first kind of child comes again."""
+    elements = source.elements
+    bounds = run_bounds(elements.parent[children])
+    count, holder = np.diff(bounds), elements.parent[children[bounds[:-1]]]
+    is_term = elements.tag[children] == CODES["dt"]
+    kind = np.where(is_term, 0, elements.name[children]) + elements.tag[children]
+    opens_row = kind == np.repeat(kind[bounds[:-1]], count)
+    rows, size = sums_between(opens_row, bounds), source.size(holder)
+    steps = np.arange(len(children)) - np.repeat(bounds[:-1], count)
+    on_beat = sums_between(opens_row == (steps % np.repeat(count // rows, count) == 0), bounds) == count
+    is_plain = sums_between(source.size(children), bounds) == size
+    is_list = is_term[bounds[:-1]]
+    is_even = is_list | on_beat & is_plain & (source.end[holder] - source.first[holder] <= 1.5 * count)
+    chosen = (rows >= MIN_ROWS) & (count >= 2 * rows - is_list) & is_even & (size <= _LONGEST_PIECE * count)
+    for run in (chosen & (source.link_size(holder) < 0.5 * size)).nonzero()[0].tolist():
+        members = slice(bounds[run], bounds[run + 1])
+        starts = elements.open_tag[children[members][opens_row[members]]].tolist()
+        yield Rows(int(holder[run]), starts, [*starts[1:], int(elements.close_tag[children[members][-1]])])
+
+
+def _delimited_lines(source: Source, is_closed: Bools) -> Iterator[Rows]:
+    """Runs of short lines, paragraphs or list items whose cells are split only by a delimiter."""
+    leaves, elements = source.batch.leaves, source.elements
+    is_line = (leaves.gap >= Gap.LINE) & np.append(leaves.gap[1:] >= Gap.LINE, True)[: len(leaves)]
+    holder = np.where(elements.tag[leaves.block] == CODES["td"], leaves.block, elements.parent[leaves.block])
+    lines = (is_line & (leaves.size <= 120) & (2 * leaves.link_size < leaves.size) & ~is_closed[holder]).nonzero()[0]
+    texts = slices(leaves.marked_text, leaves.text_bounds[lines], leaves.text_bounds[lines + 1])
+    lines = lines[pc.match_substring_regex(texts, _DELIMITED).to_numpy(zero_copy_only=False)]
+    bounds = run_bounds(
+        (changes(lines - np.arange(len(lines))) | changes(holder[lines]) | changes(leaves.path[lines])).cumsum()
+    )
+    for run in (np.diff(bounds) >= MIN_ROWS).nonzero()[0].tolist():
+        members = lines[bounds[run] : bounds[run + 1]]
+        first, last = leaves.block[members[[0, -1]]].tolist()
+        starts, ends = leaves.first_tag[members].tolist(), (leaves.last_tag[members] + 1).tolist()
+        yield Rows(first if first == last else int(holder[members[0]]), starts, ends)

@@ -1,0 +1,121 @@
+"""Tables in plain text and in <pre> blocks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from denoise.config import Tables
+from denoise.tables.aligned import aligned_stretches
+from denoise.tables.columns import column_type, guess_header_rows, read_columns, sample
+from denoise.tables.delimited import delimited_stretches, join_quoted, named_values
+from denoise.tables.lines import Line, Stretch, read_lines
+from denoise.tables.regularity import Grid, most_regular
+from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError, make_table, padded
+from denoise.tables.values import is_typed, squeeze
+
+_CODE = re.compile(
+    r"""[{};\\]\s*$|[,(\[]$|^\s*(?:[\[({$]|//|/\*|>>>|</?[a-z]+[ >])|\w\(['"\w]*[,)]|\s[-+:=!]?=>?\s|\s(?:#|//)\s"""
+)
+_ENDS_LIKE_ROW = re.compile(r"(?m)^(?=[^\n={}]*$)[ \t]*\S[^\n]*?[ \t,;|:：][-+]?\d")
+_RULE_LINE = re.compile(r"\n[ +|:├┼╞]*[-=─═]{3}")
+_LONGEST_CAPTION = 120
+_CONTEXT_LINES = 12
+
+
+def may_hold_table(text: str) -> bool:
+    """A quick test that spares most blocks of code the search."""
+    if text.count("\n") < 2:
+        return False
+    rows = len(_ENDS_LIKE_ROW.findall(text))
+    return rows >= max(2, min(8, 0.4 * text.count("\n"))) or _RULE_LINE.search(text) is not None
+
+
+def text_tables(text: str, place: Place, settings: Tables) -> list[Found]:
+    lines = join_quoted(read_lines(text))
+    stretches = [*delimited_stretches(lines, settings), *named_values(lines), *aligned_stretches(lines, settings)]
+    opening = " ".join(line.text[:_LONGEST_CAPTION] for line in lines[:_CONTEXT_LINES])
+    place = replace(place, context=f"{place.context} {opening}")
+    found: dict[int, Found] = {}
+    for rivals in _rivals(stretches, len(lines)):
+        try:
+            table = _read(lines, rivals, place, settings)
+        except TooManyCellsError:
+            table = OversizedTable.at(place.path, settings)
+        if table:
+            found[rivals[0].start] = table
+    return [found[start] for start in sorted(found)]
+
+
+def _rivals(stretches: list[Stretch], line_count: int) -> Iterator[list[Stretch]]:
+    """Group the stretches that read about the same lines, and drop those that read a part of a longer one."""
+    groups: list[list[Stretch]] = []
+    owner: list[list[Stretch] | None] = [None] * line_count
+    for stretch in sorted(stretches, key=lambda stretch: stretch.start - stretch.end):
+        length = stretch.end - stretch.start
+        group = owner[stretch.start + length // 2]
+        if group is None:
+            groups.append([stretch])
+            owner[stretch.start : stretch.end] = [groups[-1]] * length
+        elif length >= (0.6 if stretch.delimited else 1) * (group[0].end - group[0].start):
+            group.append(stretch)
+    for group in groups:
+        yield [stretch for stretch in group if stretch.delimited] or group
+
+
+def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: Tables) -> Found | None:
+    interpretations = [stretch.interpretation for stretch in rivals if stretch.interpretation]
+    if not interpretations:
+        raise TooManyCellsError
+    pairs = [candidate for candidate in interpretations if candidate.name == "colons"]
+    choice = most_regular(pairs or interpretations, settings)
+    if choice is None:
+        return None
+    stretch = next(rival for rival in rivals if rival.interpretation and rival.interpretation.rows is choice.rows)
+    own = lines[stretch.start : stretch.end]
+    rows = _without_empty_columns(padded(choice.rows, settings))
+    ruled = next((i for i, line in enumerate(own[1:4], 1) if line.after_rule), 0)
+    header_rows = 0 if pairs else ruled or guess_header_rows(rows)
+    if not header_rows and stretch.delimited and _are_names(rows):
+        header_rows = 1
+    if not _is_data(own, rows, header_rows, is_ruled=bool(ruled), is_delimited=stretch.delimited):
+        return None
+    above = squeeze(lines[stretch.start - 1].text).strip("#,; ") if stretch.start else ""
+    is_title = 0 < len(above) <= _LONGEST_CAPTION and not _CODE.search(above)
+    return make_table(
+        "pre", rows, header_rows, choice, replace(place, caption=place.caption or (above if is_title else None))
+    )
+
+
+def _without_empty_columns(rows: Grid) -> Grid:
+    used = [x for x, column in enumerate(zip(*rows, strict=True)) if any(column)]
+    return rows if len(used) == len(rows[0]) else [[row[x] for x in used] for row in rows]
+
+
+def _are_names(rows: Grid) -> bool:
+    """Whether the first row can name the columns: distinct words that do not come again below."""
+    names = rows[0]
+    is_repeated = any(name == cell for row in sample(rows[1:]) for name, cell in zip(names, row, strict=True))
+    return all(names) and len(set(names)) == len(names) and not any(map(is_typed, names)) and not is_repeated
+
+
+def _is_data(lines: Sequence[Line], rows: Grid, header_rows: int, is_ruled: bool, is_delimited: bool) -> bool:
+    """Prose and code also fall into columns by chance. Data has a ruled header, or numbers or dates in a column."""
+    body = rows[header_rows:]
+    if len(rows[0]) < 2 or not body:
+        return False
+    if is_ruled and all(rows[header_rows - 1][1:]):
+        return True
+    cells = [cell for row in sample(body) for cell in row if cell]
+    texts = [
+        line.text[:200].rstrip(",;") if is_delimited and line.text[-2:-1] not in ")]}'\"" else line.text[:200]
+        for line in lines[:50]
+    ]
+    is_code = 3 * sum(bool(_CODE.search(text)) for text in texts) > len(texts)
+    if len(rows) < 3 or is_code or len(cells) < 1.5 * len(sample(body)):
+        return False
+    types = [column_type(values) for values in read_columns(body)]
+    # Numbers in the first column alone are those of a numbered list or listing.
+    has_values = any(kind not in ("text", "empty") for kind in types[0 if header_rows else 1 :])
+    is_terse = sum(cell.count(" ") for cell in cells) < 2 * len(cells)
+    is_wide_list = is_delimited and is_terse and header_rows > 0 and len(types) > 2 and len(body) > 3
+    return has_values or is_wide_list or 4 * sum(map(is_typed, cells)) >= len(cells)
