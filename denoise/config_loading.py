@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from denoise.config import Config, Site
 from denoise.errors import UsageError
-from denoise.page.urls import site_of
+from denoise.page.urls import host_of
 
 # Settings are gathered flat, under their dotted names, so that a later one replaces an earlier one.
 Settings = dict[str, Any]
@@ -34,7 +34,7 @@ def load_config(file: str | Path | None = None, settings: Sequence[str] = ()) ->
             section = nested
             for step in sections:
                 section = section.setdefault(step, {})
-            section[name] = value
+            section[name] = host_of(value) if name == "same_as" and isinstance(value, str) else value
     try:
         config = Config.model_validate(nested)
     except ValidationError as error:
@@ -100,23 +100,20 @@ def _steps(key: str) -> list[str]:
     steps = key.split(".")
     if steps[0] != "sites" or len(steps) < 3:
         return steps
-    return ["sites", _site_name(".".join(steps[1:-1])), steps[-1]]
-
-
-def _site_name(typed: str) -> str:
-    """The site as documents name it: "https://WWW.Example.com/news" is "example.com/news"."""
-    host, _, folders = typed.rpartition("://")[2].partition("/")
-    return f"{site_of(f'http://{host}/', {})}/{folders}".rstrip("/")
+    return ["sites", host_of(".".join(steps[1:-1])), steps[-1]]
 
 
 def _faults(key: str, value: object) -> Iterator[str]:
     """What is wrong with one setting, apart from its type and range."""
     steps = _steps(key)
-    known = _known_keys(key.partition(".")[2].rpartition(".")[0] if len(steps) == 3 else "HOST")
+    site = key.partition(".")[2].rpartition(".")[0] if key.startswith("sites.") else ""
+    known = _known_keys(site or "HOST")
     if key not in known:
         same_name = [name for name in known if name.endswith(f".{steps[-1].lower()}")]
         nearest = difflib.get_close_matches(key.lower(), same_name or known, n=1, cutoff=0 if same_name else 0.5)
         yield "no such setting" + (f"; did you mean {nearest[0]}?" if nearest else "")
+    elif "/" in site.rpartition("://")[2].rstrip("/"):
+        yield "name the site by its host alone"
     elif key in _FILES and isinstance(value, str) and not Path(value).is_file():
         yield f"there is no file {value}"
     elif steps[-1] in ("keep", "drop"):

@@ -1,0 +1,5 @@
+import sys
+
+from denoise.cli import main
+
+sys.exit(main())

@@ -1,0 +1,172 @@
+"""Arguments in, exit code out. Each command imports what it needs, so that --help answers at once."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from denoise import __version__
+from denoise.errors import DenoiseError, UsageError
+
+INTERRUPTED = 130
+
+_EXAMPLES = """\
+examples:
+  denoise sample demo && denoise run demo/crawl --output demo/out
+  denoise show demo/out
+  denoise explain demo/out https://example.com/story --output why.html
+
+exit codes:
+  0 done   1 failed; run it again   2 wrong arguments or settings   3 the result failed a check
+"""
+_RUN_EXAMPLES = """\
+examples:
+  denoise run crawl/ --output out
+  denoise run 'crawl/2027-01-02/*.warc.gz' --output out/2027-01-02 --previous out/2027-01-01
+  denoise run pages.parquet --output out --set input.html_column=body --set output.leaves=true
+  spark-submit jobs/run.py s3://bucket/warc.paths.gz --output s3a://bucket/out --config denoise.toml
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(arguments)
+    try:
+        args.command(args)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (DenoiseError, OSError) as error:
+        from denoise.report.terminal import printable
+
+        print(f"denoise: {printable(str(error))}", file=sys.stderr)
+        return error.exit_code if isinstance(error, DenoiseError) else DenoiseError.exit_code
+    except KeyboardInterrupt:
+        print("denoise: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _run(args: argparse.Namespace) -> None:
+    from denoise.config_loading import load_config
+
+    config = load_config(args.config, [*args.set, *([f"method={args.method}"] if args.method else [])])
+
+    from denoise.report.progress import Progress, closing_summary
+    from denoise.spark.job import Job, run_job
+
+    with Progress() as progress:
+        report = run_job(Job(args.inputs, args.output, config, args.previous, args.master, args.overwrite), progress)
+    print(closing_summary(report))
+
+
+def _explain(args: argparse.Namespace) -> None:
+    from denoise.report.explain_page import explain_url
+
+    explain_url(args.run, args.url, args.output, args.html)
+    print(args.output)
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    from denoise.evaluation.table import render
+    from denoise.spark.downstream import evaluate_run
+
+    result = evaluate_run(args.run, args.gold, beta=args.beta, downstream=args.downstream, master=args.master)
+    as_json = json.dumps(result, indent=2, ensure_ascii=False)
+    print(as_json if args.json == "-" else render(result))
+    if args.json not in (None, "-"):
+        Path(args.json).write_text(as_json + "\n", "utf-8")
+
+
+def _show(args: argparse.Namespace) -> None:
+    from denoise.report.show import show_documents, show_tables
+
+    if args.tables:
+        show_tables(args.run, limit=args.limit, match=args.match, full=args.full)
+    else:
+        show_documents(args.run, limit=args.limit, match=args.match, markdown=args.markdown, full=args.full)
+
+
+def _sample(args: argparse.Namespace) -> None:
+    from denoise.sample import write_sample
+
+    folder = Path(args.folder)
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; name a folder")
+    print(f"{write_sample(folder)} pages in {folder / 'crawl'}, and their labels in {folder / 'labelled.parquet'}")
+
+
+def _location(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("is empty; is a shell variable unset?")
+    return text
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    as_written = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(
+        prog="denoise",
+        description="Turn web crawls into clean documents and data tables.",
+        epilog=_EXAMPLES,
+        formatter_class=as_written,
+    )
+    parser.add_argument("--version", action="version", version=f"denoise {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(action: Callable[[argparse.Namespace], None], purpose: str, epilog: str) -> Callable[..., object]:
+        name = action.__name__.lstrip("_")
+        subparser = commands.add_parser(
+            name, help=purpose, description=purpose, epilog=epilog, formatter_class=as_written
+        )
+        subparser.set_defaults(command=action)
+        return subparser.add_argument
+
+    master = "Spark's master (default: all local cores)"
+    finished_run = "the output of `denoise run`"
+
+    add = command(_run, "clean a crawl", _RUN_EXAMPLES)
+    add("inputs", nargs="+", metavar="INPUT", help="WARC, ARC, WACZ or Parquet: a file, folder, glob or list of paths")
+    add("-o", "--output", required=True, type=_location, metavar="DIR", help="the folder to write")
+    add(
+        "--previous", type=_location, metavar="DIR", help="last night's output, whose profiles and index are carried on"
+    )
+    add("--method", choices=("model", "admj"), help="how lines are chosen (default: model)")
+    add("--config", type=_location, metavar="FILE", help="a TOML file of settings")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; it overrides the file")
+    add("--master", metavar="URL", help=master)
+    add("--overwrite", action="store_true", help="replace a complete run in DIR, once the new one has succeeded")
+
+    add = command(_show, "print a few documents or tables", "example:\n  denoise show out --tables --match weather")
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("--tables", action="store_true", help="print tables in place of documents")
+    add("--limit", type=_count, default=3, metavar="N", help="how many to print (default: 3)")
+    add("--match", metavar="TEXT", help="only those whose URL contains this")
+    add("--markdown", action="store_true", help="print the Markdown in place of the text")
+    add("--full", action="store_true", help="do not shorten them")
+
+    example = "example:\n  denoise explain out https://example.com/story --output why.html"
+    add = command(_explain, "show why each line of a page was kept or dropped", example)
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("url", metavar="URL", help="the page to explain")
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="the HTML file to write")
+    add("--html", type=Path, metavar="FILE", help="the page itself, if its archive is gone")
+
+    example = "example:\n  denoise evaluate demo/out --gold demo/labelled.parquet --json scores.json"
+    add = command(_evaluate, "score a run against labelled pages", example)
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("--gold", required=True, type=_location, metavar="FILE", help="Parquet with the columns url, html and gold")
+    add("--beta", type=float, default=1.0, help="the weight of recall in the F-measure (default: 1)")
+    add("--json", metavar="FILE", help="write the scores as JSON too; - prints them in place of the table")
+    add("--no-downstream", dest="downstream", action="store_false", help="skip search, classification and clustering")
+    add("--master", metavar="URL", help=master)
+
+    add = command(_sample, "write a small sample crawl", "example:\n  denoise sample demo")
+    add("folder", type=_location, metavar="DIR", help="the folder to write")
+    return parser

@@ -1,0 +1,116 @@
+"""`denoise run`: check the arguments, take the stages in turn, and write the report."""
+
+import hashlib
+import platform
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from denoise import __version__
+from denoise.config import Config
+from denoise.crawl.listing import InputFile, list_inputs
+from denoise.errors import CheckError, UsageError
+from denoise.layout import FORMAT, REPORT, REPORT_PAGE, SAMPLES
+from denoise.report.progress import Progress
+from denoise.report.run_page import render_report
+from denoise.spark.checks import failures_of
+from denoise.spark.folder import Folder
+from denoise.spark.night import Previous
+from denoise.spark.output import Output, claim_output
+from denoise.spark.pipeline import Pipeline
+from denoise.spark.session import fit_to_size, open_spark
+from denoise.stages.toolkit import Toolkit
+
+_LIBRARIES = ("pyarrow", "lxml", "numpy", "lightgbm")
+# These only judge the result, so a run that failed a check can be accepted without doing its work again.
+_CHECK_LIMITS = {"limits": {"rejected_share", "rejected_records", "empty_share_rise"}}
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Sequence[str]
+    output: str
+    config: Config
+    previous: str | None = None
+    master: str | None = None
+    overwrite: bool = False
+
+
+def run_job(job: Job, progress: Progress) -> dict[str, Any]:
+    """Return the content of report.json. A run that fails a check writes it too, and then raises CheckError."""
+    started = datetime.now(UTC)
+    files = list_inputs(job.inputs, job.config)
+    input_bytes = sum(file.size for file in files)
+    toolkit = Toolkit.load(job.config)
+    progress.begin("start Spark")
+    with open_spark(job.config, job.master, input_bytes) as spark:
+        root = Folder(spark, job.output)
+        previous = _open_previous(job, root, toolkit)
+        carried_bytes = previous.folder.size(SAMPLES) + previous.folder.size("index") if previous else 0
+        fit_to_size(spark, input_bytes + carried_bytes)
+        with claim_output(root, _fingerprint(files, toolkit, previous), job.overwrite) as output:
+            stages, facts = _take_stages(Pipeline(files, toolkit, output, previous, progress), output, progress)
+            failures = failures_of(facts, previous.report if previous else None, job.config.limits)
+            finished = datetime.now(UTC)
+            report = {
+                "format": FORMAT,
+                "status": "failed" if failures else "complete",
+                "failures": failures,
+                "inputs": {"files": len(files), "bytes": input_bytes},
+                "output": root.location,
+                "previous": previous.folder.location if previous else None,
+                "started": started.isoformat(timespec="seconds"),
+                "finished": finished.isoformat(timespec="seconds"),
+                "seconds": round((finished - started).total_seconds(), 2),
+                "stages": stages,
+                **facts,
+                "config": job.config.model_dump(mode="json"),
+                "versions": {"denoise": __version__, "python": platform.python_version(), "spark": spark.version}
+                | {name: version(name) for name in _LIBRARIES},
+            }
+            output.results.write_json(REPORT, report)
+            output.results.write_text(REPORT_PAGE, render_report(report))
+            if failures:
+                raise CheckError("\n".join([*failures, f"The report is {output.results.location}/{REPORT_PAGE}"]))
+            output.publish()
+    return report
+
+
+def _open_previous(job: Job, root: Folder, toolkit: Toolkit) -> Previous | None:
+    if job.previous is None:
+        return None
+    folder = Folder(root.spark, job.previous)
+    if folder.overlaps(root):
+        raise UsageError("--output and --previous must be separate folders: the previous night is only read")
+    return Previous.open(folder, toolkit.profile_settings)
+
+
+def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | None) -> str:
+    """A digest of all that the stages' results depend on."""
+    settings = toolkit.config.model_dump_json(exclude=_CHECK_LIMITS)
+    digest = hashlib.sha256()
+    for part in (__version__, FORMAT, settings, toolkit.fingerprint, previous and previous.report, *files):
+        digest.update(ascii(part).encode())
+    return digest.hexdigest()
+
+
+def _take_stages(pipeline: Pipeline, output: Output, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """Run the stages that no earlier attempt finished. Return the timings and the facts of all of them."""
+    timings, facts = [], dict[str, Any]()
+    for name, stage in pipeline.stages.items():
+        record = output.finished(name)
+        resumed = record is not None
+        if record is None:
+            progress.begin(name)
+            start = time.monotonic()
+            record = {"facts": stage(facts), "seconds": round(time.monotonic() - start, 2)}
+            output.finish(name, record)
+        else:
+            progress.note(f"{name}: finished by an earlier attempt")
+        timings.append({"name": name, "seconds": record["seconds"], "resumed": resumed})
+        facts |= record["facts"]
+    progress.end()
+    return timings, facts

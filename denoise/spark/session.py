@@ -1,0 +1,125 @@
+"""A Spark session with the settings that suit this job, wherever the user has set none."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from denoise.config import Config
+from denoise.errors import DenoiseError
+from denoise.spark.launch import is_submitted, launch_jvm
+
+MB = 1 << 20
+# Below this much input, starting and planning cost more than the work.
+SMALL_INPUT = 16 * MB
+# Below this, the JVM's optimising compiler uses more time than it saves.
+MEDIUM_INPUT = 4096 * MB
+INPUT_PER_PARTITION = 256 * MB
+
+_CONTEXT = {
+    "spark.app.name": "denoise",
+    "spark.log.level": "ERROR",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # Spark gives each core a worker of its own.
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+    "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+}
+_LOCAL_CONTEXT = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+_SQL = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.compression.codec": "zstd",
+    # A row is a whole page, so Spark's batches of thousands of rows would take gigabytes.
+    "spark.sql.parquet.columnarReaderBatchSize": "64",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "256",
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
+    "parquet.block.size": str(32 * MB),
+    "parquet.page.size.row.check.min": "4",
+    "parquet.page.size.row.check.max": "64",
+    # Only the run as a whole can succeed.
+    "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+}
+
+
+@contextmanager
+def open_spark(config: Config, master: str | None = None, input_bytes: int = SMALL_INPUT) -> Iterator[SparkSession]:
+    """A session of its own, on the running context if there is one. A failure inside Spark becomes a DenoiseError."""
+    running = SparkContext._active_spark_context
+    try:
+        context = running or _start_context(master, input_bytes)
+        try:
+            spark = SparkSession(context).newSession() if running else SparkSession(context)
+            advised_size = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": str(int(config.output.file_mb * MB))}
+            _set_defaults(spark, _SQL | advised_size)
+            yield spark
+        finally:
+            if not running:
+                context.stop()
+    except (PySparkException, Py4JError) as error:
+        raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
+
+
+def fit_to_size(spark: SparkSession, input_bytes: int) -> None:
+    """Choose the number of partitions, and for a small input leave out what pays only on a large one."""
+    cores = spark.sparkContext.defaultParallelism
+    if input_bytes < SMALL_INPUT:
+        settings = {
+            "spark.sql.shuffle.partitions": "1",
+            "spark.sql.files.minPartitionNum": "1",
+            "spark.sql.adaptive.enabled": "false",
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+        }
+    else:
+        settings = {
+            "spark.sql.shuffle.partitions": str(max(2 * cores, math.ceil(input_bytes / INPUT_PER_PARTITION))),
+            # Several tasks for each core, so that none waits long for the last one.
+            "spark.sql.files.minPartitionNum": str(4 * cores),
+        }
+    _set_defaults(spark, settings)
+
+
+def cause_of(error: Exception) -> str:
+    """The line of a Python or Java stack trace that names the first cause."""
+    trace = str(error)
+    named = re.findall(r"^(?:Caused by: |: )?(?:\w+\.)*(\w*(?:Error|Exception): .+)$", trace, re.MULTILINE)
+    telling = [line for line in named if not line.startswith("PythonException")]
+    return str(telling[-1] if telling else trace.strip().partition("\n")[0])[:1000]
+
+
+def _start_context(master: str | None, input_bytes: int) -> SparkContext:
+    launching = not is_submitted() and SparkContext._gateway is None
+    if launching:
+        launch_jvm(master, ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if input_bytes < MEDIUM_INPUT else [])
+    SparkContext._ensure_initialized()
+    conf = SparkConf()
+    if master:
+        conf.setMaster(master)
+    defaults = dict(_CONTEXT)
+    if re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        defaults |= _LOCAL_CONTEXT
+        if launching:
+            defaults["spark.python.daemon.module"] = "denoise.spark.daemon"
+    for key, value in defaults.items():
+        conf.setIfMissing(key, value)
+    return SparkContext(conf=conf)
+
+
+def _set_defaults(spark: SparkSession, settings: dict[str, str]) -> None:
+    users = spark.sparkContext.getConf()
+    for key, value in settings.items():
+        if not (users.contains(key) or users.contains(f"spark.hadoop.{key}")):
+            spark.conf.set(key, value)
