@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from denoise.tables.regularity import Grid
-from denoise.tables.values import Type, Value, is_typed, is_unit, read_value, unit_of_label
+from denoise.tables.values import COLONS, Type, Value, is_typed, is_unit, read_value, unit_of_label
 
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 3
@@ -46,12 +46,13 @@ def guess_header_rows(rows: Grid) -> int:
     count = 0
     for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
         words = sum(bool(row[x]) and not is_typed(row[x]) and row[x] not in ("-", "N/A", "NA") for x in typed)
-        if 2 * words <= len(typed) or row[0].endswith((":", "：")):
+        if 2 * words <= len(typed) or row[0].endswith(COLONS):
             break
         count += 1
     # In a record of names and values, a first value that is a word among numbers makes no header.
     is_record = len(rows[0]) == 2 and len({read_value(row[1]).unit for row in sample(lower)}) > 1
-    return 0 if is_record else count
+    has_empty_corner = not rows[0][0] and all(rows[0][1:]) and all(row[0] for row in sample(rows[1:]))
+    return 0 if is_record else count or int(has_empty_corner)
 
 
 def describe_columns(header: Grid, values: list[list[Value]]) -> list[Column]:

@@ -93,5 +93,9 @@ def named_values(lines: Sequence[Line]) -> Iterator[Stretch]:
     widths = [2 if len(row) == 2 and row[1].strip() and not is_typed(row[0].strip()) else 1 for row in rows]
     for run in runs(lines, widths, eq):
         cells = [[squeeze(cell) for cell in row] for row in rows[run.start : run.stop]]
-        if len(cells) >= 4 and 2 * sum(is_typed(value) for _, value in cells) >= len(cells):
+        # Keys in lower case that are indented are those of a configuration file.
+        is_setting = all(name[:1].islower() for name, _ in cells) and any(
+            row[0][:1].isspace() for row in rows[run.start : run.stop]
+        )
+        if len(cells) >= 4 and not is_setting and 2 * sum(is_typed(value) for _, value in cells) >= len(cells):
             yield Stretch(run.start, run.stop, Interpretation("colons", cells))

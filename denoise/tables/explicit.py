@@ -1,5 +1,6 @@
 """Tables that are marked up as <table>."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -16,10 +17,11 @@ from denoise.tables.regularity import Grid, Interpretation, most_regular
 from denoise.tables.source import LINE_BREAK, Source
 from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
 from denoise.tables.table import Table, check_size, make_table
-from denoise.tables.values import is_typed, squeeze
+from denoise.tables.values import COLONS, is_typed, squeeze
 
 _CONTROL = tag_set("input select textarea")
 _BOLD = tag_set("b strong")
+_STYLING = re.compile(rb'(?:class|bgcolor)="[^"]*|background[^;"]*')
 _MAX_NESTING = 2
 
 
@@ -56,18 +58,23 @@ class ExplicitTables:
         np.maximum.at(largest, self._table_of_cell, size)
         whole, wrapped = source.size(tables), total(size * is_wrapper)
         is_layout = (headers < 2) & ((2 * wrapped > whole) | (largest > 400) & (2 * largest > whole))
+        # A thread: few columns, an author's card of several lines in the first, and a post beside it.
+        is_first = (source.first[cells] == source.first[source.elements.parent[cells]]) & (tag[cells] == CODES["td"])
+        cards = total(is_first & (source.leaves(cells) > 3))
+        is_layout |= (3 * cards >= total(is_first)) & (cards > 0) & (filled <= 3 * total(is_first))
         holds_tables = np.isin(tables, self._outer)
         for _ in range(_MAX_NESTING - 1):
             holds_tables = np.isin(tables, self._outer[holds_tables])
         is_code = (headers == 0) & (source.count(PREFORMATTED[tag], tables) > 0)
         chosen = ((filled >= 4) & ~is_layout & ~holds_tables & ~is_code).nonzero()[0]
         kept = tables[chosen]
+        linked = source.link_size(kept)
         signs = zip(
-            (source.link_size(kept) / whole[chosen]).tolist(),
-            source.count(tag == CODES["a"], kept).tolist(),
+            (linked / whole[chosen]).tolist(),
+            (linked / np.maximum(1, source.count(tag == CODES["a"], kept))).tolist(),
             source.count(_CONTROL[tag], kept).tolist(),
             source.count(HEADING[tag], kept).tolist(),
-            source.count(tag == CODES["img"], kept).tolist(),
+            headers[chosen].tolist(),
             strict=True,
         )
         return zip(chosen.tolist(), map(Signs._make, signs), strict=True)
@@ -106,7 +113,7 @@ class ExplicitTables:
         if len(slots) < 1 or len(slots[0]) < 2:
             return None
         rows = [[text[cell] for cell in row] for row in slots]
-        marked = self._marked_header_rows(cells, slots, text)
+        marked = self._header_rows(cells, slots, text)
 
         stacked = _unstacked(slots, raw) if len(slots) - marked <= 2 else None
         readings = [Interpretation("cells", rows, "each cell holds a column of lines" if stacked else None)]
@@ -115,10 +122,8 @@ class ExplicitTables:
         choice = most_regular(readings, settings)
         if choice is None:
             return None
-        header_rows = marked if 0 < marked < len(choice.rows) else guess_header_rows(choice.rows)
-        if not is_data_table(
-            choice.rows, header_rows, signs, has_header_cells=bool((elements.tag[cells] == CODES["th"]).any())
-        ):
+        header_rows = guess_header_rows(choice.rows) if stacked or marked == len(rows) else marked
+        if not is_data_table(choice.rows, header_rows, signs):
             return None
         has_caption = elements.tag[table + 1] == CODES["caption"]
         place = source.place(table, start, end, source.text_of(table + 1) if has_caption else None)
@@ -141,15 +146,11 @@ class ExplicitTables:
         """Each cell's <tr>, though a <form> or <font> stand between; for a cell without one, its table."""
         return self.source.elements.nearest((self.source.elements.tag == CODES["tr"]) | self._is_table)
 
-    def _marked_header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
-        """The leading rows that are in <thead>, or made of <th> cells or bold words."""
+    def _header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
+        """The leading rows that are in <thead> or made of <th> cells; failing that, those that look like names."""
         source, elements = self.source, self.source.elements
         in_head = elements.tag[elements.parent[self._row_of[cells]]] == CODES["thead"]
         marked = set(cells[in_head | (elements.tag[cells] == CODES["th"])].tolist())
-
-        def is_bold(cell: int) -> bool:
-            holder = source.piece_element[source.first[cell]]
-            return bool(_BOLD[elements.tag[holder]] | _BOLD[elements.tag[elements.parent[holder]]])
 
         def is_header(row: list[int]) -> bool:
             filled = [cell for cell in row if text[cell]]
@@ -157,17 +158,31 @@ class ExplicitTables:
                 filled[1:] or [EMPTY]
             )
 
-        count = len(list(takewhile(is_header, slots)))
         # A title across the whole table may stand above the header, and one below it opens a section of the body.
-        if count == 0 and len(set(slots[0])) == 1:
-            count = len(list(takewhile(is_header, slots[1:])))
-            count += bool(count)
-        while count > 1 and len(set(slots[count - 1])) == 1:
+        title = int(len(set(slots[0])) == 1)
+        count = len(list(takewhile(is_header, slots[title:])))
+        while count > 1 and len(set(slots[title + count - 1])) == 1:
             count -= 1
-        if count == 0 and len(slots) > 1:
-            bold = [all(is_bold(cell) and not is_typed(text[cell]) for cell in row if text[cell]) for row in slots[:2]]
-            return int(bold == [True, False])
-        return count
+        if count == 0 and len(slots) > title + 1:
+            first_rows = [[text[cell] for cell in row] for row in slots[title:]]
+            count = guess_header_rows(first_rows) or int(self._stands_out(slots[title : title + 4], text))
+        return title + count if count or marked.issuperset(slots[0]) else 0
+
+    def _stands_out(self, slots: list[list[int]], text: dict[int, str]) -> bool:
+        """Whether the first row is words that are styled unlike the rows below."""
+        source, elements = self.source, self.source.elements
+
+        def style(row: list[int]) -> tuple[bool, list[bytes]]:
+            cell = next(cell for cell in reversed(row) if text[cell])
+            holder = source.piece_element[source.first[cell]]
+            is_bold = bool(_BOLD[elements.tag[holder]] | _BOLD[elements.tag[elements.parent[holder]]])
+            return is_bold, _STYLING.findall(source.start_tag(elements.parent[cell]) + source.start_tag(cell))
+
+        names = [text[cell] for cell in slots[0]]
+        if not all(names[1:]) or any(is_typed(name) or len(name) > 40 or name.endswith(COLONS) for name in names):
+            return False
+        first, *below = map(style, slots)
+        return first not in below and (first[0] > below[0][0] or (len(names) > 2 and below.count(below[-1]) > 1))
 
 
 def _without_blanks(slots: list[list[int]], text: dict[int, str]) -> list[list[int]]:

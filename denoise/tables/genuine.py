@@ -1,71 +1,107 @@
 """Tells data from what only looks like it: layout, menus, link lists, calendars, code listings and forms."""
 
+import re
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
 from denoise.tables.columns import sample
 from denoise.tables.regularity import Grid
-from denoise.tables.values import has_digit, is_typed, read_value
+from denoise.tables.values import COLONS, has_digit, is_typed, read_value
+
+_CLAUSE = re.compile(r"[，。；=]|[:：].|^\d+\. ")
 
 
 class Signs(NamedTuple):
     """What a <table> holds beside its text."""
 
     link_share: float
-    links: int
+    bytes_per_link: float
     controls: int
     headings: int
-    images: int
+    header_cells: int
 
 
-def is_data_table(rows: Grid, header_rows: int, signs: Signs, has_header_cells: bool) -> bool:
+class Marking(IntEnum):
+    """How clearly repeated markup sets its cells apart."""
+
+    # By emphasis or links, as in any sentence.
+    LOOSE = 0
+    DELIMITER = 1
+    ELEMENTS = 2
+    # A <dl>, or an element whose class or role says that it is a table.
+    DECLARED = 3
+
+
+def is_data_table(rows: Grid, header_rows: int, signs: Signs) -> bool:
     """Whether a <table> holds data. The markup speaks for it, so it is enough that nothing speaks against it."""
-    body = rows[header_rows:]
+    body, width = rows[header_rows:], len(rows[0])
+    has_header = header_rows > 0 and signs.header_cells > 1
     records = [row for row in body if len(set(row) - {""}) > 1]
-    if len(records) < (1 if has_header_cells and header_rows else 2) or len(records) < 0.4 * len(body):
+    if len(records) < (1 if header_rows else 2) or len(records) < 0.4 * len(body):
         return False
     if _is_calendar(rows) or (not header_rows and _is_listing(body)):
         return False
     cells = [cell for row in sample(records) for cell in dict.fromkeys(row) if cell]
     typed = sum(map(is_typed, cells)) / len(cells)
-    if 2 * signs.controls >= len(body) and typed < 0.25:
+    is_form = 2 * signs.controls >= len(body) and typed < 0.25
+    lists_headlines = signs.link_share > 0.6 and signs.bytes_per_link > 30 and (width < 3 or len(body) == 1)
+    if is_form or lists_headlines:
         return False
-    if header_rows and has_header_cells and len(set(rows[header_rows - 1])) > 1:
+    if has_header:
         return True
     if signs.link_share > 0.5:
-        return typed >= 0.3 and len(rows[0]) > 2
-    if signs.headings > 1 and not has_header_cells:
+        return typed >= 0.3 and width > 2
+    if signs.headings > 1 and not signs.header_cells:
         return False
     labels = [next(filter(None, row)) for row in sample(records)]
-    return sum(map(len, labels)) <= 40 * len(labels) and (len(records) > 2 or typed >= 0.25 or has_header_cells)
+    return _mean_length(labels) <= 40 and (len(records) > 2 or typed >= 0.25 or signs.header_cells > 0)
 
 
-def is_data_list(rows: Grid, header_rows: int, is_declared: bool, by_tags: bool) -> bool:
+def is_data_list(rows: Grid, header_rows: int, marking: Marking) -> bool:
     """Whether repeated markup holds data. Most does not, so this needs positive signs."""
     body = sample(rows[header_rows:])
-    columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
-    varied = [column for column in columns if len(set(column)) > 1 or len(body) == 1]
-    if len(varied) < 2 or 2 * len(varied) <= len(columns) or _is_calendar(rows) or _is_listing(body):
+    columns = [[cell for cell in column if cell not in ("", "-")] for column in zip(*body, strict=True)]
+    varied = [column for column in columns if len(set(column)) > 1 or (column and len(body) == 1)]
+    if len(varied) < 2 or 2 * len(varied) <= len(columns) or not all(columns):
+        return False
+    if _is_calendar(rows) or _is_listing(body):
         return False
     if len(columns) == 2:
-        return _is_record(*columns, is_declared, by_tags)
+        return _is_record(columns[0], columns[1], marking)
     numeric = sum(2 * sum(read_value(cell).type == "number" for cell in column) > len(column) for column in varied)
-    with_digits = sum(2 * sum(cell[0].isdigit() for cell in column) > len(column) for column in varied)
-    is_terse = all(sum(map(len, column)) <= 40 * len(column) for column in columns)
-    return is_terse and (is_declared or numeric > 0 or with_digits > 1)
+    is_terse = all(_mean_length(column) <= 40 for column in columns)
+    return is_terse and (marking == Marking.DECLARED or numeric > 0 or counted_columns(body) > 1)
 
 
-def _is_record(names: list[str], values: list[str], is_declared: bool, by_tags: bool) -> bool:
-    if len(set(names)) < 0.8 * len(names) or sum(map(len, names)) > 32 * len(names):
+def counted_columns(body: Grid) -> int:
+    """How many columns mostly start with a digit."""
+    initials = [[cell[0] for cell in column if cell not in ("", "-")] for column in zip(*sample(body), strict=True)]
+    return sum(2 * sum(map(str.isdigit, column)) > len(column) for column in initials)
+
+
+def _is_record(names: list[str], values: list[str], marking: Marking) -> bool:
+    has_colons = marking == Marking.DELIMITER or all(name.endswith(COLONS) for name in names)
+    if not has_colons and len(names) > 3 and sum(name[0].isdigit() for name in names) >= 0.6 * len(names):
+        names, values = values, names  # Amounts come first.
+    if len(set(names)) < 0.8 * len(names) or _mean_length(names) > 32 or _mean_length(values) > 45:
         return False
-    if sum(map(len, values)) > 45 * len(values) or not all(any(map(str.isalnum, name)) for name in names):
+    if not all(any(map(str.isalpha, name)) for name in names) or 3 * sum(map(_is_clause, names)) > len(names):
         return False
     with_digits = sum(bool(has_digit(value)) for value in values) / len(values)
-    has_colons = not by_tags or all(name.endswith((":", "：")) for name in names)
-    if is_declared or (has_colons and by_tags and with_digits > 0):
-        return True
-    amounts = sum(read_value(name).type == "number" for name in names) / len(names)
-    return with_digits >= 0.5 or (amounts >= 0.6 and len(names) > 3)
+    if marking == Marking.DECLARED:
+        return with_digits > 0 or _mean_length(values) <= 20
+    if marking == Marking.LOOSE and not has_colons:
+        return sum(map(is_typed, values)) >= 0.6 * len(values)
+    return with_digits >= 0.5 or (has_colons and marking != Marking.DELIMITER and with_digits > 0)
+
+
+def _is_clause(name: str) -> bool:
+    return _CLAUSE.search(name) is not None
+
+
+def _mean_length(cells: list[str]) -> float:
+    return sum(map(len, cells)) / len(cells)
 
 
 def _is_calendar(rows: Grid) -> bool:

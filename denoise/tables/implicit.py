@@ -1,6 +1,5 @@
 """Reads repeated markup as a table, taking each kind of tag in turn as structure or as decoration."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
@@ -13,12 +12,12 @@ from denoise.config import Tables
 from denoise.page.tags import BLOCK, CODES, NAMES, tag_set
 from denoise.tables.columns import guess_header_rows
 from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
-from denoise.tables.genuine import is_data_list
+from denoise.tables.genuine import Marking, counted_columns, is_data_list
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.repeats import MIN_ROWS, Rows
+from denoise.tables.repeats import LINKED, MIN_ROWS, Rows
 from denoise.tables.source import Source
 from denoise.tables.table import Form, Table, check_size, make_table, padded
-from denoise.tables.values import is_typed, squeeze
+from denoise.tables.values import COLONS, is_typed, squeeze
 
 
 class Strength(IntEnum):
@@ -37,13 +36,14 @@ _NAMES = {
     Strength.SPAN: "blocks, line breaks and spans",
     Strength.EMPHASIS: "every tag",
 }
+_BY_ELEMENTS = frozenset(name for strength, name in _NAMES.items() if strength > Strength.EMPHASIS)
+_BY_DELIMITER = frozenset([*DELIMITERS.values(), "colons", "first colon", "spaces"])
 _STRENGTH = np.full(len(NAMES), Strength.SPAN, np.int8)
 _STRENGTH[tag_set("a b big cite code em font i img kbd mark s small strong tt u var")] = Strength.EMPHASIS
 _STRENGTH[tag_set("abbr bdi bdo nobr ruby rt rp sub sup wbr")] = Strength.NONE
 _STRENGTH[CODES["br"]] = Strength.LINE
 _STRENGTH[BLOCK] = Strength.BLOCK
 _FORMS: dict[str, Form] = {"table": "table", "td": "table", "ul": "list", "ol": "list", "li": "list", "dl": "dl"}
-_DECLARED = re.compile(rb'(?:class|role)="[^"]*(?:table(?!t)|rowgroup|spec(?:s|if|-|_))', re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -69,22 +69,24 @@ def read_rows(source: Source, rows: Rows, settings: Tables) -> Table | None:
         return None
     grid = padded(choice.rows, settings)
     header_rows = guess_header_rows(grid) if len(grid[0]) > 2 or not any(map(is_typed, grid[0])) else 0
-    is_declared = (
-        form == "dl"
-        or elements.tag[rows.holder] == CODES["table"]
-        or bool(_DECLARED.search(source.start_tag(rows.holder)))
-    )
     if len(grid) < MIN_ROWS and form != "table":
         return None
-    if not is_data_list(grid, header_rows, is_declared, by_tags=choice.name not in _BY_DELIMITER):
+    if not is_data_list(grid, header_rows, _marking(source, rows.holder, form, choice.name)):
         return None
     if not header_rows and len(grid[0]) > 2 and (header := _header_before(source, rows, len(grid[0]))):
         grid, header_rows = [header, *grid], 1
     table = make_table(form, grid, header_rows, choice, source.place(rows.holder, rows.starts[0], rows.ends[-1]))
     # Links with a count or a date each are navigation. Readings may link to their stations, and listings to files.
-    if rows.link_share >= 0.3 and not table.is_sensor and sum(column.type != "text" for column in table.columns) < 2:
-        return None
-    return table
+    is_navigation = rows.link_share >= LINKED and not table.is_sensor and counted_columns(grid[header_rows:]) < 2
+    return None if is_navigation else table
+
+
+def _marking(source: Source, holder: int, form: Form, interpretation: str) -> Marking:
+    if form == "dl" or source.is_declared_table(holder):
+        return Marking.DECLARED
+    if interpretation in _BY_DELIMITER:
+        return Marking.DELIMITER
+    return Marking.ELEMENTS if interpretation in _BY_ELEMENTS else Marking.LOOSE
 
 
 def _pieces(source: Source, rows: Rows) -> Iterator[list[Piece]]:
@@ -97,15 +99,16 @@ def _pieces(source: Source, rows: Rows) -> Iterator[list[Piece]]:
         row: list[Piece] = []
         last, space = row_start - start, ""
         for i in range(row_start - start, row_end - start):
+            if row and (text := texts[i].lstrip()).startswith(COLONS):
+                # The colon of `<b>Name</b>: value` belongs to the name.
+                row[-1] = row[-1]._replace(text=row[-1].text + text[0])
+                texts[i] = text[1:]
             if texts[i].isspace():
                 space = " "
             elif texts[i]:
                 row.append(Piece(space + texts[i], max(strengths[last : i + 1]), min(depths[last : i + 1]), holders[i]))
                 last, space = i + 1, ""
         yield row
-
-
-_BY_DELIMITER = frozenset([*DELIMITERS.values(), "colons", "first colon", "spaces"])
 
 
 def _interpretations(source: Source, pieces: list[list[Piece]]) -> Iterator[Interpretation]:
@@ -124,7 +127,7 @@ def _interpretations(source: Source, pieces: list[list[Piece]]) -> Iterator[Inte
         ]
         yield Interpretation("outermost tags", _aligned(source, pieces, cuts))
         if 2 * sum(
-            len(cut) == 2 or row[0].text.rstrip().endswith((":", "：")) for row, cut in zip(pieces, cuts, strict=True)
+            len(cut) == 2 or row[0].text.rstrip().endswith(COLONS) for row, cut in zip(pieces, cuts, strict=True)
         ) > len(cuts):
             yield Interpretation("name, then value", _aligned(source, pieces, [cut[:2] for cut in cuts]))
     if 2 * sum(len(row) > 1 for row in pieces) <= len(pieces) or not strengths - {Strength.NONE}:

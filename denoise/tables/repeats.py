@@ -13,16 +13,19 @@ from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.source import Source
 
 MIN_ROWS = 3
+# Rows with this share of their text in links are navigation, unless they prove otherwise.
+LINKED = 0.3
 
 _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
 _HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
 _CLOSED = tag_set("nav footer code") | PREFORMATTED
-_CONTROL = tag_set("input select textarea button")
-_NOT_DATA = (Hint.MENU | Hint.FOOTER | Hint.RELATED | Hint.SHARING | Hint.COMMENT | Hint.POPUP).value
+_CONTROL_OR_CODE = tag_set("input select textarea button code")
+_NOT_DATA = (Hint.MENU | Hint.FOOTER | Hint.RELATED | Hint.COMMENT | Hint.POPUP).value
 _MAX_PIECES = 40
-# Bytes of text: in a whole row, in the average piece, and in a heading that may stand between rows.
+# Bytes of text: in a whole row, in the average piece and one-line row, and in a heading that may stand between rows.
 _LONGEST_ROW = 400
 _LONGEST_PIECE = 40
+_LONGEST_LINE = 70
 _LONGEST_SUBHEADING = 60
 _DELIMITED = r"[^\d\s]\s*:|：|[|;\t]|\d,.*,|\d\S* +[-+]?\d\S* +[-+]?\d"
 
@@ -79,15 +82,18 @@ def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
     like_previous = ~changes(elements.tag[opener]) & ~changes(elements.depth[opener])
     like_previous[bounds[:-1]] = False
     is_even = (count * total(pieces * pieces) <= 1.15 * all_pieces**2) & (total(like_previous) >= 0.6 * (count - 1))
-    has_controls = 2 * total(source.count(_CONTROL[elements.tag], rows) > 0) > count
+    has_controls = 2 * total(source.count(_CONTROL_OR_CODE[elements.tag], rows) > 0) > count
     chosen = (count >= MIN_ROWS) & is_even & (all_size <= _LONGEST_PIECE * all_pieces) & ~has_controls
-    numerals = total(source.numerals(rows))
-    is_teaser = total(source.count(HEADING[elements.tag], rows) > 0) > 0
-    chosen &= (link_share < 0.3) | (numerals >= 0.3 * all_pieces) & (all_size <= 20 * all_pieces) & ~is_teaser
+    is_prose = (total(source.leaves(rows)) < 1.5 * count) & (all_size > _LONGEST_LINE * count)
+    with_digits = total(source.digit_leaves(rows) > 0) / count
+    is_teaser = (total(source.count(HEADING[elements.tag], rows)) > 0) | (all_size > 20 * all_pieces)
+    chosen &= ~is_prose & ((link_share < LINKED) | (with_digits > 0.8) & ~is_teaser)
     for run in chosen.nonzero()[0].tolist():
         members = rows[bounds[run] : bounds[run + 1]]
-        starts, ends = elements.open_tag[members].tolist(), elements.close_tag[members].tolist()
-        yield Rows(int(elements.parent[members[0]]), starts, ends, float(link_share[run]))
+        holder = int(elements.parent[members[0]])
+        if with_digits[run] > 0.15 or source.is_declared_table(holder):
+            starts, ends = elements.open_tag[members].tolist(), elements.close_tag[members].tolist()
+            yield Rows(holder, starts, ends, float(link_share[run]))
 
 
 def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
@@ -105,6 +111,9 @@ def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
     is_list = is_term[bounds[:-1]]
     is_even = is_list | on_beat & is_plain & (source.end[holder] - source.first[holder] <= 1.5 * count)
     chosen = (rows >= MIN_ROWS) & (count >= 2 * rows - is_list) & is_even & (size <= _LONGEST_PIECE * count)
+    chosen &= (3 * source.count(_CONTROL_OR_CODE[elements.tag], holder) < rows) & (
+        is_list | (source.digit_leaves(holder) > 0)
+    )
     for run in (chosen & (source.link_size(holder) < 0.5 * size)).nonzero()[0].tolist():
         members = slice(bounds[run], bounds[run + 1])
         starts = elements.open_tag[children[members][opens_row[members]]].tolist()
@@ -122,7 +131,13 @@ def _delimited_lines(source: Source, is_closed: Bools) -> Iterator[Rows]:
     bounds = run_bounds(
         (changes(lines - np.arange(len(lines))) | changes(holder[lines]) | changes(leaves.path[lines])).cumsum()
     )
-    for run in (np.diff(bounds) >= MIN_ROWS).nonzero()[0].tolist():
+    count = np.diff(bounds)
+    is_terse = sums_between(leaves.size[lines], bounds) <= _LONGEST_LINE * count
+    for run in (
+        ((count >= MIN_ROWS) & is_terse & (2 * sums_between(source.leaf_has_digit[lines], bounds) >= count))
+        .nonzero()[0]
+        .tolist()
+    ):
         members = lines[bounds[run] : bounds[run + 1]]
         first, last = leaves.block[members[[0, -1]]].tolist()
         starts, ends = leaves.first_tag[members].tolist(), (leaves.last_tag[members] + 1).tolist()

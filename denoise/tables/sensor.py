@@ -5,9 +5,9 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
-from denoise.tables.columns import Column
+from denoise.tables.columns import Column, sample
 from denoise.tables.regularity import Grid
-from denoise.tables.values import CURRENCIES, INSTRUMENT_UNITS, Value, unit_key, unit_of_label
+from denoise.tables.values import CURRENCIES, INSTRUMENT_UNITS, Value, has_digit, unit_key, unit_of_label
 
 SENSOR_THRESHOLD = 0.5
 _LABELS_READ = 60
@@ -40,7 +40,7 @@ _MEASURED = Vocabulary(
 # What instruments measure, and specifications list too.
 _PHYSICAL = Vocabulary(
     """temp pres level flow stage depth speed power pwr load demand generation voltage current freq frequency signal
-    noise ph co magnitude reading readings hdd cdd solar""",
+    noise ph co magnitude reading readings hdd cdd solar trend tendency tendenz aktuell""",
     "temperatur pressure 温度 压力 流量 流速 电压 电流 功率 频率 浓度 深度 噪声 读数",
 )
 _SETTING = Vocabulary(
@@ -51,8 +51,12 @@ _SETTING = Vocabulary(
 _OTHER_SUBJECT = Vocabulary(
     """price prices cost fee fees salary revenue sales bid ask shares pts points won lost wins losses played goals team
     rank score votes calories protein fat filename modified model weight dimensions warranty material capacity rated
-    operating nominal default forecast""",
+    operating nominal default forecast latitude longitude altitude sunrise sunset moon azimuth equinox twilight""",
     """价 金额 涨跌 涨幅 成交 收入 利润 积分 排名 球队 比分 文件 型号 规格 尺寸 重量 额定 工作温度 预报 preis""",
+)
+# Everyday units, which suggest an instrument once their values are timed.
+_GAUGE_UNITS = frozenset(
+    ["mm", "cm", "m", "in", "ft", "c", "f", "k", "v", "a", "w", "kw", "hz", "pa", "bar", "米", "度"]
 )
 _WORD = re.compile(r"[a-z]+\d?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -65,9 +69,11 @@ class Evidence(NamedTuple):
     measured_labels: float
     physical_labels: float
     instrument_units: float
+    unit_series: float
     timed: float
     smooth: float
     setting: float
+    announced: float
     other_subject: float
     few_numbers: float
 
@@ -76,10 +82,12 @@ class Evidence(NamedTuple):
 _WEIGHTS = Evidence(
     measured_labels=4.5,
     physical_labels=1.5,
-    instrument_units=2.0,
+    instrument_units=1.5,
+    unit_series=1.75,
     timed=1.25,
     smooth=1.0,
     setting=2.0,
+    announced=1.75,
     other_subject=-4.0,
     few_numbers=-5.0,
 )
@@ -93,33 +101,35 @@ def sensor_score(body: Grid, columns: list[Column], values: list[list[Value]], c
 
 
 def weigh(body: Grid, columns: list[Column], values: list[list[Value]], context: str) -> Evidence:
-    present = [value for column in values for value in column if value.type != "empty"]
-    numbers = [value for value in present if value.type == "number"]
+    cells = [cell for row in sample(body) for cell in row if cell]
     names = [column.name for column in columns if column.name]
     # Records and transposed tables name their quantities down the first column.
     side = [row[0] for row in body[:_LABELS_READ]] if columns[0].type == "text" else []
     labels = [_read(label) for label in dict.fromkeys([*names[:_LABELS_READ], *side])]
     if not names:
         labels += [_read(cell) for cell in body[0][1:_LABELS_READ]]
-    written = [*(value.unit for value in numbers), *(column.unit for column in columns), *map(unit_of_label, side)]
-    units = {unit_key(unit) for unit in set(written) if unit}
+    written = [value.unit for column in values for value in column]
+    units = {unit_key(unit) for unit in {*written, *(c.unit for c in columns), *map(unit_of_label, side)} if unit}
+    column_units = {unit_key(column.unit) for column in columns if column.unit and len(body) > 3}
     around = _read(context)
+    timed = len(body) > 2 and (any(map(_is_clock, columns)) or "time series" in around[0])
 
     def share(vocabulary: Vocabulary, enough: float) -> float:
         return min(1.0, sum(vocabulary.found_in(*label) for label in labels) / enough)
 
     # One label of forty means less than one of two.
     enough = min(4.0, 1.5 + len(labels) / 12)
-    priced = not units.isdisjoint(CURRENCIES)
     return Evidence(
         measured_labels=share(_MEASURED, enough),
         physical_labels=share(_PHYSICAL, enough),
         instrument_units=min(1.0, len(units & INSTRUMENT_UNITS) / min(2, len(units) or 1)),
-        timed=float(len(body) > 2 and any(map(_is_clock, columns))),
-        smooth=float(any(_drifts(body, x) for x, column in enumerate(columns) if column.type == "number")),
-        setting=float(_SETTING.found_in(*around) or _MEASURED.found_in(*around)),
-        other_subject=max(float(priced), share(_OTHER_SUBJECT, enough)),
-        few_numbers=max(0.0, 1 - len(numbers) / (0.15 * len(present) or 1)),
+        unit_series=bool(column_units & INSTRUMENT_UNITS or (timed and column_units & _GAUGE_UNITS)),
+        timed=timed,
+        smooth=any(_drifts(body, x) for x, column in enumerate(columns) if column.type == "number"),
+        setting=_SETTING.found_in(*around),
+        announced=_MEASURED.found_in(*around),
+        other_subject=bool(units & CURRENCIES) or share(_OTHER_SUBJECT, max(1.5, len(labels) / 5)),
+        few_numbers=max(0.0, 1 - sum(map(bool, map(has_digit, cells))) / (0.15 * len(cells) or 1)),
     )
 
 

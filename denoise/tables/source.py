@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
 from denoise.arrays import Bools, Ints, running_total
 from denoise.page.batch import PageBatch
@@ -22,9 +21,13 @@ _SUPERSCRIPT_OR_UNSHOWN = re.compile(
     rb'<(?:sup[ >]|(?:span|div|a|i|small) [^>]*?class="(?:[^"]* )?'
     rb'(?:sort_?-?key|sr-only|visually-?hidden|screen-reader-text|hidden|footnote-?ref\w*|headerlink)[ "](?![^"]*:))'
 )
-_FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,24}\]|[*†‡§]+")
+_DECLARED = re.compile(
+    rb'^<(?:dl|table)\b|(?:class|role)="[^"]*(?:(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_))'
+)
+_FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,24}\]")
+_TAG = re.compile(rb"<[^>]*>")
 _EXPONENT = re.compile(r"[-+−]?\d")
-_INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\ufeff]")
 _LONGEST_CAPTION = 200
 
 
@@ -49,8 +52,12 @@ class Source:
         in_link = elements.inherit(is_link, np.logical_or)[self.piece_element]
         self._size = running_total(runs.ink[shown])
         self._link_size = running_total(runs.ink[shown] * in_link)
-        initials = pc.utf8_slice_codeunits(pc.ascii_ltrim_whitespace(self.markup.text_after(self.piece_tag)), 0, 1)
-        self._numerals = running_total(pc.ascii_is_decimal(initials).to_numpy(zero_copy_only=False))
+        self._titles: dict[int, str] = {}
+
+        text = np.frombuffer(batch.leaves.marked_text, np.uint8)
+        digits = ((text - np.uint8(ord("0"))) < 10).nonzero()[0]
+        self.leaf_has_digit: Bools = np.diff(digits.searchsorted(batch.leaves.text_bounds)) > 0
+        self._digit_leaves = running_total(self.leaf_has_digit)
 
     def size(self, elements: Ints) -> Ints:
         """Bytes of visible text in each of these elements."""
@@ -59,14 +66,21 @@ class Source:
     def link_size(self, elements: Ints) -> Ints:
         return self._link_size[self.end[elements]] - self._link_size[self.first[elements]]
 
-    def numerals(self, elements: Ints) -> Ints:
-        """How many pieces of each of these elements start with a digit."""
-        return self._numerals[self.end[elements]] - self._numerals[self.first[elements]]
+    def leaves(self, elements: Ints) -> Ints:
+        return self.batch.end_leaf[elements] - self.batch.first_leaf[elements]
+
+    def digit_leaves(self, elements: Ints) -> Ints:
+        """How many leaves of each of these elements have a digit."""
+        return self._digit_leaves[self.batch.end_leaf[elements]] - self._digit_leaves[self.batch.first_leaf[elements]]
 
     def count(self, chosen: Bools, elements: Ints) -> Ints:
         """How many of the chosen elements each of these elements holds, itself included."""
         found = chosen.nonzero()[0]
         return found.searchsorted(self.elements.end[elements]) - found.searchsorted(elements)
+
+    def is_declared_table(self, element: int) -> bool:
+        """Whether the element's tag, class or role says that it holds a table."""
+        return _DECLARED.search(self.start_tag(element)) is not None
 
     def start_tag(self, element: int) -> bytes:
         tag = self.elements.open_tag[element]
@@ -79,7 +93,7 @@ class Source:
         """
         markup, elements, hidden = self.markup, self.elements, self.batch.hidden
         data = markup.data[markup.start[start] : markup.start[end]]
-        joined = unescape_text(re.sub(rb"<[^>]*>", b"\0", data)).decode()
+        joined = unescape_text(_TAG.sub(b"\0", data)).decode()
         texts = _INVISIBLE.sub("", joined).split("\0")[1:]
         for i in hidden[elements.around_text[start:end]].nonzero()[0].tolist():
             texts[i] = ""
@@ -114,26 +128,22 @@ class Source:
         leaves = self.batch.leaves
         first_leaf = int(leaves.last_tag.searchsorted(start) - leaves.page_bounds[page])
         end_leaf = int(self.batch.leaves_before_tag[end] - leaves.page_bounds[page])
-        caption = caption or self._last_before(self._headings, start, page)
-        title = self._last_before(self._titles, start, page) or ""
-        return Place(self.batch.path_of(element), caption, title, first_leaf, end_leaf)
+        path = self.batch.path_of(element)
+        return Place(path, caption or self._heading_before(start, page), self._title(page), first_leaf, end_leaf)
 
     @cached_property
     def _headings(self) -> Ints:
         headings: Ints = (HEADING[self.elements.tag] & (self.end > self.first)).nonzero()[0]
         return headings
 
-    @cached_property
-    def _titles(self) -> Ints:
-        return (self.elements.tag == CODES["title"]).nonzero()[0]
-
-    def _last_before(self, chosen: Ints, tag: int, page: int) -> str | None:
-        at = int(chosen.searchsorted(self.markup.opened[tag] - 1)) - 1
-        if at < 0 or self.elements.page[chosen[at]] != page:
+    def _heading_before(self, tag: int, page: int) -> str | None:
+        count = self._headings.searchsorted(self.markup.opened[tag])
+        if not count or self.elements.page[heading := self._headings[count - 1]] != page:
             return None
-        element = int(chosen[at])
-        if self.batch.hidden[element]:
-            return unescape_text(
-                self.markup.text_after(self.elements.open_tag[element : element + 1])[0].as_py().encode()
-            ).decode()[:_LONGEST_CAPTION]
-        return self.text_of(element) or None
+        lines = self.batch.leaves.texts[self.batch.first_leaf[heading] : self.batch.end_leaf[heading]][:3]
+        return squeeze(" ".join(line[:_LONGEST_CAPTION] for line in lines)).rstrip("¶#§ ")[:_LONGEST_CAPTION] or None
+
+    def _title(self, page: int) -> str:
+        if page not in self._titles:
+            self._titles[page] = (self.batch.roots[page].findtext("head/title") or "")[:_LONGEST_CAPTION]
+        return self._titles[page]

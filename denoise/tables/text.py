@@ -16,18 +16,28 @@ from denoise.tables.values import is_typed, squeeze
 _CODE = re.compile(
     r"""[{};\\]\s*$|[,(\[]$|^\s*(?:[\[({$]|//|/\*|>>>|</?[a-z]+[ >])|\w\(['"\w]*[,)]|\s[-+:=!]?=>?\s|\s(?:#|//)\s"""
 )
-_ENDS_LIKE_ROW = re.compile(r"(?m)^(?=[^\n={}]*$)[ \t]*\S[^\n]*?[ \t,;|:：][-+]?\d")
+_LINE_WITH_NUMBER = re.compile(r"[ \t,;|:：][-+]?\d.*")
 _RULE_LINE = re.compile(r"\n[ +|:├┼╞]*[-=─═]{3}")
 _LONGEST_CAPTION = 120
+_LINE_READ = 200
+_LINES_READ = 24
 _CONTEXT_LINES = 12
 
 
 def may_hold_table(text: str) -> bool:
     """A quick test that spares most blocks of code the search."""
-    if text.count("\n") < 2:
+    breaks = text.count("\n")
+    if breaks < 2:
         return False
-    rows = len(_ENDS_LIKE_ROW.findall(text))
-    return rows >= max(2, min(8, 0.4 * text.count("\n"))) or _RULE_LINE.search(text) is not None
+    if _RULE_LINE.search(text):
+        return True
+    if len(_LINE_WITH_NUMBER.findall(text)) < max(2, min(8, 0.4 * breaks)):
+        return False
+    return not _is_code(text.split("\n", _LINES_READ)[:_LINES_READ])
+
+
+def _is_code(lines: list[str]) -> bool:
+    return 3 * sum(bool(_CODE.search(line[:_LINE_READ].rstrip())) for line in lines) > len(lines)
 
 
 def text_tables(text: str, place: Place, settings: Tables) -> list[Found]:
@@ -103,14 +113,13 @@ def _is_data(lines: Sequence[Line], rows: Grid, header_rows: int, is_ruled: bool
     body = rows[header_rows:]
     if len(rows[0]) < 2 or not body:
         return False
-    if is_ruled and all(rows[header_rows - 1][1:]):
-        return True
     cells = [cell for row in sample(body) for cell in row if cell]
-    texts = [
-        line.text[:200].rstrip(",;") if is_delimited and line.text[-2:-1] not in ")]}'\"" else line.text[:200]
-        for line in lines[:50]
-    ]
-    is_code = 3 * sum(bool(_CODE.search(text)) for text in texts) > len(texts)
+    if is_ruled and all(rows[header_rows - 1][1:]) and not _is_code([lines[0].text]):
+        return True
+    # Exports may end every line with a delimiter, but then have a header; arrays in code have none.
+    is_code = _is_code(
+        [line.text.rstrip(",; " if is_delimited and header_rows else "") for line in lines[:_LINES_READ]]
+    )
     if len(rows) < 3 or is_code or len(cells) < 1.5 * len(sample(body)):
         return False
     types = [column_type(values) for values in read_columns(body)]

@@ -25,6 +25,8 @@ UNITS = (
 )
 MISSING = frozenset(["", "-", "--", "---", "–", "—", "−", "?", "/", "*", "n/a", "na", "nan", "null", "none", "mm", "m"])
 
+COLONS = (":", "：")
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d{4}|(?:19|20)\d\d[-/][01]\d"
