@@ -61,7 +61,9 @@ def _undo(body: bytes, encoding: bytes, limit: int) -> tuple[bytes, bool]:
         data, cut, error = b"", False, f"the body is not readable as {encoding.decode()}"
     else:  # Servers put charsets, "none" and the like here.
         return body, False
-    if not by_magic and (cut or error or not data) and not is_binary(body) and len(body) > 8:
+    # Text can pass for a short deflate stream, but no encoder doubles the size of its input.
+    failed = cut or error or len(body) > 2 * len(data) + 8
+    if failed and not by_magic and not is_binary(body):
         return body, False
     if error:
         raise CorruptBodyError(error)

@@ -1,0 +1,97 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from denoise.config import Config, Input
+from denoise.crawl.listing import list_inputs
+from denoise.crawl.parquet import captures_of_batch
+from denoise.crawl.planning import Split
+from denoise.crawl.reading import read_capture, read_split
+from denoise.crawl.records import Record
+from denoise.errors import UsageError
+from tests.crawl.files import body_of, read_all, reasons, saved, url_of, urls
+
+
+def write_pages(path: Path, count: int, group_rows: int) -> Path:
+    pages = {"url": [url_of(n) for n in range(count)], "html": [body_of(n) for n in range(count)]}
+    pq.write_table(pa.table(pages), path, row_group_size=group_rows)
+    return path
+
+
+def records_of(config: Config | None = None, **columns: object) -> list[Record]:
+    return list(captures_of_batch(pa.record_batch(columns), config or Config(), "pages", 10))
+
+
+@pytest.mark.parametrize("group_rows", [5, 70, 1000])
+def test_rows_and_offsets_do_not_depend_on_the_split_size(group_rows: int, tmp_path: Path) -> None:
+    path = write_pages(tmp_path / "pages", 200, group_rows)
+    records = read_all(path)
+    assert [(r.offset, r.url, r.body) for r in records] == [(n, url_of(n), body_of(n)) for n in range(200)]
+    assert read_all(path, split_bytes=7001) == records
+    assert read_capture(str(path), 141, Config()) == records[141]
+
+
+def test_single_row_group_is_shared_between_tasks(tmp_path: Path) -> None:
+    path = write_pages(tmp_path / "pages", 200, 1000)
+    assert len(list(read_split(Split(str(path), 0, path.stat().st_size // 2 + 1), Config()))) == 100
+
+
+def test_columns_are_configurable_in_any_letter_case() -> None:
+    config = Config(input=Input(url_column="target_uri", html_column="body", time_column="date"))
+    stored = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=gbk\r\n\r\n<p>"
+    (capture,) = records_of(config, Target_URI=[url_of(0)], BODY=[stored], date=["20270102030405"])
+    assert (capture.offset, capture.body, capture.content_type) == (10, b"<p>", "text/html; charset=gbk")
+    assert capture.fetched_at == datetime(2027, 1, 2, 3, 4, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("text_type", [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string())])
+def test_string_page_is_utf_8_whatever_charset_it_was_served_in(text_type: pa.DataType) -> None:
+    (capture,) = records_of(url=[url_of(0)], html=pa.array(["雨"], text_type), content_type=["text/html; charset=gbk"])
+    assert (capture.body, capture.content_type) == ("雨".encode(), "text/html; charset=utf-8")
+
+
+def test_row_without_a_content_type_is_a_page() -> None:
+    assert records_of(url=[url_of(0)], html=[b"only words"])[0].kind == "html"
+
+
+def test_null_url_or_page_rejects_only_that_row() -> None:
+    records = records_of(url=[None, url_of(1), url_of(2)], html=[b"<p>", None, b"<p>"])
+    assert (reasons(records), urls(records)) == (["no_url", "no_body"], [url_of(2)])
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Shanghai"])
+def test_impossible_timestamp_spoils_only_its_own_time(zone: str | None) -> None:
+    times = pa.array([1798848000000, 10**15], pa.timestamp("ms", zone))
+    records = records_of(url=[url_of(0), url_of(1)], html=[b"<p>", b"<p>"], fetched_at=times)
+    assert [record.fetched_at for record in records] == [datetime(2027, 1, 2, tzinfo=UTC), None]
+
+
+@pytest.mark.parametrize(
+    ("columns", "config", "message"),
+    [
+        ({"url": ["u"], "raw": ["p"]}, Config(), "no column 'html'; set input.html_column to one of 'url', 'raw'"),
+        ({"url": [1], "html": ["p"]}, Config(), "column 'url' of .* holds int64"),
+        ({"url": ["u"], "html": ["p"]}, Config(input=Input(time_column="when")), "no column 'when'"),
+    ],
+)
+def test_wrong_columns_are_named_before_any_work(columns: dict, config: Config, message: str, tmp_path: Path) -> None:
+    pq.write_table(pa.table(columns), tmp_path / "part-0")
+    with pytest.raises(UsageError, match=message):
+        list_inputs([str(tmp_path)], config)
+
+
+def test_damaged_row_group_loses_only_its_rows(tmp_path: Path) -> None:
+    path = write_pages(tmp_path / "pages", 30, 10)
+    start = pq.read_metadata(path).row_group(1).column(1).dictionary_page_offset
+    data = path.read_bytes()
+    records = read_all(saved(tmp_path, data[:start] + b"\xff" * 50 + data[start + 50 :]))
+    assert urls(records) == [url_of(n) for n in (*range(10), *range(20, 30))]
+    assert reasons(records) == ["corrupt_parquet"] * 10
+
+
+def test_cut_off_file_is_one_reject(tmp_path: Path) -> None:
+    path = saved(tmp_path, write_pages(tmp_path / "pages", 30, 10).read_bytes()[:-99])
+    assert reasons(read_all(path, split_bytes=999)) == ["corrupt_parquet"]
