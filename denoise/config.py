@@ -14,14 +14,14 @@ class Input(Section):
     html_column: str = "html"
     content_type_column: str = "content_type"
     time_column: str = "fetched_at"
-    split_mb: float = Field(128, gt=0)
+    split_mb: float = Field(default=128, gt=0)
 
 
 class Limits(Section):
-    page_mb: float = Field(32, gt=0, le=256)
-    rejected_share: float = Field(0.05, ge=0, le=1)
-    rejected_records: int = Field(100, ge=0)
-    empty_share_rise: float = Field(0.2, ge=0, le=1)
+    page_mb: float = Field(default=32, gt=0, le=256)
+    rejected_share: float = Field(default=0.05, ge=0, le=1)
+    rejected_records: int = Field(default=100, ge=0)
+    empty_share_rise: float = Field(default=0.2, ge=0, le=1)
 
 
 class Keywords(Section):
@@ -30,9 +30,9 @@ class Keywords(Section):
 
 
 class Profiles(Section):
-    sample_pages: int = Field(32, ge=1, le=10_000)
-    broadcast_mb: float = Field(256, ge=0)
-    expire_days: int = Field(90, ge=1)
+    sample_pages: int = Field(default=32, ge=1, le=10_000)
+    broadcast_mb: float = Field(default=256, ge=0)
+    expire_days: int = Field(default=90, ge=1)
 
 
 class Model(Section):
@@ -41,28 +41,28 @@ class Model(Section):
 
 class Tables(Section):
     enabled: bool = True
-    row_weight: float = Field(0.8, ge=0)
-    cell_weight: float = Field(0.2, ge=0)
-    max_cells: int = Field(500_000, ge=1)
+    row_weight: float = Field(default=0.8, ge=0)
+    cell_weight: float = Field(default=0.2, ge=0)
+    max_cells: int = Field(default=500_000, ge=1)
 
 
 class Duplicates(Section):
-    similarity: float = Field(0.8, gt=0, le=1)
-    min_words: int = Field(30, ge=1)
-    expire_days: int = Field(365, ge=1)
+    similarity: float = Field(default=0.8, gt=0, le=1)
+    min_words: int = Field(default=30, ge=1)
+    expire_days: int = Field(default=365, ge=1)
 
 
 class Output(Section):
     keywords: bool = False
     leaves: bool = False
-    file_mb: float = Field(256, gt=0)
+    file_mb: float = Field(default=256, gt=0)
 
 
 class Site(Section):
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     same_as: str | None = None
-    split_folders: int = Field(0, ge=0)
+    split_folders: int = Field(default=0, ge=0)
 
     @field_validator("keep", "drop", mode="before")
     @classmethod
