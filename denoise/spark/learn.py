@@ -57,7 +57,8 @@ _SAMPLE = """
                    ORDER BY night DESC, fetched_at DESC NULLS LAST, article DESC, template DESC, capture_id DESC
                ) AS age
         FROM (
-            SELECT /*+ REPARTITION(site) */ site, doc_id, capture_id, fetched_at, night, template, article FROM {{pages}}
+            SELECT /*+ REPARTITION(site) */ site, doc_id, capture_id, fetched_at, night, template, article
+            FROM {{pages}}
         )
     ), urls AS (
         SELECT *, row_number() OVER (PARTITION BY site, article ORDER BY night DESC, doc_id) AS copy

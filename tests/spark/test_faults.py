@@ -1,0 +1,83 @@
+"""Runs that are killed, lose their storage, or fail a check."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from denoise.spark import job
+from tests.conftest import Command
+from tests.spark.crawls import report, rows, site, snapshot, write_warc
+
+pytestmark = pytest.mark.spark
+
+STAGES = ["parse", "learn", "clean", "mark"]
+
+
+def test_a_driver_killed_in_each_stage_is_finished_by_the_same_command(
+    denoise: Command, sample_folder: Path, sample_run: Path, tmp_path: Path
+) -> None:
+    before, killed, undisturbed = snapshot(sample_run), tmp_path / "killed", tmp_path / "undisturbed"
+    command = ["run", sample_folder / "crawl", "--previous", sample_run, "--master", "local[2]", "--output"]
+    for stage_before in ["start Spark", *STAGES[:-1]]:
+        with subprocess.Popen([sys.executable, "-m", "denoise", *command, killed], stderr=subprocess.PIPE) as driver:
+            assert driver.stderr
+            try:
+                assert any(f"{stage_before}: done".encode() in line for line in driver.stderr)
+                driver.send_signal(signal.SIGSTOP)
+                second = denoise(*command, killed, "--overwrite")
+                jvm = psutil.Process(driver.pid).children()
+            finally:
+                driver.kill()
+        psutil.wait_procs(jvm, timeout=3)
+        assert second.code == 2
+        assert f"another run (process {driver.pid}" in second.err
+        assert not (killed / "_SUCCESS").exists()
+    assert denoise(*command, killed).code == 0
+    assert [stage["resumed"] for stage in report(killed)["stages"]] == [True, True, True, False]
+    assert denoise(*command, undisturbed).code == 0
+    for name in ("documents", "tables", "index", "profiles/sites"):
+        assert rows(killed, name) == rows(undisturbed, name)
+    assert report(killed)["records"] == report(undisturbed)["records"]
+    assert snapshot(sample_run) == before
+
+
+def test_a_failed_overwrite_leaves_the_old_output_and_new_input_starts_again(
+    denoise: Command, sample_run: Path, tmp_path: Path
+) -> None:
+    run, crawl = shutil.copytree(sample_run, tmp_path / "run"), tmp_path / "crawl.warc.gz"
+    crawl.write_text("<h1>502 Bad Gateway</h1>")
+    outcome = denoise("run", crawl, "--output", run, "--overwrite")
+    assert outcome.code == 3
+    assert "no page was read" in outcome.err
+    assert snapshot(sample_run).items() <= snapshot(run).items()
+    assert [reject["scope"] for reject in rows(run, "_work/next/rejects")] == ["file"]
+
+    write_warc(crawl, site("a.example", 3))
+    assert denoise("run", crawl, "--output", run, "--overwrite").code == 0
+    assert len(rows(run)) == 3
+    assert not any(stage["resumed"] for stage in report(run)["stages"])
+    assert not (run / "leaves").exists()
+
+
+def test_storage_that_fails_stops_the_run_and_rejects_nothing(
+    denoise: Command, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    files = [write_warc(tmp_path / f"{name}.warc.gz", site(f"{name}.example", 2)) for name in "ab"]
+    list_inputs = job.list_inputs
+
+    def list_and_unmount(*arguments):
+        listed = list_inputs(*arguments)
+        files[1].unlink()
+        return listed
+
+    monkeypatch.setattr(job, "list_inputs", list_and_unmount)
+    outcome = denoise("run", *files, "--output", tmp_path / "out")
+    assert outcome.code == 1
+    assert f"cannot read {files[1]}" in outcome.err.splitlines()[-1]
+    assert "Traceback" not in outcome.err
+    assert [entry.name for entry in (tmp_path / "out").iterdir()] == ["_work"]

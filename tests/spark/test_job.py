@@ -1,0 +1,105 @@
+"""A first night, end to end."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pytest
+
+from denoise import clean_pages, load_config, schemas
+from denoise.spark import clean, session
+from denoise.spark.learn import SAMPLE, SITE
+from denoise.spark.mark import INDEX
+from tests.conftest import Command
+from tests.spark.crawls import FOOTER, PLACE, page, report, rows, site, write_parquet, write_warc
+
+pytestmark = pytest.mark.spark
+
+SCHEMAS = {
+    "documents": schemas.DOCUMENTS,
+    "tables": schemas.TABLES,
+    "leaves": schemas.LEAVES,
+    "rejects": schemas.REJECTS,
+    "index": INDEX,
+    "profiles/samples": SAMPLE,
+    "profiles/sites": SITE,
+}
+SETTINGS = ["--set", "profiles.sample_pages=8", "--set", "output.leaves=true"]
+PAGES = [
+    *site("large.example", 30),
+    *site("large.example", 4, first=30, design="forum"),
+    *site("medium.example", 9, design="new"),
+    *site("pair.example", 2),
+    *(page(f"lone-{n}.example", 0) for n in range(5)),
+    replace(page("large.example", 0), url="https://www.large.example/0?print"),
+    page("large.example", 1, day=1, edition=1),
+]
+
+
+@pytest.fixture(scope="module")
+def reference(denoise: Command, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("reference")
+    run = folder / "night [1] {a,b} 夜: 100%"
+    outcome = denoise("run", write_warc(folder / "all.warc.gz", PAGES), "--output", run, *SETTINGS)
+    assert outcome.code == 0, outcome.err
+    assert f"Output     {run}\n" in outcome.out
+    return run
+
+
+def test_a_complete_folder_holds_the_results_and_no_work(reference: Path) -> None:
+    names = {"documents", "tables", "leaves", "rejects", "profiles", "index", "report.json", "report.html", "_SUCCESS"}
+    assert {entry.name for entry in reference.iterdir()} == names
+    last_change = max(file.stat().st_mtime_ns for file in reference.rglob("*") if file.is_file())
+    assert (reference / "_SUCCESS").stat().st_mtime_ns == last_change
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_each_table_has_its_declared_schema_with_or_without_rows(reference: Path, sample_run: Path, name: str) -> None:
+    for run in (reference, sample_run):
+        written = ds.dataset(run / name)
+        assert pa.schema(field.with_nullable(True) for field in written.schema) == SCHEMAS[name]
+        assert len(written.files) == 1
+
+
+def test_every_capture_becomes_a_document_without_the_template(reference: Path) -> None:
+    documents = rows(reference)
+    assert sorted(document["url"] for document in documents) == sorted(page.url for page in PAGES)
+    assert len({document["capture_id"] for document in documents}) == len(PAGES)
+    assert all(len(document["text"]) > 500 and FOOTER not in document["text"] for document in documents)
+    sampled = {document["site"]: document["site_pages"] for document in documents}
+    assert [sampled[f"{name}.example"] for name in ("large", "medium", "pair", "lone-0")] == [8, 8, 2, 1]
+
+
+def test_the_counts_add_up_and_match_the_rows(sample_run: Path) -> None:
+    records = report(sample_run)["records"]
+    assert records["read"] == records["written"] + records["skipped"] + records["rejected"]
+    assert records["skipped"] == sum(records["skipped_by_reason"].values()) > 0
+    assert report(sample_run)["documents"]["total"] == len(rows(sample_run))
+    assert report(sample_run)["tables"]["total"] == len(rows(sample_run, "tables")) > 0
+
+
+@pytest.mark.parametrize("broadcast_sites", [0, 1])
+def test_format_order_partitions_and_joined_profiles_change_nothing(
+    denoise: Command, reference: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, broadcast_sites: int
+) -> None:
+    # As in a large run: many partitions, generated code, and a site with several salts.
+    monkeypatch.setattr(session, "SMALL_INPUT", 0)
+    monkeypatch.setattr(clean, "PAGES_PER_SALT", 4)
+    shuffled = random.Random(broadcast_sites).sample(PAGES, len(PAGES))
+    files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]
+    largest = max(rows(reference, "profiles/sites"), key=lambda row: row["pages_tonight"])["profile_bytes"]
+    settings = ["--set", "input.split_mb=0.02", "--set", f"profiles.broadcast_mb={broadcast_sites * largest / 2**20}"]
+    assert denoise("run", *files, "--output", tmp_path / "out", *SETTINGS, *settings).code == 0
+    profiles = report(tmp_path / "out")["profiles"]
+    assert (profiles["broadcast"], profiles["joined"]) == (broadcast_sites, 3 - broadcast_sites)
+    for name in ("documents", "leaves", "profiles/sites"):
+        assert rows(tmp_path / "out", name, without=PLACE) == rows(reference, name, without=PLACE)
+
+
+def test_one_process_samples_as_the_job_does(reference: Path) -> None:
+    documents = clean_pages(PAGES, load_config(settings=["profiles.sample_pages=8"]))
+    assert sorted((document.url, document.markdown, document.site_pages) for document in documents) == sorted(
+        (row["url"], row["markdown"], row["site_pages"]) for row in rows(reference)
+    )

@@ -1,0 +1,152 @@
+"""The output folder's protocol, without the stages."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from pyspark.sql import SparkSession
+
+from denoise.errors import DenoiseError, UsageError
+from denoise.spark.folder import Folder
+from denoise.spark.lock import STALE_SECONDS
+from denoise.spark.output import Output, claim_output
+from tests.spark.crawls import snapshot
+
+pytestmark = pytest.mark.spark
+
+
+class DeathError(Exception):
+    pass
+
+
+@pytest.fixture
+def root(spark: SparkSession, tmp_path: Path) -> Folder:
+    return Folder(spark, str(tmp_path))
+
+
+def fill(output: Output, text: str, *extra: str) -> None:
+    if not output.finished("all"):
+        for name in ("documents/part", "profiles/_format.json", "report.json", *extra):
+            output.results.write_text(name, text)
+        output.finish("all", {"text": text})
+
+
+def complete(root: Folder, text: str, *extra: str) -> None:
+    with claim_output(root, text, overwrite=True) as output:
+        fill(output, text, *extra)
+        output.publish()
+
+
+def test_a_complete_run_is_replaced_only_with_overwrite(root: Folder, tmp_path: Path) -> None:
+    complete(root, "old", "leaves/part")
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(UsageError, match="--overwrite"), claim_output(root, "new", overwrite=False):
+        pass
+    complete(root, "new")
+    assert {str(name): text for name, text in snapshot(tmp_path).items()} == {
+        "_SUCCESS": b"",
+        "documents/part": b"new",
+        "profiles/_format.json": b"new",
+        "report.json": b"new",
+        "notes.txt": b"mine",
+    }
+
+
+@pytest.mark.parametrize("file", ["thesis.txt", "_SUCCESS", "documents/letter.txt", "_work/draft.txt"])
+def test_other_peoples_files_are_refused_even_with_overwrite(root: Folder, tmp_path: Path, file: str) -> None:
+    root.write_text(file, "precious")
+    with pytest.raises(UsageError, match="not a run's output"), claim_output(root, "a", overwrite=True):
+        pass
+    assert snapshot(tmp_path) == {Path(file): b"precious"}
+
+
+def test_a_file_is_refused(root: Folder) -> None:
+    root.write_text("file", "")
+    with pytest.raises(UsageError, match="is a file"), claim_output(root.child("file"), "a", overwrite=True):
+        pass
+
+
+def test_a_dead_run_is_resumed_only_with_the_same_fingerprint(root: Folder) -> None:
+    with claim_output(root, "a", overwrite=False) as output:
+        fill(output, "a")
+    with claim_output(root, "a", overwrite=False) as output:
+        assert output.finished("all") == {"text": "a"}
+    with claim_output(root, "b", overwrite=False) as output:
+        assert output.finished("all") is None
+        assert not root.has("documents")
+
+
+def test_a_death_at_any_step_of_publishing_is_repaired(spark: SparkSession, tmp_path: Path) -> None:
+    def publish_until(root: Folder, steps: int) -> None:
+        left = iter(range(steps))
+
+        def mortal(step):
+            def call(*arguments):
+                if next(left, None) is None:
+                    raise DeathError
+                step(*arguments)
+
+            return call
+
+        with claim_output(root, "new", overwrite=True) as output, pytest.MonkeyPatch.context() as patch:
+            fill(output, "new", "leaves/part")
+            for name in ("delete", "move", "write_text"):
+                patch.setattr(root, name, mortal(getattr(root, name)))
+            output.publish()
+
+    for steps in range(20):
+        folder = tmp_path / str(steps)
+        root = Folder(spark, str(folder))
+        complete(root, "old")
+        try:
+            publish_until(root, steps)
+            break
+        except DeathError:
+            if (folder / "_SUCCESS").exists():
+                assert (folder / "report.json").read_text() == (folder / "documents/part").read_text()
+        complete(root, "new", "leaves/part")
+        assert sorted(snapshot(folder).values()) == [b"", b"new", b"new", b"new", b"new"]
+    assert 8 < steps < 19
+
+
+def test_of_runs_that_start_together_exactly_one_gets_the_folder(root: Folder) -> None:
+    with ExitStack() as held, ThreadPoolExecutor(4) as pool:
+        attempts = [pool.submit(held.enter_context, claim_output(root, "a", overwrite=True)) for _ in range(4)]
+        refusals = [str(error) for attempt in attempts if (error := attempt.exception())]
+    assert len(refusals) == 3
+    assert all(f"another run (process {os.getpid()}" in refusal for refusal in refusals)
+
+
+def test_a_lock_of_another_machine_holds_until_it_is_stale(root: Folder, tmp_path: Path) -> None:
+    root.write_text("_work/lock@elsewhere@1@0", "")
+    with pytest.raises(UsageError, match="elsewhere"), claim_output(root, "a", overwrite=False):
+        pass
+    os.utime(tmp_path / "_work/lock@elsewhere@1@0", (0, time.time() - STALE_SECONDS - 1))
+    complete(root, "a")
+    assert root.has("_SUCCESS")
+
+
+def test_the_lock_of_an_ended_process_is_taken_at_once(root: Folder) -> None:
+    with subprocess.Popen([sys.executable, "-c", ""]) as process:
+        root.write_text(f"_work/lock@{socket.gethostname()}@{process.pid}@0", "")
+    complete(root, "a")
+    assert root.has("_SUCCESS")
+
+
+def test_a_run_that_lost_its_lock_does_not_publish(root: Folder, tmp_path: Path) -> None:
+    with claim_output(root, "a", overwrite=False) as output:
+        next(tmp_path.glob("_work/lock@*")).unlink()
+        with pytest.raises(DenoiseError, match="another run"):
+            output.publish()
+    assert not root.has("_SUCCESS")
+
+
+def test_a_scheme_without_a_connector_is_named(spark: SparkSession) -> None:
+    with pytest.raises(UsageError, match="nosuch"):
+        Folder(spark, "nosuch:///out")

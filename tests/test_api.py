@@ -1,0 +1,106 @@
+"""The Python API gives the job's results."""
+
+import subprocess
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pytest
+from pyspark.sql import SparkSession
+
+import denoise
+from denoise import Cleaner, DenoiseError, Document, Page, clean_dataframe, clean_pages
+from denoise.api import Table
+from denoise.crawl.listing import list_inputs
+from denoise.crawl.planning import Split
+from denoise.crawl.reading import read_split
+from denoise.crawl.records import Capture
+from denoise.schemas import DOCUMENTS, TABLES
+from denoise.stored import StoredRun
+from tests.spark.crawls import PLACE, page, rows
+
+IMAGE = Page("https://a.example/logo", b"\x89PNG\r\n\x1a\n", "image/png")
+
+
+@pytest.fixture(scope="module")
+def pages(sample_folder: Path) -> list[Page]:
+    files = list_inputs([str(sample_folder / "crawl")], denoise.Config())
+    records = (record for file in files for record in read_split(Split(file.uri, 0, file.size), denoise.Config()))
+    captures = [record for record in records if isinstance(record, Capture) and record.kind == "html"]
+    return [Page(capture.url, capture.body, capture.content_type, capture.fetched_at) for capture in captures]
+
+
+def assert_same_as_run(documents: list[Document], run: Path) -> None:
+    tables = sorted(rows(run, "tables"), key=lambda table: table["table_index"])
+
+    def as_document(row: dict[str, Any]) -> dict[str, Any]:
+        own = [table for table in tables if table["capture_id"] == row["capture_id"]]
+        row["tables"] = [{name: table[name] for name in Table.__annotations__} for table in own]
+        return {field.name: row[field.name] for field in fields(Document)}
+
+    def order(document: dict[str, Any]) -> tuple[Any, ...]:
+        return document["url"], document["fetched_at"]
+
+    assert sorted(map(asdict, documents), key=order) == sorted(map(as_document, rows(run)), key=order)
+
+
+@pytest.mark.spark
+def test_a_list_of_pages_gives_the_jobs_documents(pages: list[Page], sample_run: Path) -> None:
+    documents = clean_pages(pages, StoredRun(str(sample_run)).config)
+    assert [document.url for document in documents] == [page.url for page in pages]
+    assert_same_as_run(documents, sample_run)
+
+
+@pytest.mark.spark
+def test_a_stored_profile_gives_the_jobs_documents(pages: list[Page], sample_run: Path) -> None:
+    cleaner = Cleaner(sample_run)
+    assert_same_as_run([cleaner.clean(page) for page in pages], sample_run)
+    assert cleaner.clean(page("unknown.example", 0)).site_pages == 1
+    with pytest.raises(DenoiseError, match="other_media_type"):
+        cleaner.clean(IMAGE)
+
+
+@pytest.mark.spark
+def test_a_dataframe_gives_the_jobs_documents(spark: SparkSession, pages: list[Page], sample_run: Path) -> None:
+    table = pa.Table.from_pylist([*map(asdict, pages), {"url": "https://a.example/lost"}])
+    frames = clean_dataframe(spark.createDataFrame(table).repartition(3), StoredRun(str(sample_run)).config)
+    for name in ("documents", "leaves"):
+        found = getattr(frames, name).drop(*PLACE).toArrow().cast(pa.schema(_fields(sample_run, name)))
+        assert sorted(found.to_pylist(), key=repr) == rows(sample_run, name, without=PLACE)
+    assert frames.tables.columns == TABLES.names
+    assert [reject.url for reject in frames.rejects.collect()] == ["https://a.example/lost"]
+
+
+def _fields(run: Path, name: str) -> list[pa.Field]:
+    return [field for field in StoredRun(str(run)).dataset(name).schema if field.name not in PLACE]
+
+
+def test_what_is_no_page_is_left_out_with_a_warning() -> None:
+    with pytest.warns(UserWarning, match="other_media_type"):
+        documents = clean_pages([IMAGE, page("a.example", 0)])
+    assert [document.url for document in documents] == ["https://a.example/0"]
+    assert clean_pages([]) == []
+
+
+def test_a_string_is_not_decoded_again_by_its_meta_tag() -> None:
+    sentence = "长江中游的水位在连续三天的降雨之后终于开始回落，沿岸的渡口也陆续恢复了通航。"
+    [document] = clean_pages([Page("https://a.example/", f'<meta charset="gbk"><p>{sentence}</p>')])
+    assert document.text == sentence
+
+
+def test_a_folder_that_is_no_run_is_refused(tmp_path: Path) -> None:
+    with pytest.raises(DenoiseError, match="not the output of a complete run"):
+        Cleaner(tmp_path)
+
+
+def test_the_typed_records_keep_up_with_the_schemas() -> None:
+    marks = {"duplicate_of", "superseded", "change"}
+    assert {field.name for field in fields(Document)} == {*DOCUMENTS.names, "tables"} - {*PLACE, *marks}
+    assert set(Table.__annotations__) == set(TABLES.names) - {"url", "capture_id", "site"}
+
+
+def test_cleaning_in_process_does_not_load_pyspark() -> None:
+    code = "import sys, denoise; denoise.clean_pages([denoise.Page('a', '<p>b')]); print('pyspark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

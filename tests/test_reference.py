@@ -1,0 +1,51 @@
+"""The reference pages keep up with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+from pyspark.sql import SparkSession
+
+from denoise.config import Config, Site
+from denoise.schemas import DOCUMENTS, LEAVES, REJECTS, TABLES
+from denoise.spark.learn import SAMPLE, SITE
+from denoise.spark.mark import INDEX
+from tests.spark.crawls import report
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def test_every_setting_is_documented_with_its_default() -> None:
+    page = (DOCS / "configuration.md").read_text("utf-8")
+    for section, settings in Config().model_dump(exclude={"method"}).items():
+        for name, default in settings.items():
+            [stated] = re.findall(rf"^\| `{section}\.{name}` \| `?(.*?)`? \|", page, re.MULTILINE)
+            assert default is None or stated == str(default).lower()
+    assert all(f"| `{name}` |" in page for name in Site.model_fields)
+
+
+@pytest.mark.spark
+def test_every_column_and_every_key_of_the_report_is_documented(sample_run: Path) -> None:
+    sections = dict(part.split("\n", 1) for part in (DOCS / "output.md").read_text("utf-8").split("\n## "))
+    expected = {
+        "documents": DOCUMENTS.names,
+        "tables": TABLES.names,
+        "leaves": LEAVES.names,
+        "rejects": REJECTS.names,
+        "profiles": SAMPLE.names + SITE.names,
+        "index": INDEX.names,
+        "report.json": list(report(sample_run)),
+    }
+    assert [name for section, names in expected.items() for name in names if f"`{name}`" not in sections[section]] == []
+
+
+@pytest.mark.spark
+def test_the_python_examples_run(
+    spark: SparkSession, sample_folder: Path, sample_run: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL))
+    names: dict = {}
+    exec(code.replace("demo/out", str(sample_run)).replace("demo/", f"{sample_folder}/"), names)
+    assert names["document"].text == names["documents"][0].text != ""
+    assert names["frames"].documents.count() == len(names["pages"])
+    assert "only showing top 5 rows" in capsys.readouterr().out
