@@ -88,6 +88,13 @@ def joined(strings: pa.Array) -> bytes:
     return bytes(memoryview(strings.buffers()[2] or b"")[offsets[0] : offsets[-1]])
 
 
+def interleave(joints: pa.Array, joint: Ints, texts: pa.Array) -> bytes:
+    """The texts as one string, with `joints[joint[i]]` before text i and the last joint at the end."""
+    order = np.empty(2 * len(texts) + 1, np.int64)
+    order[0::2], order[1::2] = joint, np.arange(len(texts)) + len(joints)
+    return joined(pa.concat_arrays([joints, texts]).take(order))
+
+
 def pack(*parts: bytes) -> bytes:
     """Several byte strings as one. Spark moves one binary value far faster than nested lists."""
     return b"".join((struct.pack(f"<{len(parts) + 1}q", len(parts), *map(len, parts)), *parts))

@@ -9,7 +9,7 @@ from lxml.cssselect import CSSSelector
 from denoise.arrays import Ints, running_total
 from denoise.config import Site
 from denoise.crawl.records import Capture
-from denoise.page.elements import Elements, name_in
+from denoise.page.elements import Elements
 from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
 from denoise.page.tags import BLOCK, CODES
@@ -18,6 +18,7 @@ from denoise.page.urls import host_of
 from denoise.page.visibility import find_hidden, find_runs
 
 KEEP, DROP = 1, -1
+_WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 
 
 class PageBatch:
@@ -98,7 +99,8 @@ class PageBatch:
 
 def _label(node: Element) -> str:
     for attribute, sign in (("class", "."), ("id", "#")):
-        if node.tag != "body" and (name := name_in(node.get(attribute, "").encode()).decode()):
+        name = node.get(attribute, "").lstrip().partition(" ")[0].translate(_WITHOUT_DIGITS)
+        if name and node.tag != "body":
             return f"{node.tag!s}{sign}{name[:60]}"
     return str(node.tag)
 

@@ -1,16 +1,14 @@
 """Every element of a batch of pages, as columns."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import xxhash
 
 from denoise.arrays import Array, Hashes, Ints, changes, mix
 from denoise.page.forest import Forest
-from denoise.page.hints import HINTS_OF_TAG, hints_of_label
-from denoise.page.markup import Attribute, Markup
+from denoise.page.hints import HINTS_OF_TAG
+from denoise.page.labels import Labels
+from denoise.page.markup import Markup
 from denoise.page.tags import tag_set
 
 _OUTERMOST = tag_set("html body")
@@ -45,7 +43,11 @@ class Elements(Forest):
 
         self.page: Ints = is_root.cumsum() - 1
         self.page_bounds: Ints = np.append(is_root.nonzero()[0], len(parent))
-        self._labels = {name: _Labels(markup.attribute(name)) for name in ("id", "class")}
+        # The classes of <html> and <body> describe one page, not its layout.
+        self.labels = Labels(markup, ignored=_OUTERMOST[self.tag])
+        # Each element's own `Hint` flags, and a hash of its first class or its id.
+        self.hints: Ints = HINTS_OF_TAG[self.tag] | self.labels.hints()
+        self.name: Hashes = self.labels.names()
 
     @cached_property
     def of_tag(self) -> Ints:
@@ -60,26 +62,6 @@ class Elements(Forest):
         element = self.markup.opened - 1
         element[self.close_tag] = self.parent
         return element
-
-    @cached_property
-    def hints(self) -> Ints:
-        """Each element's own `Hint` flags. Classes of <html> and <body> describe the page, and are ignored."""
-        hints = HINTS_OF_TAG[self.tag]
-        more = [_Labels(self.markup.attribute(name)) for name in ("role", "itemprop")]
-        for labels in (*self._labels.values(), *more):
-            hints[labels.element] |= labels.map(hints_of_label, np.int64)
-        hints[_OUTERMOST[self.tag]] = 0
-        return hints
-
-    @cached_property
-    def name(self) -> Hashes:
-        """A hash of each element's first class, or else its id, without digits; 0 if it has neither."""
-        name = np.zeros(len(self), np.uint64)
-        for labels in self._labels.values():
-            hashes = labels.map(_hash_of_name, np.uint64)
-            name[labels.element[hashes != 0]] = hashes[hashes != 0]
-        name[_OUTERMOST[self.tag]] = 0
-        return name
 
     def paths(self, is_step: Array) -> Hashes:
         """A hash of each element's path: the tags and names of those of its ancestors that are steps, itself too."""
@@ -96,26 +78,3 @@ class Elements(Forest):
         rank = np.empty_like(place)
         rank[order] = place - np.maximum.accumulate(place * first)
         return rank
-
-
-class _Labels:
-    """An attribute whose values repeat, so that Python sees each distinct value once."""
-
-    def __init__(self, attribute: Attribute) -> None:
-        encoded = attribute.values.view(pa.binary()).dictionary_encode()
-        self.element = attribute.element
-        self._distinct: list[bytes] = encoded.dictionary.to_pylist()
-        self._index = encoded.indices.to_numpy()
-
-    def map(self, function: Callable[[bytes], int], dtype: type[np.integer]) -> Array:
-        return np.fromiter(map(function, self._distinct), dtype, len(self._distinct)).take(self._index)
-
-
-def name_in(label: bytes) -> bytes:
-    """The part of a class or id that names a step of a path: `b"post-17 wide"` gives `b"post-"`."""
-    return label.lstrip().partition(b" ")[0].translate(None, b"0123456789")
-
-
-def _hash_of_name(label: bytes) -> int:
-    name = name_in(label)
-    return xxhash.xxh3_64_intdigest(name) if name else 0

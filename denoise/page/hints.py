@@ -73,25 +73,17 @@ _TAGS = {
     Hint.CAPTION: "figure figcaption",
     Hint.QUOTE: "blockquote",
 }
-_PATTERNS = [(hint.value, re.compile(pattern.encode())) for hint, pattern in _WORDS.items()]
-_LETTERS_ONLY = bytes(b if b < 128 and chr(b).isalpha() else 32 for b in range(256))
+_PATTERNS = [(hint.value, re.compile(pattern.encode(), re.MULTILINE)) for hint, pattern in _WORDS.items()]
 _CAMEL_CASE_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LONGEST_LABEL = 200
+_LONGEST_WORD = 60
 
 HINTS_OF_TAG = np.zeros(len(NAMES), np.int64)
 for _hint, _names in _TAGS.items():
     HINTS_OF_TAG[[CODES[name] for name in _names.split()]] = _hint
 
 
-def hints_of_label(label: bytes) -> int:
-    """The hints in the value of a class, id, role or itemprop attribute."""
-    hints = 0
-    for word in label[:_LONGEST_LABEL].translate(_LETTERS_ONLY).split():
-        hints |= _hints_of_word(word)
-    return hints
-
-
 @lru_cache(maxsize=1 << 15)
-def _hints_of_word(word: bytes) -> int:
-    parts = [part.lower() for part in _CAMEL_CASE_PART.findall(word)]
-    return sum(hint for hint, pattern in _PATTERNS if any(map(pattern.search, parts)))
+def hints_of_word(word: bytes) -> int:
+    """The hints in one word of a class, id, role or itemprop."""
+    parts = b"\n".join(_CAMEL_CASE_PART.findall(word[:_LONGEST_WORD])).lower()
+    return sum(hint for hint, pattern in _PATTERNS if pattern.search(parts))

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Array, Bools, Hashes, Ints, changes, joined, offsets_of, running_total, sums_between
+from denoise.arrays import Array, Bools, Hashes, Ints, changes, interleave, offsets_of, running_total, sums_between
 from denoise.page.elements import Elements
 from denoise.page.markup import unescape_text
 from denoise.page.tags import BLOCK, CODES, PREFORMATTED, tag_set
@@ -159,10 +159,7 @@ def _piece_texts(texts: pa.Array, is_code: Bools) -> pa.Array:
 
 
 def _join(texts: pa.Array, joint: Ints) -> bytes:
-    """Put joint i before text i, and the last joint at the end; then tidy the whole at once."""
-    order = np.empty(2 * len(texts) + 1, np.int64)
-    order[0::2], order[1::2] = joint, np.arange(len(texts)) + len(_JOINTS)
-    data = unescape_text(joined(pa.concat_arrays([_JOINTS, texts]).take(order))[1:])
+    data = unescape_text(interleave(_JOINTS, joint, texts)[1:])
     for character in _INVISIBLE:
         data = data.replace(character, b"")
     chars = np.frombuffer(bytearray(data.replace("\u00a0".encode(), b" ").translate(_TO_SPACE)), np.uint8)

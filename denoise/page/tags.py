@@ -7,7 +7,7 @@ from denoise.arrays import Bools
 _BLOCK = """html body address article aside blockquote caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main marquee menu nav ol p
     plaintext pre search section summary table tbody td tfoot th thead tr ul xmp"""
-_INLINE = """a abbr b bdi bdo big br button cite code del dfn em font i img input ins kbd label mark math nobr
+_INLINE = """a abbr b base bdi bdo big br button cite code del dfn em font i img input ins kbd label mark math nobr
     noscript q ruby s samp small span strike strong sub sup time tt u var wbr"""
 _UNSEEN = "annotation audio canvas datalist iframe noembed noframes rp rt script select template textarea title video"
 

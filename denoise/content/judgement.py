@@ -1,0 +1,54 @@
+"""Scores each leaf from its page and its site's profile, and decides which to keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from denoise.arrays import Array, Bools, Floats
+from denoise.content.blocks import Blocks
+from denoise.content.body import Bodies
+from denoise.content.decision import keep_by_admj, keep_by_score
+from denoise.content.model import Model
+from denoise.content.site_measures import context_measures, site_measures
+from denoise.content.text_measures import Measures
+from denoise.page.batch import DROP, KEEP
+from denoise.site.outline import Outlines
+from denoise.site.profile import Profile
+from denoise.site.statistics import SiteStatistics, site_statistics
+
+
+@dataclass(frozen=True)
+class Judgement:
+    site: SiteStatistics
+    measures: Measures
+    score: Floats
+    kept: Bools
+
+
+def second_measures(
+    blocks: Blocks, outlines: Outlines, site: SiteStatistics, carried: Array, names: list[str]
+) -> Measures:
+    """What the second trees read."""
+    measures: Measures = dict(zip(names, carried.T, strict=False))
+    return measures | context_measures(blocks, outlines, site.page_vote) | site_measures(blocks, outlines, site)
+
+
+def judge(
+    outlines: Outlines,
+    bodies: Bodies,
+    profiles: Sequence[Profile | None],
+    model: Model,
+    method: Literal["model", "admj"],
+) -> Judgement:
+    blocks, site = bodies.blocks, site_statistics(outlines, profiles)
+    measures: Measures = {}
+    if method == "model" and len(outlines.leaves):
+        measures = second_measures(blocks, outlines, site, bodies.carried, model.carried)
+        score = model.site_trees.predict(measures)
+        kept = keep_by_score(blocks, score, outlines.leaves["size"])
+    else:
+        score, kept = site.admj, keep_by_admj(blocks, site.admj)
+    has_text = np.diff((np.frombuffer(bodies.marked_text, np.uint8) == 0).nonzero()[0], prepend=-1) > 1
+    return Judgement(site, measures, score, (kept | (bodies.verdict == KEEP)) & (bodies.verdict != DROP) & has_text)

@@ -1,0 +1,115 @@
+"""The learned model: one set of boosted trees judges a page alone, and a second adds what its site says."""
+
+import gzip
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property, lru_cache
+from importlib import resources
+from typing import TYPE_CHECKING
+
+import numpy as np
+import orjson
+
+from denoise.arrays import Array, Floats
+from denoise.errors import UsageError
+
+if TYPE_CHECKING:
+    import lightgbm
+
+# Raised whenever a measure changes its meaning, so that an old model is refused instead of misled.
+FORMAT = 1
+SLOT_BITS = 20
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Words that speak for or against content: log-odds in sixteenths, by the leading bits of a word's hash."""
+
+    slots: list[int]
+    scores: list[int]
+
+    @cached_property
+    def _table(self) -> Array:
+        table = np.zeros(1 << SLOT_BITS, np.int8)
+        table[self.slots] = self.scores
+        return table
+
+    def look_up(self, hashes: Array) -> Array:
+        return self._table.take(slot_of(hashes))
+
+
+def slot_of(hashes: Array) -> Array:
+    return (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
+
+
+@dataclass(frozen=True)
+class Trees:
+    """A LightGBM model, and the names of the measures that it reads."""
+
+    measures: list[str]
+    text: str
+
+    @cached_property
+    def _booster(self) -> "lightgbm.Booster":
+        import lightgbm
+
+        return lightgbm.Booster(model_str=self.text)
+
+    def predict(self, measures: Mapping[str, Array]) -> Floats:
+        """Each leaf's chance of being content. Most are plain after a few trees, and are spared the rest."""
+        rows = matrix(measures, self.measures)
+        if not len(rows):
+            return np.zeros(0)
+        early_stop = {"pred_early_stop": True, "pred_early_stop_freq": 5, "pred_early_stop_margin": 8.0}
+        return np.asarray(self._booster.predict(rows, num_threads=1, **early_stop))  # type: ignore[arg-type]
+
+    def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
+        """How far each measure moves each leaf's log-odds."""
+        rows = matrix(measures, self.measures)
+        shares = np.asarray(self._booster.predict(rows, num_threads=1, pred_contrib=True))
+        return dict(zip(self.measures, shares.T, strict=False))
+
+
+def matrix(measures: Mapping[str, Array], names: list[str]) -> Floats:
+    """One row a leaf."""
+    return np.array([measures[name] for name in names], np.float32).T
+
+
+@dataclass(frozen=True)
+class Model:
+    text_words: Lexicon
+    label_words: Lexicon
+    page_trees: Trees
+    site_trees: Trees
+
+    @cached_property
+    def carried(self) -> list[str]:
+        """The page's measures that the second trees read too. They are stored between the stages."""
+        return [name for name in self.site_trees.measures if name in self.page_trees.measures]
+
+    def to_bytes(self) -> bytes:
+        return gzip.compress(orjson.dumps({"format": FORMAT, **asdict(self)}), mtime=0)
+
+
+def as_carried(measures: Mapping[str, Array], names: list[str]) -> Floats:
+    """One row a leaf, in the half precision in which they are stored."""
+    return np.minimum(matrix(measures, names), 65504).astype("<f2", order="C")
+
+
+@cache
+def shipped_model() -> bytes:
+    return resources.files(__package__).joinpath("model.json.gz").read_bytes()
+
+
+@lru_cache(maxsize=2)
+def read_model(data: bytes) -> Model:
+    try:
+        stored = orjson.loads(gzip.decompress(data))
+        if stored["format"] != FORMAT:
+            raise UsageError(
+                f"model.path has format {stored['format']}, and this release reads {FORMAT}: train it again"
+            )
+        lexicons = Lexicon(**stored["text_words"]), Lexicon(**stored["label_words"])
+        return Model(*lexicons, Trees(**stored["page_trees"]), Trees(**stored["site_trees"]))
+    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+        raise UsageError("model.path is not a model written by scripts/train.py") from error

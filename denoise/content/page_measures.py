@@ -1,0 +1,183 @@
+"""What a page alone says about each of its leaves."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from denoise.arrays import Array, Floats, Hashes, Ints, best_in_each, mix, running_total, sums_between
+from denoise.content.blocks import Blocks, ratio
+from denoise.content.labelled import Labelled, hint_measures
+from denoise.content.text_measures import Measures, overlap, pairs, punctuation, text_hashes
+from denoise.page.batch import PageBatch
+from denoise.page.summary import PageWords, description_words, title_words
+from denoise.page.tags import CODES, HEADING, NAMES, tag_set
+from denoise.page.words import Words, find_words
+
+# In an order that puts like with like, so that one split of a tree can take several.
+_TAG_ORDER = "pre p blockquote dd dt td th caption figcaption h6 h5 h4 h3 h2 h1 summary li div span a time label button"
+_TAG_RANK = np.full(len(NAMES), _TAG_ORDER.split().index("div"))
+_TAG_RANK[[CODES[name] for name in _TAG_ORDER.split()]] = range(len(_TAG_ORDER.split()))
+_WITHIN = {"in_list": tag_set("li"), "in_table": tag_set("table"), "in_terms": tag_set("dl")}
+_EMPHASIS = tag_set("b strong em i small")
+_URL_KINDS = {
+    "url_forum": re.compile(r"forum|thread|topic|bbs|community|discuss|question|/t/"),
+    "url_shop": re.compile(r"product|shop|item|goods|collection|categor"),
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the model is told about a batch of pages before it knows their sites."""
+
+    blocks: Blocks
+    measures: Measures
+    words: Words
+    word_bounds: Ints
+    labelled: Labelled
+    # A hash of each leaf's last two steps, and of each page's title.
+    ending: Hashes
+    title: Hashes
+
+
+def gather_evidence(batch: PageBatch) -> Evidence:
+    leaves, elements = batch.leaves, batch.elements
+    blocks = Blocks.of(batch)
+    words = find_words(leaves.marked_text)
+    word_bounds = words.start.searchsorted(leaves.text_bounds)
+    title = title_words(batch)
+    step = mix(elements.name[leaves.element] + elements.tag[leaves.element].astype(np.uint64))
+    above = elements.parent[leaves.element]
+    ending = mix(step + elements.name[above] + elements.tag[above].astype(np.uint64))
+
+    text = text_hashes(words, word_bounds)
+    measures = _own(batch) | punctuation(leaves, words, word_bounds)
+    measures["copies"] = _group_sums(blocks, text, {"copies": np.ones(len(leaves))})["copies"]
+    # Prose is text outside links, less a menu item's worth; so short labels count for nothing.
+    prose = np.maximum(leaves.size - leaves.link_size - 20, 0) // measures["copies"].astype(np.int64)
+    described = description_words(batch)
+    described = PageWords(pairs(*described), described.bounds)
+    in_description = overlap(pairs(words.hash, word_bounds), word_bounds, leaves.page_bounds, described)
+    in_title = overlap(words.hash, word_bounds, leaves.page_bounds, title)
+    measures["in_description"] = ratio(in_description, np.minimum(measures["words"], 25) + 2)
+    measures["in_title"] = ratio(in_title, measures["words"] + 1)
+    title_match = measures["in_title"] * np.minimum(ratio(in_title, np.diff(title.bounds)[blocks.leaf_page]), 1)
+
+    labelled = Labelled.of(batch, prose)
+    measures |= _surroundings(blocks, measures, prose)
+    measures |= _same_path(blocks, measures, prose, leaves.path, ending)
+    measures |= _headline(blocks, measures, prose, title_match, elements.tag[leaves.block])
+    measures |= hint_measures(labelled, blocks, prose)
+    for name, pattern in _URL_KINDS.items():
+        measures[name] = np.array([bool(pattern.search(c.url.lower())) for c in batch.captures])[blocks.leaf_page]
+    title_hash = mix(sums_between(title.hash.view(np.int64), title.bounds))
+    return Evidence(blocks, measures, words, word_bounds, labelled, ending, title_hash)
+
+
+def _own(batch: PageBatch) -> Measures:
+    leaves, elements = batch.leaves, batch.elements
+    within = elements.inherit(
+        sum(tags << bit for bit, tags in enumerate(_WITHIN.values()))[elements.tag], np.bitwise_or
+    )
+    images = running_total(elements.tag == CODES["img"])[elements.markup.opened[leaves.first_tag]]
+    is_first = np.zeros(len(leaves) + 1, bool)
+    is_first[leaves.page_bounds] = True
+    return {
+        "size": leaves.size,
+        "link_share": ratio(leaves.link_size, leaves.size),
+        "links": np.diff(leaves.link_bounds),
+        "tag": _TAG_RANK[elements.tag[leaves.element]],
+        "block_tag": _TAG_RANK[elements.tag[leaves.block]],
+        "is_named": elements.name[leaves.element] != 0,
+        "emphasised": _EMPHASIS[elements.tag[elements.around_text[leaves.last_tag]]],
+        "gap": leaves.gap,
+        "inner_tags": leaves.last_tag - leaves.first_tag,
+        "tags_before": np.where(is_first[:-1], 0, leaves.first_tag - np.roll(leaves.last_tag, 1)),
+        "tags_after": np.where(is_first[1:], 0, np.roll(leaves.first_tag, -1) - leaves.last_tag),
+        "images_before": np.where(is_first[:-1], 0, images - np.roll(images, 1)),
+        **{name: within[leaves.element] >> bit & 1 for bit, name in enumerate(_WITHIN)},
+    }
+
+
+def _surroundings(blocks: Blocks, own: Measures, prose: Ints) -> Measures:
+    size, link_size = own["size"], np.rint(own["size"] * own["link_share"])
+    page_prose, page_size, leaves = (blocks.page_sums(values) for values in (prose, size, np.ones(len(size))))
+    measures: Measures = {
+        "page_prose": page_prose,
+        "page_leaves": leaves,
+        "page_link_share": ratio(blocks.page_sums(link_size), page_size),
+        "prose_share": ratio(prose, page_prose),
+        "position": ratio(blocks.sums_before(np.ones(len(size))), leaves),
+        "prose_before": ratio(blocks.sums_before(prose), page_prose),
+    }
+    for side, offset, start, stop in (("previous", -1, -5, 0), ("next", 1, 1, 6)):
+        measures[f"{side}_size"] = blocks.neighbour(size, offset)
+        measures[f"{side}_link_share"] = blocks.neighbour(own["link_share"], offset)
+        measures[f"{side}_prose"] = blocks.window_sums(prose, start, stop)
+
+    block_prose, block_size, held = blocks.sums(prose), blocks.sums(size), blocks.end - blocks.first
+    block_links = ratio(blocks.sums(link_size), block_size)
+    for level, block in enumerate(blocks.ancestors, 1):
+        measures[f"block{level}_prose_share"] = ratio(block_prose[block], page_prose)
+        measures[f"block{level}_link_share"] = block_links[block]
+        if level < 4:
+            measures[f"block{level}_mean_size"] = ratio(block_size, held)[block]
+    measures["block1_children"] = blocks.children[blocks.of_leaf]
+    measures["place_in_block"] = np.arange(len(size)) - blocks.first[blocks.of_leaf]
+    measures["left_in_block"] = blocks.end[blocks.of_leaf] - np.arange(len(size))
+
+    # The block that most prose sits right under is the classic guess at the article.
+    direct = np.bincount(blocks.of_leaf, prose, len(blocks))
+    weight = direct + np.bincount(blocks.parent, direct * ~blocks.is_root, len(blocks)) / 2
+    densest = best_in_each(blocks.page, weight * (1 - block_links), len(blocks.roots))
+    measures["density"] = ratio(weight[blocks.of_leaf], weight[densest][blocks.leaf_page])
+    measures["densest_share"] = ratio(block_prose[densest][blocks.leaf_page], page_prose)
+    return measures | relation_to(blocks, densest, "densest")
+
+
+def relation_to(blocks: Blocks, target: Ints, name: str) -> Measures:
+    """Where each leaf stands to one block of its page: how many leaves before or after it, and how many levels out."""
+    place, block = np.arange(len(blocks.of_leaf)), target[blocks.leaf_page]
+    level = blocks.inherit((~blocks.is_root).astype(np.int32), np.add)
+    shared = level[blocks.shared_with(blocks.first[target])]
+    return {
+        f"{name}_distance": np.minimum(place - blocks.first[block], 0) + np.maximum(place + 1 - blocks.end[block], 0),
+        f"{name}_levels_up": level[block] - np.minimum(shared, level[block]),
+        f"{name}_levels_down": level[blocks.of_leaf] - np.minimum(shared, level[block]),
+    }
+
+
+def _group_sums(blocks: Blocks, key: Hashes, values: Measures) -> Measures:
+    """For each leaf, sums over the leaves of its page that have the same key."""
+    group = np.unique(blocks.leaf_page << 40 | (key >> np.uint64(24)).view(np.int64), return_inverse=True)[1]
+    return {name: np.bincount(group, column)[group] for name, column in values.items()}
+
+
+def _same_path(blocks: Blocks, own: Measures, prose: Ints, path: Hashes, ending: Hashes) -> Measures:
+    columns = {"leaves": np.ones(len(prose)), "prose": prose, "size": own["size"], "links": own["link_share"]}
+    columns["repeated"] = own["copies"] > 1
+    columns["blocks"] = blocks.neighbour(blocks.of_leaf, -1) != blocks.of_leaf
+    at_path, at_ending = _group_sums(blocks, path, columns), _group_sums(blocks, ending, {"prose": prose})
+    return {
+        "path_leaves": at_path["leaves"],
+        "path_prose_share": ratio(at_path["prose"], own["page_prose"]),
+        "path_mean_size": at_path["size"] / at_path["leaves"],
+        "path_link_share": at_path["links"] / at_path["leaves"],
+        "path_repeated": at_path["repeated"] / at_path["leaves"],
+        "path_blocks": at_path["blocks"],
+        "ending_prose_share": ratio(at_ending["prose"], own["page_prose"]),
+    }
+
+
+def _headline(blocks: Blocks, own: Measures, prose: Ints, title_match: Floats, tag: Array) -> Measures:
+    """The headline is the leaf most like the title, with a bonus for headings that prose follows."""
+    likeness = title_match + 0.3 * (tag == CODES["h1"]) + 0.15 * HEADING[tag] - 0.15 * own["link_share"]
+    likeness += 0.15 * np.minimum(ratio(blocks.window_sums(prose, 1, 15), own["page_prose"] / 10), 1)
+    headline = best_in_each(blocks.leaf_page, likeness, len(blocks.roots))
+    leaf, before = headline[blocks.leaf_page], blocks.sums_before(prose)
+    return {
+        "headline_likeness": likeness[leaf],
+        "after_headline": np.arange(len(prose)) - leaf,
+        "prose_after_headline": ratio(before - before[leaf], own["page_prose"]),
+        "with_headline_share": ratio(blocks.sums(prose)[blocks.shared_with(headline)], own["page_prose"]),
+    }

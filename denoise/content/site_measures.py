@@ -1,0 +1,92 @@
+"""What a leaf's site says about it, and what the page model made of its surroundings."""
+
+import numpy as np
+
+from denoise.arrays import Array, Floats, best_in_each
+from denoise.content.blocks import Blocks, ratio
+from denoise.content.page_measures import relation_to
+from denoise.content.text_measures import Measures
+from denoise.site.outline import PRIOR_STEPS, Outlines
+from denoise.site.statistics import SiteStatistics
+
+_STEPS = 1000
+
+
+def context_measures(blocks: Blocks, outlines: Outlines, own_path_vote: Floats) -> Measures:
+    prior, size = outlines.leaves["prior"] / PRIOR_STEPS, outlines.leaves["size"].astype(np.int64)
+    mass = np.rint(prior * size)
+    page_mass = blocks.page_sums(mass)
+    back, on = blocks.distances_to(prior > 0.6)
+    # The block that the page model would keep, if it had to keep exactly one.
+    main = best_in_each(blocks.page, blocks.sums(2 * mass - size), len(blocks.roots))
+    block_mass = blocks.sums(mass)
+    return {
+        "prior": prior,
+        "page_path_prior": own_path_vote,
+        "page_content": page_mass,
+        "page_certainty": ratio(blocks.page_sums(mass * prior), page_mass),
+        "content_before": ratio(blocks.sums_before(mass), page_mass),
+        "content_back": back,
+        "content_on": on,
+        "previous_prior": blocks.neighbour(prior, -1),
+        "next_prior": blocks.neighbour(prior, 1),
+        "block1_content_share": ratio(block_mass[blocks.ancestors[0]], page_mass),
+        "block2_content_share": ratio(block_mass[blocks.ancestors[1]], page_mass),
+        **_around(blocks, prior, size, "prior"),
+        **relation_to(blocks, main, "main"),
+    }
+
+
+def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> Measures:
+    """All are missing for a page that is alone, or that shares no layout with its site."""
+    size, path, ending = outlines.leaves["size"].astype(np.int64), site.path, site.ending
+    pages = site.pages[blocks.leaf_page]
+    others = np.maximum(pages - 1, 1)
+    vote = path["sized_prior"] / path["size"].clip(1) / PRIOR_STEPS
+    repeats = site.text["pages"] - 1
+    own_size = size * (repeats < 0.3 * others)
+    fit = ratio(blocks.page_sums(path["pages"] > 1), blocks.page_sums(np.ones(len(size))))
+    own_prose = np.rint(site.admj * (size - outlines.leaves["link_size"]) * (repeats < 0.3 * others))
+    block_prose, page_prose = blocks.sums(own_prose), blocks.page_sums(own_prose)
+    main = best_in_each(blocks.page, blocks.sums(np.rint((2 * vote - 1) * own_size)), len(blocks.roots))
+    measures = {
+        "site_pages": pages,
+        "site_fit": fit,
+        "admj": site.admj,
+        "mean_entropy": site.mean_entropy / np.log(np.maximum(path["pages"], 2)),
+        "joint_entropy": site.joint_entropy / np.log(np.maximum(path["pages"], 2)),
+        "admj_over_body": site.admj - blocks.body_values(site.admj)[blocks.leaf_page],
+        "previous_admj": blocks.neighbour(site.admj, -1),
+        "next_admj": blocks.neighbour(site.admj, 1),
+        "repeat_share": repeats / others,
+        "repeat_share_at_path": repeats / np.maximum(path["pages"] - 1, 1),
+        "text_vote": site.text["prior"] / site.text["pages"] / PRIOR_STEPS,
+        "path_share": (path["pages"] - 1) / others,
+        "path_vote": vote,
+        "path_leaf_vote": path["prior"] / path["leaves"] / PRIOR_STEPS,
+        "site_path_leaves": path["leaves"] / path["pages"],
+        "site_path_size": path["size"] / path["pages"],
+        "site_path_longest": path["longest"] / path["pages"],
+        "site_path_link_share": ratio(path["link_size"], path["size"]),
+        "ending_share": (ending["pages"] - 1) / others,
+        "ending_vote": ratio(ending["sized_prior"], ending["size"]) / PRIOR_STEPS,
+        "ending_size": ending["size"] / ending["leaves"],
+        "own_prose_before": ratio(blocks.sums_before(own_prose), page_prose),
+        **{f"block{i}_own_prose": ratio(block_prose[b], page_prose) for i, b in enumerate(blocks.ancestors[:3], 1)},
+        **_around(blocks, site.admj, size, "admj"),
+        **_around(blocks, vote, size, "vote"),
+        **relation_to(blocks, main, "site_main"),
+    }
+    is_alone = fit < 0.1
+    return {name: np.where(is_alone, np.nan, values) for name, values in measures.items()}
+
+
+def _around(blocks: Blocks, values: Floats, size: Array, name: str) -> Measures:
+    """Means of a value, weighted by size, over the leaf's ancestors and its neighbours on either side."""
+    weighted = np.rint(values * size * _STEPS)
+    of_block = ratio(blocks.sums(weighted), blocks.sums(size) * _STEPS)
+    measures = {f"block{level}_{name}": of_block[block] for level, block in enumerate(blocks.ancestors[:3], 1)}
+    for side, start, stop in (("earlier", -4, 0), ("later", 1, 5)):
+        total = blocks.window_sums(size, start, stop) * _STEPS
+        measures[f"{side}_{name}"] = ratio(blocks.window_sums(weighted, start, stop), total)
+    return measures

@@ -1,0 +1,96 @@
+"""Labelled pages, measured once and ready to train on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import xxhash
+
+from denoise.arrays import Bools, Floats, Ints, sums_between
+from denoise.content.page_measures import Evidence, gather_evidence
+from denoise.crawl.records import Capture
+from denoise.evaluation.training_labels import words_in_gold
+from denoise.page.batch import PageBatch
+from denoise.page.leaves import Leaves
+from denoise.page.urls import host_of
+from denoise.page.words import find_words
+from denoise.site.keywords import Keywords, Segmenter, find_keywords
+
+_BATCH_PAGES = 64
+# A page teaches nothing if its gold text is mostly not in it.
+_LEAST_FOUND = 0.5
+
+
+@dataclass(frozen=True)
+class Example:
+    capture: Capture
+    gold: str | None
+
+
+@dataclass(frozen=True)
+class TrainingBatch:
+    examples: list[Example]
+    leaves: Leaves
+    evidence: Evidence
+    keywords: Keywords
+    is_content: Bools
+    # How much a mistake on each leaf costs its page's F1; 0 on a page without a usable label.
+    cost: Floats
+
+    @property
+    def hosts(self) -> list[str]:
+        return [host_of(example.capture.url) for example in self.examples]
+
+    def of_leaves(self, of_pages: Sequence[float]) -> Floats:
+        return np.asarray(of_pages)[self.evidence.blocks.leaf_page]
+
+
+def fold_of(host: str, folds: int, salt: int = 0) -> int:
+    """The same for a host wherever it occurs, so that no site is on both sides of a split."""
+    return xxhash.xxh3_64_intdigest(host.encode(), salt) % folds
+
+
+def training_batches(examples: Sequence[Example], folds: int) -> list[list[TrainingBatch]]:
+    """The batches of each fold."""
+    by_fold = defaultdict(list)
+    for example in sorted(examples, key=lambda example: (host_of(example.capture.url), example.capture.url)):
+        by_fold[fold_of(host_of(example.capture.url), folds)].append(example)
+    return [list(_batches(by_fold[fold])) for fold in range(folds)]
+
+
+def _batches(examples: list[Example]) -> Iterator[TrainingBatch]:
+    for first in range(0, len(examples), _BATCH_PAGES):
+        chosen = examples[first : first + _BATCH_PAGES]
+        batch = PageBatch.of([example.capture for example in chosen])
+        if len(batch.leaves):
+            evidence = gather_evidence(batch)
+            keywords = find_keywords(batch.leaves.marked_text, evidence.words, Segmenter())
+            measures = {name: values.astype(np.float32) for name, values in evidence.measures.items()}
+            labels = _labels(chosen, evidence)
+            yield TrainingBatch(chosen, batch.leaves, replace(evidence, measures=measures), keywords, *labels)
+
+
+def _labels(examples: Sequence[Example], evidence: Evidence) -> tuple[Bools, Floats]:
+    blocks, measures = evidence.blocks, evidence.measures
+    page_bounds: Ints = evidence.word_bounds[blocks.leaf_bounds]
+    in_gold = np.zeros(len(evidence.words.hash), bool)
+    worth = np.zeros(len(examples))
+    for page, example in enumerate(examples):
+        gold = find_words((example.gold or "").encode()).hash
+        words = slice(page_bounds[page], page_bounds[page + 1])
+        in_gold[words] = words_in_gold(evidence.words.hash[words], gold)
+        if len(gold) and in_gold[words].sum() >= _LEAST_FOUND * len(gold):
+            worth[page] = 1 / (len(gold) + 50)
+
+    count = np.diff(evidence.word_bounds)
+    is_content = 2 * sums_between(in_gold, evidence.word_bounds) > count
+    # A leaf without words, such as a rule of dashes, goes with its neighbours.
+    has_words = (count > 0).nonzero()[0]
+    if len(has_words):
+        following = has_words.searchsorted(np.arange(len(count)))
+        between = is_content[has_words.take(following, mode="clip")] & is_content[has_words[following - 1]]
+        is_content = np.where(count > 0, is_content, between)
+    # Gold texts differ on whether the headline is content. Here it is.
+    is_content |= (measures["after_headline"] == 0) & (measures["headline_likeness"] > 0.6)
+    return is_content, np.minimum((count + 2) * worth[blocks.leaf_page], 0.25)

@@ -1,0 +1,78 @@
+"""Keywords: a text's lower-cased words, with runs of Chinese characters segmented by jieba."""
+
+import logging
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from denoise.arrays import Hashes, Ints, mix, sums_between
+from denoise.page.words import Words
+
+
+class Segmenter(NamedTuple):
+    name: Literal["rjieba", "jieba"] = "rjieba"
+    # Words to add to jieba's dictionary, each with its frequency if the user gave one.
+    words: tuple[tuple[str, int | None], ...] = ()
+
+    def cut(self, text: str) -> list[str]:
+        return _load(self)(text)
+
+
+class Keywords(NamedTuple):
+    """Byte offsets and a hash of each keyword."""
+
+    start: Ints
+    end: Ints
+    hash: Hashes
+
+
+@cache
+def _load(segmenter: Segmenter) -> Callable[[str], list[str]]:
+    """Dictionaries take a while to load, so a crawl without Chinese never does."""
+    if segmenter.name == "jieba":
+        import jieba
+
+        jieba.setLogLevel(logging.WARNING)
+        tokenizer = jieba.Tokenizer()
+        cut = partial(tokenizer.lcut, HMM=False)
+    else:
+        import rjieba
+
+        tokenizer = rjieba.Jieba() if segmenter.words else rjieba
+        cut = partial(tokenizer.cut, hmm=False)
+    for word, frequency in segmenter.words:
+        tokenizer.add_word(word, frequency)
+    return cut
+
+
+def find_keywords(utf8: bytes, words: Words, segmenter: Segmenter) -> Keywords:
+    """Join the single characters in `words` into the segmenter's words."""
+    chars = np.frombuffer(utf8, np.uint8)
+    cjk = words.is_cjk.nonzero()[0]
+    start = words.start[cjk]
+    code = (
+        (chars[start].astype(np.uint16) << 12) | (chars[start + 1] & 63).astype(np.uint16) << 6 | chars[start + 2] & 63
+    )
+    is_han = (code >= 0x4E00) & (code <= 0x9FD5)
+    han, start, code = cjk[is_han], start[is_han], code[is_han]
+    if not len(han):
+        return Keywords(words.start, words.end, words.hash)
+
+    # All runs are cut in one call, with a space between them.
+    place = np.arange(len(han)) + (np.diff(start, prepend=start[0] - 3) != 3).cumsum()
+    spaced = np.full(place[-1] + 1, ord(" "), "<u2")
+    spaced[place] = code
+    pieces = segmenter.cut(spaced.tobytes().decode("utf-16-le"))
+    begins_piece = np.zeros(len(spaced) + 1, bool)
+    begins_piece[np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()] = begins_piece[0] = True
+
+    begins = np.ones(len(words.start), bool)
+    begins[han] = begins_piece[place]
+    bounds = np.append(begins.nonzero()[0], len(begins))
+    # Mixing the later characters again tells 上海 from 海上.
+    parts = words.hash.copy()
+    parts[~begins] = mix(parts[~begins])
+    hashes = sums_between(parts.view(np.int64), bounds).view(np.uint64)
+    return Keywords(words.start[bounds[:-1]], words.end[bounds[1:] - 1], hashes)
