@@ -51,8 +51,8 @@ def _width(line: str) -> int:
 
 def _split_at_spaces(lines: Sequence[Line], run: range, free: int) -> Iterator[Stretch]:
     """Interpretations that need no alignment. They cannot place a missing value, so every row must be whole."""
-    # A header with single spaces does not look like a row, so the line above is tried too.
-    first = max(free, run.start - 1)
+    # A header with single spaces does not look like a row, so the lines above are tried too.
+    first = max(free, run.start - 2)
     texts = [line.text.strip() for line in lines[first : run.stop]]
     readings = {"wide gaps": [[squeeze(cell) for cell in _WIDE_GAP.split(text)] for text in texts]}
     readings["spaces"] = [text.split() for text in texts]
@@ -64,6 +64,8 @@ def _split_at_spaces(lines: Sequence[Line], run: range, free: int) -> Iterator[S
     for name, rows in readings.items():
         width = mode(map(len, rows))
         whole = [i for i, row in enumerate(rows) if len(row) == width]
+        if len(whole) > 1 and whole[1] > whole[0] + 1:
+            del whole[0]
         if len(whole) == whole[-1] - whole[0] + 1 and len(whole) >= max(2, 0.8 * len(run)):
             start, end = whole[0], whole[-1] + 1
             yield Stretch(first + start, first + end, Interpretation(name, rows[start:end]))
@@ -91,7 +93,9 @@ def _fixed_width(lines: Sequence[Line], run: range, free: int) -> Stretch | None
 
     def heads(i: int) -> bool:
         is_apart = lines[i + 1].after_blank and i + 1 < body.start
-        return not is_apart and (i >= run.start or len(lines[i].text.split()) >= len(spans)) and fits(i)
+        # A stub, such as a time zone, may stand between the names and the body.
+        is_full = any(len(line.text.split()) >= 0.75 * len(spans) for line in lines[max(free, i - 1) : i + 1])
+        return not is_apart and (i >= run.start or is_full) and fits(i)
 
     above = list(takewhile(heads, range(body.start - 1, max(free, body.start - MAX_HEADER_ROWS - 1) - 1, -1)))
     below = list(takewhile(continues, range(body.stop, len(lines))))
@@ -99,7 +103,7 @@ def _fixed_width(lines: Sequence[Line], run: range, free: int) -> Stretch | None
     texts = [_in_columns(line.text) for line in lines[start:end]]
     header = [text for text in texts[: len(above)] if _is_wordy(text)]
     if header:
-        spans = _with_empty_columns(spans, header[-1])
+        spans = _with_empty_columns(spans, max(header, key=len))
     rows = [_cut(spans, text) for text in texts]
     return Stretch(start, end, Interpretation("fixed width", _close_gutters(rows, len(header), spans)))
 
@@ -109,7 +113,7 @@ def _body(lines: Sequence[Line], run: range) -> range:
     cuts = [run.start, *(i for i in run[1:] if lines[i].after_rule), run.stop]
     body = max(reversed(list(map(range, cuts, cuts[1:]))), key=len)
     wordy = len(list(takewhile(lambda i: _is_wordy(lines[i].text), body)))
-    return body[wordy:] if wordy <= MAX_HEADER_ROWS + 1 and wordy < len(body) - 1 else body
+    return body[wordy:] if wordy <= MAX_HEADER_ROWS and wordy < len(body) - 1 else body
 
 
 def _is_wordy(line: str) -> bool:
@@ -139,7 +143,7 @@ def _keeps_to(spans: list[Span], text: str) -> bool:
     """Whether hardly any word crosses a gutter. A gutter of one space may lie inside a cell, so it counts less."""
     words = [_touched(spans, word.span()) for word in _WORD.finditer(text)]
     crossed = sum(1 if spans[x + 1][0] - spans[x][1] > 1 else 0.5 for touched in words for x in touched[:-1])
-    return crossed <= 0.15 * len(words)
+    return crossed <= max(0.5, 0.15 * len(words))
 
 
 def _with_empty_columns(spans: list[Span], header: str) -> list[Span]:

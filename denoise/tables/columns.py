@@ -8,7 +8,7 @@ from denoise.tables.regularity import Grid
 from denoise.tables.values import COLONS, Type, Value, is_typed, is_unit, read_value, unit_of_label
 
 SAMPLED_ROWS = 24
-MAX_HEADER_ROWS = 3
+MAX_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +45,9 @@ def guess_header_rows(rows: Grid) -> int:
     typed = [x for x, values in enumerate(read_columns(lower)) if column_type(values) not in ("text", "empty")]
     count = 0
     for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
-        words = sum(bool(row[x]) and not is_typed(row[x]) and row[x] not in ("-", "N/A", "NA") for x in typed)
-        if 2 * words <= len(typed) or row[0].endswith(COLONS):
+        above = [row[x] for x in typed if row[x]]
+        words = sum(not is_typed(cell) and cell not in ("-", "N/A", "NA") for cell in above)
+        if 2 * words <= len(above) or row[0].endswith(COLONS):
             break
         count += 1
     # In a record of names and values, a first value that is a word among numbers makes no header.
@@ -56,17 +57,21 @@ def guess_header_rows(rows: Grid) -> int:
 
 
 def describe_columns(header: Grid, values: list[list[Value]]) -> list[Column]:
-    titles = [row for row in header if len(set(row)) == 1]
-    named = [row for row in header if row not in titles] or header
-    return [_describe([row[x] for row in named], column) for x, column in enumerate(values)]
+    named = [row for row in header if len(set(row)) > 1] or header
+    units = [""] * len(values)
+    if len(named) > 1 and _is_row_of_units(named[-1]):
+        *named, units = named
+    return [_describe([row[x] for row in named], units[x], column) for x, column in enumerate(values)]
 
 
-def _describe(labels: list[str], values: list[Value]) -> Column:
-    labels = [label for label in dict.fromkeys(labels) if label.strip("-")]
-    kind, unit = column_type(values), None
-    if len(labels) > 1 and is_unit(labels[-1].strip("()[]")):
-        unit = labels.pop().strip("()[]")
-    name = " ".join(labels)
+def _is_row_of_units(row: list[str]) -> bool:
+    cells = [cell.strip("#()[]") for cell in row if cell.strip("-")]
+    return 2 * sum(is_unit(cell) and cell != "Min" for cell in cells) > len(cells)
+
+
+def _describe(labels: list[str], stated_unit: str, values: list[Value]) -> Column:
+    name, kind = " ".join(filter(None, dict.fromkeys(labels))), column_type(values)
+    unit = stated_unit.strip("#()[]-") or None
     if kind == "number":
         units = Counter(value.unit for value in values if value.type == "number")
         commonest, count = units.most_common(1)[0]

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from denoise.arrays import Ints
+from denoise.arrays import Array, Ints
 from denoise.config import Tables
 from denoise.page.tags import CELL, CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.columns import guess_header_rows
@@ -21,7 +21,7 @@ from denoise.tables.values import COLONS, is_typed, squeeze
 
 _CONTROL = tag_set("input select textarea")
 _BOLD = tag_set("b strong")
-_STYLING = re.compile(rb'(?:class|bgcolor)="[^"]*|background[^;"]*')
+_STYLING = re.compile(rb'(?:class|bgcolor|width)="[^"]*|background[^;"]*')
 _MAX_NESTING = 2
 
 
@@ -48,7 +48,7 @@ class ExplicitTables:
         source, tables, cells = self.source, self.tables, self._cells
         tag = source.elements.tag
 
-        def total(values: Ints) -> Ints:
+        def total(values: Array) -> Ints:
             return np.bincount(self._table_of_cell, values, len(tables)).astype(np.int64)
 
         size = source.size(cells)
@@ -148,7 +148,7 @@ class ExplicitTables:
 
     def _header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
         """The leading rows that are in <thead> or made of <th> cells; failing that, those that look like names."""
-        source, elements = self.source, self.source.elements
+        elements = self.source.elements
         in_head = elements.tag[elements.parent[self._row_of[cells]]] == CODES["thead"]
         marked = set(cells[in_head | (elements.tag[cells] == CODES["th"])].tolist())
 

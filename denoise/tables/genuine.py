@@ -55,7 +55,7 @@ def is_data_table(rows: Grid, header_rows: int, signs: Signs) -> bool:
     if signs.headings > 1 and not signs.header_cells:
         return False
     labels = [next(filter(None, row)) for row in sample(records)]
-    return _mean_length(labels) <= 40 and (len(records) > 2 or typed >= 0.25 or signs.header_cells > 0)
+    return _mean_length(labels) <= 40 and (header_rows + len(records) > 2 or typed >= 0.25 or signs.header_cells > 0)
 
 
 def is_data_list(rows: Grid, header_rows: int, marking: Marking) -> bool:

@@ -14,7 +14,7 @@ from denoise.tables.columns import guess_header_rows
 from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
 from denoise.tables.genuine import Marking, counted_columns, is_data_list
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.repeats import LINKED, MIN_ROWS, Rows
+from denoise.tables.repeats import MIN_ROWS, Rows
 from denoise.tables.source import Source
 from denoise.tables.table import Form, Table, check_size, make_table, padded
 from denoise.tables.values import COLONS, is_typed, squeeze
@@ -77,15 +77,15 @@ def read_rows(source: Source, rows: Rows, settings: Tables) -> Table | None:
         grid, header_rows = [header, *grid], 1
     table = make_table(form, grid, header_rows, choice, source.place(rows.holder, rows.starts[0], rows.ends[-1]))
     # Links with a count or a date each are navigation. Readings may link to their stations, and listings to files.
-    is_navigation = rows.link_share >= LINKED and not table.is_sensor and counted_columns(grid[header_rows:]) < 2
+    is_navigation = rows.is_linked and not table.is_sensor and counted_columns(grid[header_rows:]) < 2
     return None if is_navigation else table
 
 
 def _marking(source: Source, holder: int, form: Form, interpretation: str) -> Marking:
-    if form == "dl" or source.is_declared_table(holder):
-        return Marking.DECLARED
     if interpretation in _BY_DELIMITER:
         return Marking.DELIMITER
+    if form == "dl" or source.is_declared_table(holder):
+        return Marking.DECLARED
     return Marking.ELEMENTS if interpretation in _BY_ELEMENTS else Marking.LOOSE
 
 

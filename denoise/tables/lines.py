@@ -9,6 +9,8 @@ from denoise.tables.regularity import Interpretation
 from denoise.tables.values import has_digit
 
 _RULE = re.compile(r"[-=_+|:*~#\s─-╿]*")
+# Terminal colours and control characters.
+_UNPRINTED = re.compile(r"\x1b\[[\d;]{0,20}m|[\0-\x08\x0e-\x1b\x7f\ufeff]")
 _STROKE = re.compile(r"[-=_*~─━═]{3}|-\+-")
 
 
@@ -34,7 +36,7 @@ def read_lines(text: str) -> list[Line]:
     """The lines that say something, without empty ones and rules."""
     lines = []
     blank = rule = False
-    for line in text.replace("\xa0", " ").splitlines():
+    for line in _UNPRINTED.sub("", text).replace("\xa0", " ").splitlines():
         if not line or line.isspace():
             blank = True
         elif _RULE.fullmatch(line) and _STROKE.search(line):
@@ -42,7 +44,8 @@ def read_lines(text: str) -> list[Line]:
         else:
             lines.append(Line(line, blank, rule))
             blank = rule = False
-    return lines
+    is_double_spaced = len(lines) > 2 and 4 * sum(line.after_blank for line in lines) > 3 * (len(lines) - 1)
+    return [line._replace(after_blank=False) for line in lines] if is_double_spaced else lines
 
 
 def runs(lines: Sequence[Line], widths: Sequence[int], alike: Callable[[int, int], bool]) -> Iterator[range]:

@@ -13,8 +13,6 @@ from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.source import Source
 
 MIN_ROWS = 3
-# Rows with this share of their text in links are navigation, unless they prove otherwise.
-LINKED = 0.3
 
 _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
 _HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
@@ -36,7 +34,7 @@ class Rows(NamedTuple):
     holder: int
     starts: list[int]
     ends: list[int]
-    link_share: float = 0.0
+    is_linked: bool = False
 
 
 def children_as_rows(source: Source, table: int) -> Rows:
@@ -51,8 +49,9 @@ def children_as_rows(source: Source, table: int) -> Rows:
 
 def find_repeats(source: Source) -> list[Rows]:
     elements = source.elements
-    is_closed = elements.inherit(_CLOSED[elements.tag], np.logical_or) | (elements.hints & _NOT_DATA != 0)
-    is_closed |= is_closed[elements.parent] | _HOLDS_NO_ROWS[elements.tag]
+    is_hinted = elements.hints & _NOT_DATA != 0
+    is_closed = (is_hinted | is_hinted[elements.parent]) & (elements.tag != CODES["dl"])
+    is_closed |= elements.inherit(_CLOSED[elements.tag], np.logical_or) | _HOLDS_NO_ROWS[elements.tag]
     children = ((source.end > source.first) & ~is_closed[elements.parent]).nonzero()[0]
     children = children[np.bincount(elements.parent[children])[elements.parent[children]] >= MIN_ROWS]
     children = children[elements.parent[children].argsort(kind="stable")]
@@ -76,7 +75,8 @@ def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
         return sums_between(values, bounds)
 
     count, all_pieces, all_size = np.diff(bounds), total(pieces), total(size)
-    link_share = total(source.link_size(rows)) / all_size
+    linked = source.link_size(rows)
+    is_linked = (total(linked) >= 0.3 * all_size) | (total(linked > 0) == count)
     # Like rows have their first text in like elements, and about as many pieces.
     opener = source.piece_element[source.first[rows]]
     like_previous = ~changes(elements.tag[opener]) & ~changes(elements.depth[opener])
@@ -87,27 +87,30 @@ def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
     is_prose = (total(source.leaves(rows)) < 1.5 * count) & (all_size > _LONGEST_LINE * count)
     with_digits = total(source.digit_leaves(rows) > 0) / count
     is_teaser = (total(source.count(HEADING[elements.tag], rows)) > 0) | (all_size > 20 * all_pieces)
-    chosen &= ~is_prose & ((link_share < LINKED) | (with_digits > 0.8) & ~is_teaser)
+    chosen &= ~is_prose & (~is_linked | (with_digits > 0.8) & ~is_teaser)
     for run in chosen.nonzero()[0].tolist():
         members = rows[bounds[run] : bounds[run + 1]]
         holder = int(elements.parent[members[0]])
         if with_digits[run] > 0.15 or source.is_declared_table(holder):
             starts, ends = elements.open_tag[members].tolist(), elements.close_tag[members].tolist()
-            yield Rows(holder, starts, ends, float(link_share[run]))
+            yield Rows(holder, starts, ends, bool(is_linked[run]))
 
 
 def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
     """Cells with no element round each row, as in a <dl>: a row starts whenever the first kind of child comes again."""
     elements = source.elements
-    bounds = run_bounds(elements.parent[children])
-    count, holder = np.diff(bounds), elements.parent[children[bounds[:-1]]]
     is_term = elements.tag[children] == CODES["dt"]
     kind = np.where(is_term, 0, elements.name[children]) + elements.tag[children]
+    is_title = changes(elements.parent[children]) & HEADING[elements.tag[children]]
+    is_title[:-2] &= kind[:-2] != kind[2:]
+    children, is_term, kind = children[~is_title], is_term[~is_title], kind[~is_title]
+    bounds = run_bounds(elements.parent[children])
+    count, holder = np.diff(bounds), elements.parent[children[bounds[:-1]]]
     opens_row = kind == np.repeat(kind[bounds[:-1]], count)
     rows, size = sums_between(opens_row, bounds), source.size(holder)
     steps = np.arange(len(children)) - np.repeat(bounds[:-1], count)
     on_beat = sums_between(opens_row == (steps % np.repeat(count // rows, count) == 0), bounds) == count
-    is_plain = sums_between(source.size(children), bounds) == size
+    is_plain = sums_between(source.size(children), bounds) >= 0.7 * size
     is_list = is_term[bounds[:-1]]
     is_even = is_list | on_beat & is_plain & (source.end[holder] - source.first[holder] <= 1.5 * count)
     chosen = (rows >= MIN_ROWS) & (count >= 2 * rows - is_list) & is_even & (size <= _LONGEST_PIECE * count)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from denoise.tables.columns import Column, sample
 from denoise.tables.regularity import Grid
-from denoise.tables.values import CURRENCIES, INSTRUMENT_UNITS, Value, has_digit, unit_key, unit_of_label
+from denoise.tables.values import CURRENCIES, INSTRUMENT_UNITS, Value, has_digit, unit_key, unit_of_label, word_set
 
 SENSOR_THRESHOLD = 0.5
 _LABELS_READ = 60
@@ -18,7 +18,7 @@ class Vocabulary:
     """Whole words, and stems that may stand inside a longer word, as in Chinese and German."""
 
     def __init__(self, words: str, stems: str) -> None:
-        self._words = frozenset(words.split())
+        self._words = word_set(words)
         self._stems = re.compile("|".join(stems.split()))
 
     def found_in(self, text: str, words: list[str]) -> bool:
@@ -32,10 +32,12 @@ _MEASURED = Vocabulary(
     pm ozone o3 no2 so2 co2 nox voc tvoc uv snr rssi rsrp rsrq sinr mer attenuation codewords correctables occupied
     occupancy vacant frei freie belegt""",
     r"""humid dewpoint windchill windspeed heat.?index baromet precipita visibility salinity turbidity radiation
-    irradiance dissolved conductivity moisture water.level river.level noise.margin signal.(?:level|strength) pm2 pm10
-    (?:free|available).(?:spaces|spots|bikes|docks) spaces.(?:free|available) uncorrect feuchte niederschlag luftdruck
-    pegel 气温 水温 湿度 气压 风速 风向 风力 降水 降雨 雨量 能见度 露点 水位 潮位 浪高 入库 出库 溶解氧 浊度 氨氮 电导率
-    空气质量 污染物 臭氧 二氧化 辐射 震级 信噪比 信号强度 剩余车位 空余车位 空闲车位 负荷 发电量""",
+    irradiance dissolved conductivity moisture water.level river.level noise.margin signal.(?:level|strength|to)
+    pm2 pm10 uncorrect (?:free|available).(?:spaces|spots|bikes|docks) spaces.(?:free|available)
+    feuchte niederschlag luftdruck pegel
+    气温 水温 湿度 气压 风速 风向 风力 降水 降雨 雨量 能见度 露点 水位 潮位 浪高 入库流 出库流
+    溶解氧 浊度 氨氮 电导率 空气质量 污染物 臭氧 二氧化 辐射 震级 信噪比 信号强度
+    剩余车位 空余车位 空闲车位 负荷 发电量""",
 )
 # What instruments measure, and specifications list too.
 _PHYSICAL = Vocabulary(
@@ -44,9 +46,11 @@ _PHYSICAL = Vocabulary(
     "temperatur pressure 温度 压力 流量 流速 电压 电流 功率 频率 浓度 深度 噪声 读数",
 )
 _SETTING = Vocabulary(
-    "weather buoy sensor sensors station gauge gage observed conditions sounding parking downstream upstream grid",
+    """weather river buoy sensor sensors station gauge gage observed conditions sounding parking downstream upstream
+    grid inverter""",
     r"""observation measurement monitoring readings climat meteo hydro telemetry air.quality water(?:ml|data|services)
-    car.park parkh parkpl parkleit wetter generation.?load 监测 观测 实况 气象 天气 水情 水文 水质 传感器 测站 停车""",
+    car.park parkh parkpl parkleit parken wetter generation.?load energy.production
+    监测 观测 实况 气象 天气 水情 水文 水质 传感器 测站 停车""",
 )
 _OTHER_SUBJECT = Vocabulary(
     """price prices cost fee fees salary revenue sales bid ask shares pts points won lost wins losses played goals team
@@ -54,13 +58,11 @@ _OTHER_SUBJECT = Vocabulary(
     operating nominal default forecast latitude longitude altitude sunrise sunset moon azimuth equinox twilight""",
     """价 金额 涨跌 涨幅 成交 收入 利润 积分 排名 球队 比分 文件 型号 规格 尺寸 重量 额定 工作温度 预报 preis""",
 )
-# Everyday units, which suggest an instrument once their values are timed.
-_GAUGE_UNITS = frozenset(
-    ["mm", "cm", "m", "in", "ft", "c", "f", "k", "v", "a", "w", "kw", "hz", "pa", "bar", "米", "度"]
-)
+# Units of specifications too, which suggest an instrument once their values are timed.
+_EVERYDAY_UNITS = word_set("mm cm m in ft c f k v a w kw mw gw kwh kv hz pa bar psi mph km/h kph ° bpm 米 度 毫米")
 _WORD = re.compile(r"[a-z]+\d?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_CLOCK_LABELS = frozenset("yy yyyy mm dd hh dy day hour time date timestamp month 时间 日期 时次".split())  # noqa: SIM905
+_CLOCK_LABELS = word_set("yy yyyy mm dd hh dy day hour time date timestamp month 时间 日期 时次")
 
 
 class Evidence(NamedTuple):
@@ -110,7 +112,9 @@ def weigh(body: Grid, columns: list[Column], values: list[list[Value]], context:
         labels += [_read(cell) for cell in body[0][1:_LABELS_READ]]
     written = [value.unit for column in values for value in column]
     units = {unit_key(unit) for unit in {*written, *(c.unit for c in columns), *map(unit_of_label, side)} if unit}
-    column_units = {unit_key(column.unit) for column in columns if column.unit and len(body) > 3}
+    column_units = {unit_key(column.unit) for column in columns if column.unit and len(body) > 2}
+    # A transposed table has its series in rows.
+    column_units |= {unit_key(unit) for unit in set(written) if unit and written.count(unit) > 3}
     around = _read(context)
     timed = len(body) > 2 and (any(map(_is_clock, columns)) or "time series" in around[0])
 
@@ -123,7 +127,9 @@ def weigh(body: Grid, columns: list[Column], values: list[list[Value]], context:
         measured_labels=share(_MEASURED, enough),
         physical_labels=share(_PHYSICAL, enough),
         instrument_units=min(1.0, len(units & INSTRUMENT_UNITS) / min(2, len(units) or 1)),
-        unit_series=bool(column_units & INSTRUMENT_UNITS or (timed and column_units & _GAUGE_UNITS)),
+        unit_series=bool(
+            column_units & (INSTRUMENT_UNITS | _EVERYDAY_UNITS if timed else INSTRUMENT_UNITS - _EVERYDAY_UNITS)
+        ),
         timed=timed,
         smooth=any(_drifts(body, x) for x, column in enumerate(columns) if column.type == "number"),
         setting=_SETTING.found_in(*around),

@@ -17,9 +17,10 @@ from denoise.tables.values import squeeze
 LINE_BREAK = "\x1c"
 
 _BREAKS = BLOCK | (np.arange(len(BLOCK)) == CODES["br"])
+# Classes that style sheets hide. One with a colon, as in "hidden md:block", shows the element on some screens.
 _SUPERSCRIPT_OR_UNSHOWN = re.compile(
-    rb'<(?:sup[ >]|(?:span|div|a|i|small) [^>]*?class="(?:[^"]* )?'
-    rb'(?:sort_?-?key|sr-only|visually-?hidden|screen-reader-text|hidden|footnote-?ref\w*|headerlink)[ "](?![^"]*:))'
+    rb'<(?:sup[ >]|(?:span|div|a|i|small) [^>]*?class="(?:[^":]{0,200} )?'
+    rb'(?:sort_?-?key|sr-only|visually-?hidden|screen-reader-text|hidden|footnote-?ref\w*|headerlink)(?:"| [^":]{0,200}"))'
 )
 _DECLARED = re.compile(
     rb'^<(?:dl|table)\b|(?:class|role)="[^"]*(?:(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_))'

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from denoise.config import Tables
 from denoise.tables.aligned import aligned_stretches
-from denoise.tables.columns import column_type, guess_header_rows, read_columns, sample
+from denoise.tables.columns import MAX_HEADER_ROWS, column_type, guess_header_rows, read_columns, sample
 from denoise.tables.delimited import delimited_stretches, join_quoted, named_values
 from denoise.tables.lines import Line, Stretch, read_lines
 from denoise.tables.regularity import Grid, most_regular
@@ -69,7 +69,11 @@ def _rivals(stretches: list[Stretch], line_count: int) -> Iterator[list[Stretch]
         elif length >= (0.6 if stretch.delimited else 1) * (group[0].end - group[0].start):
             group.append(stretch)
     for group in groups:
-        yield [stretch for stretch in group if stretch.delimited] or group
+        delimited = [stretch for stretch in group if stretch.delimited]
+        longest = [each for each in delimited if each.end - each.start == delimited[0].end - delimited[0].start]
+        # Beside another delimiter, commas are decimal marks.
+        without_commas = [each for each in longest if not each.interpretation or each.interpretation.name != "commas"]
+        yield without_commas or longest or group
 
 
 def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: Tables) -> Found | None:
@@ -83,7 +87,7 @@ def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: 
     stretch = next(rival for rival in rivals if rival.interpretation and rival.interpretation.rows is choice.rows)
     own = lines[stretch.start : stretch.end]
     rows = _without_empty_columns(padded(choice.rows, settings))
-    ruled = next((i for i, line in enumerate(own[1:4], 1) if line.after_rule), 0)
+    ruled = next((i for i, line in enumerate(own[1 : MAX_HEADER_ROWS + 1], 1) if line.after_rule), 0)
     header_rows = 0 if pairs else ruled or guess_header_rows(rows)
     if not header_rows and stretch.delimited and _are_names(rows):
         header_rows = 1
@@ -127,4 +131,6 @@ def _is_data(lines: Sequence[Line], rows: Grid, header_rows: int, is_ruled: bool
     has_values = any(kind not in ("text", "empty") for kind in types[0 if header_rows else 1 :])
     is_terse = sum(cell.count(" ") for cell in cells) < 2 * len(cells)
     is_wide_list = is_delimited and is_terse and header_rows > 0 and len(types) > 2 and len(body) > 3
-    return has_values or is_wide_list or 4 * sum(map(is_typed, cells)) >= len(cells)
+    return (
+        has_values or is_wide_list or 4 * sum(is_typed(cell) for row in sample(body) for cell in row[1:]) >= len(cells)
+    )

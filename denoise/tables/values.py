@@ -5,22 +5,28 @@ from typing import Literal, NamedTuple
 
 Type = Literal["number", "date", "time", "datetime", "text", "empty"]
 
-# Units that instruments report, and the rest. Case matters only where it tells two units apart.
-INSTRUMENT_UNITS = frozenset(
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Units that instruments report, and the rest.
+INSTRUMENT_UNITS = word_set(
     """°c °f ℃ ℉ degc degf degt deg ° hpa kpa mbar mb inhg mmhg psi m/s km/h kmh kph mph kt kts knot knots mm/h mm/hr
     in/h in/hr w/m² w/m2 µg/m³ µg/m3 μg/m³ μg/m3 ug/m3 ug/m³ mg/m³ mg/m3 mg/l g/kg ppm ppb ntu µs/cm μs/cm us/cm psu cfs
     m³/s m3/s ft3/s ft³/s db dba dbm dbmv dbuv dbµv lux lx µsv/h μsv/h nsv/h ngy/h %rh bpm mw gw mwh gwh kwh kv mv
-    摄氏度 百帕 米/秒 毫米 立方米/秒 微克/立方米 毫克/升 分贝 兆瓦""".split()  # noqa: SIM905
+    摄氏度 百帕 米/秒 毫米 立方米/秒 微克/立方米 毫克/升 分贝 兆瓦"""
 )
-CURRENCIES = frozenset("$ € £ ¥ ￥ ₹ ₩ us$ usd eur gbp cny rmb jpy chf 元 万元 亿元 美元 亿美元 港元".split())  # noqa: SIM905
+CURRENCIES = word_set("$ € £ ¥ ￥ ₹ ₩ us$ usd eur gbp cny rmb jpy chf 元 万元 亿元 美元 亿美元 港元")
 UNITS = (
     INSTRUMENT_UNITS
     | CURRENCIES
-    | frozenset(
-        """% ‰ c f k m km cm mm nm µm μm in ft feet yd mi miles nmi meters metres inches m² m2 km² km2 ha m³ m3 g kg mg
-        mcg µg μg t lb lbs oz l ml cl dl gal s sec ms µs μs ns min mins h hr hrs hours minutes seconds days years w kw
-        wh v a ma ah mah hz khz mhz ghz pa bar rpm hp j kj cal kcal b kb gb tb kib mib gib tib bytes kbps mbps gbps px
-        米 公里 千米 厘米 克 千克 公斤 吨 万吨 升 毫升 秒 分钟 小时 天 度 级 万 亿 个 人 次 辆 股 万股 手""".split()  # noqa: SIM905
+    | word_set(
+        """% ‰ c f k m km cm mm nm µm μm in ft feet yd mi miles nmi meters metres inches m² m2 km² km2 ha m³ m3
+        g kg mg mcg µg μg t lb lbs oz l ml cl dl gal s sec ms µs μs ns min mins mn h hr hrs hours minutes seconds
+        day days dy mo yr years w kw wh v volt volts a ma ah mah hz khz mhz ghz pa bar rpm hp j kj cal kcal
+        b kb gb tb kib mib gib tib bytes kbps mbps gbps px
+        米 公里 千米 厘米 克 千克 公斤 吨 万吨 升 毫升 秒 分钟 小时 天 度 级 万 亿 个 人 次 辆 股 万股 手"""
     )
 )
 MISSING = frozenset(["", "-", "--", "---", "–", "—", "−", "?", "/", "*", "n/a", "na", "nan", "null", "none", "mm", "m"])
@@ -30,6 +36,7 @@ COLONS = (":", "：")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d{4}|(?:19|20)\d\d[-/][01]\d"
+    r"|\d\d?[-/]\d\d?(?= \d\d?:)"
     rf"|(?:\d{{4}}年)?\d\d?月(?:\d\d?日)?|\d{{4}}年|\d\d?(?:st|nd|rd|th|\.)?[- ]{_MONTH}(?:,?[- ]\d{{2,4}})?"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{_MONTH},? \d{{4}})"
 )
@@ -39,18 +46,18 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 _MOMENT = re.compile(rf"{_WEEKDAY}(?P<date>{DATE})?(?:,? |t)?(?P<time>{TIME}{_ZONE})?", re.IGNORECASE)
 _QUANTITY = re.compile(
     r"[<>~≈±≤≥]? ?(?P<currency>(?:US)?[$€£¥￥₹₩])? ?"
-    r"(?P<number>[-+−–]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?)"
+    r"[-+−–]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d+(?:(?:,\d\d)*(?:[.,]\d{3})+)?(?:[.,]\d+)?|\.\d+)"
+    r"(?:[eE][-+]?\d+)?"
     r" ?(?P<unit>[^\d\s(][^\s(]{0,9}(?: [CF])?)?(?: ?\([^()]*\))?"
 )
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]{1,12})[)\]）]")
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _LONGEST_VALUE = 40
 
 
 class Value(NamedTuple):
     type: Type
     unit: str | None = None
-    # The number as it is written, since "1,320" means different things in different places.
-    digits: str = ""
 
 
 _EMPTY, _TEXT = Value("empty"), Value("text")
@@ -63,9 +70,11 @@ def read_value(cell: str) -> Value:
         return _TEXT
     if not has_digit(cell):
         return _EMPTY if cell.lower() in MISSING else _TEXT
+    if not cell.isascii():
+        cell = cell.translate(_FROM_FULL_WIDTH)
     quantity = _QUANTITY.fullmatch(cell)
     if quantity and (not quantity["unit"] or is_unit(quantity["unit"])):
-        return Value("number", quantity["currency"] or quantity["unit"], quantity["number"])
+        return Value("number", quantity["currency"] or quantity["unit"])
     if moment := _MOMENT.fullmatch(cell):
         return Value("time" if not moment["date"] else "datetime" if moment["time"] else "date")
     return _TEXT

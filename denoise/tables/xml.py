@@ -31,7 +31,7 @@ def xml_tables(text: str, settings: Tables) -> list[Found]:
     if root is None or _name(root.tag) in _NOT_DATA:
         return []
     opening = islice(root.iter(etree.Element), _CONTEXT_ELEMENTS)
-    context = " ".join([root.tag, *(f"{_name(element.tag)} {_text(element)[:80]}" for element in opening)])
+    context = " ".join([str(root.tag), *(f"{_name(element.tag)} {_text(element)[:80]}" for element in opening)])
     return list(_search(root, _name(root.tag), context, settings, in_record=False))
 
 
@@ -138,8 +138,8 @@ def _numbered(fields: list[tuple[str, str]]) -> Fields:
     return numbered
 
 
-def _name(qualified: str) -> str:
-    return qualified.rpartition("}")[2]
+def _name(qualified: object) -> str:
+    return str(qualified).rpartition("}")[2]
 
 
 def _value(element: Element) -> str:

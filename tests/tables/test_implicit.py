@@ -1,0 +1,114 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from denoise.tables.table import Table
+from tests.tables.reading import found_in, grid, only_table, repeated
+
+SPECS = "Net weight|2 kg // Height|30 cm // Cable length|1.5 m // Power|900 W"
+STOCK = "Oak beam|2|40 kg // Ash rail|8|12 kg // Elm post|4|25 kg"
+
+
+@pytest.mark.parametrize(
+    ("form", "holder", "row"),
+    [
+        ("div", "div", "<div><div>{}</div><div>{}</div></div>"),
+        ("div", "div", "<div><p><b><span>{}</span></b></p><em><p>{}</p></em></div>"),
+        ("div", "div", "<span class=name>{}</span><span class=value>{}</span>"),
+        ("div", "div", "<p>{}<br>{}</p>"),
+        ("div", "p", "{}: {}<br>"),
+        ("list", "ul", "<li><span>{}</span> <span>{}</span></li>"),
+        ("list", "ul", "<li><b>{}</b> {}</li>"),
+        ("list", "ol", "<li>{} | {}</li>"),
+        ("dl", "dl", "<dt>{}</dt><dd>{}</dd>"),
+        ("dl", "dl", "<div><dt>{}</dt><dd>{}</dd></div>"),
+    ],
+)
+def test_record_is_the_same_in_any_markup(form: str, holder: str, row: str) -> None:
+    table = only_table(f"<{holder}>{repeated(row, SPECS)}</{holder}>")
+    assert (table.form, table.rows, table.header_rows) == (form, grid(SPECS), 0)
+
+
+def test_colon_after_a_bold_name_stays_with_the_name() -> None:
+    assert only_table(repeated("<p><b>{}</b>: {}</p>", SPECS)).rows[0] == ["Net weight:", "2 kg"]
+
+
+def test_emphasis_inside_a_cell_is_decoration_and_the_other_readings_are_listed() -> None:
+    row = "<li><span>{} yard</span><span><b>{}</b> free</span></li>"
+    table = only_table(f"<ul>{repeated(row, 'North|12 // South|7 // East|31')}</ul>")
+    assert table.rows[0] == ["North yard", "12 free"]
+    assert [(trial.shape, trial.chosen) for trial in table.tried] == [((3, 2), True), ((3, 3), False)]
+    assert table.regularity_index == table.tried[0].regularity_index < table.tried[1].regularity_index
+
+
+@pytest.mark.parametrize(
+    "short", ["<div class=a>Pin</div><div class=c>1 kg</div>", "<div>Pin</div><div></div><div>1 kg</div>"]
+)
+def test_missing_value_keeps_its_column(short: str) -> None:
+    rows = repeated("<div><div class=a>{}</div><div class=b>{}</div><div class=c>{}</div></div>", STOCK)
+    assert only_table(f"<div>{rows}<div>{short}</div></div>").rows[-1] == ["Pin", "", "1 kg"]
+
+
+def test_header_in_an_element_of_its_own_is_joined_to_the_rows() -> None:
+    row = "<div><div>{}</div><div>{}</div><div>{}</div></div>"
+    table = only_table(
+        f"<section>{repeated(row, 'Part|Count|Mass')}</section><section>{repeated(row, STOCK)}</section>"
+    )
+    assert (table.rows, table.header_rows) == (grid(f"Part|Count|Mass // {STOCK}"), 1)
+
+
+def test_cells_under_hundreds_of_wrappers_take_few_interpretations() -> None:
+    deep = "<span><b>" * 200 + "{}" + "</b></span>" * 200
+    table = only_table(repeated(f"<div>{deep}{deep}</div>", SPECS))
+    assert table.rows == grid(SPECS) and len(table.tried) <= 6
+
+
+NOT_DATA = {
+    "categories": repeated("<li><a href=x>{}</a> <span>{}</span></li>", "Garden|12 // Kitchen|7 // Travel|31"),
+    "dated links": repeated(
+        "<li><a href=x>{}</a><time>{}</time></li>", "Fair|2024-05-01 // Vote|2024-05-02 // Gale|2024-05-03"
+    ),
+    "menu": f"<nav>{repeated('<div><div>{}</div><div>{}</div></div>', SPECS)}</nav>",
+    "steps": repeated("<div><div>{}</div><div>{}</div></div>", "1|Wash the rice // 2|Boil water // 3|Serve hot"),
+    "sentences": repeated("<p>We sold <b>{}</b> of them in {}.</p>", "12|May // 7|June // 31|July"),
+    "form": repeated("<div><label>{}</label><input><span>{}</span></div>", SPECS),
+    "questions": repeated("<div><div>{}</div><div>{}</div></div>", "Why|Because // When|Soon // Where|Here"),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_DATA)
+def test_repeated_markup_without_data_is_left_out(kind: str) -> None:
+    assert found_in(f"<div>{NOT_DATA[kind]}</div>") == []
+
+
+TAGS = [
+    "table",
+    "tr",
+    "td",
+    "td rowspan=2",
+    "th colspan=2",
+    "div",
+    "ul",
+    "li",
+    "dl",
+    "dt",
+    "dd",
+    "b",
+    "sup",
+    "pre",
+    "br",
+]
+WORDS = ["1", "2.5 kg", "a: 3", "b | 4", ":", " ", "\n", "温度", "&nbsp;", "&#8203;", "[1]", "<i hidden>x</i>"]
+SOUP = st.lists(st.sampled_from([*(f"<{tag}>" for tag in TAGS), *(f"</{tag.split()[0]}>" for tag in TAGS), *WORDS * 3]))
+
+
+@settings(max_examples=300)
+@given(SOUP, SOUP, st.sampled_from(["<table>", "<dl>", "<div>", "<pre>"]))
+def test_any_repeated_tag_soup_gives_only_rectangular_tables(row: list[str], rest: list[str], opening: str) -> None:
+    rows = "".join(
+        "".join(row).replace("1", str(number)).replace("a:", f"{name}:") for number, name in enumerate("wxyz")
+    )
+    for table in found_in(opening + rows + "".join(rest)):
+        assert isinstance(table, Table)
+        assert {len(row) for row in table.rows} == {len(table.columns)}
+        assert table.header_rows < len(table.rows) and table.first_leaf < table.end_leaf

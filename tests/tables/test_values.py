@@ -1,0 +1,34 @@
+import pytest
+
+from denoise.tables.values import read_value, unit_of_label
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind", "unit"),
+    [
+        ("-3,5 °C", "number", "°C"),
+        ("1.320,00", "number", None),
+        ("12 500", "number", None),
+        ("１２．５％", "number", "%"),
+        ("$1,200", "number", "$"),
+        ("21.5米", "number", "米"),
+        ("01.05.2024", "date", None),
+        ("2024年5月1日", "date", None),
+        ("May 1, 2024", "date", None),
+        ("4:00 pm", "time", None),
+        ("2024-05-01T10:00:00Z", "datetime", None),
+        ("N/A", "empty", None),
+        ("3 men", "text", None),
+        ("10.0.0.1", "text", None),
+    ],
+)
+def test_value_is_recognised_as_it_is_usually_written(cell: str, kind: str, unit: str | None) -> None:
+    assert read_value(cell) == (kind, unit)
+
+
+@pytest.mark.parametrize(
+    ("label", "unit"),
+    [("Depth (m)", "m"), ("流量（立方米/秒）", "立方米/秒"), ("Wind km/h", "km/h"), ("temp_c", "c"), ("Group C", None)],
+)
+def test_unit_is_read_from_a_column_name(label: str, unit: str | None) -> None:
+    assert unit_of_label(label) == unit

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+
+from denoise.config import Tables
+from denoise.tables.table import OversizedTable
+from tests.tables.reading import found_in, grid, only_table, repeated
+
+BODY = "Weir|1.5 // Ford|0.7 // Mill|2.0"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        '<r site="{}" level="{}"/>',
+        "<r><site>{}</site><level>{}</level></r>",
+        '<level site="{}">{}</level>',
+        '<r><f name="site">{}</f><f name="level">{}</f></r>',
+        "<r><at><site>{}</site></at><now><level><![CDATA[{}]]></level></now></r>",
+    ],
+)
+def test_records_by_attribute_or_by_child_give_the_same_table(record: str) -> None:
+    table = only_table(f'<all xmlns="urn:rivers">{repeated(record, BODY)}</all>', "xml")
+    assert (table.form, table.rows, table.header_rows) == ("xml", grid(f"site|level // {BODY}"), 1)
+
+
+def test_field_that_a_record_lacks_is_an_empty_cell() -> None:
+    table = only_table('<all><r a="1" b="2"/><r b="3" c="4"/></all>', "xml")
+    assert (table.rows, table.path) == (grid("a|b|c // 1|2| // |3|4"), "all/r")
+
+
+def test_single_record_is_names_and_values() -> None:
+    fields = "site|Weir // level|1.5 // flow|12 // trend|rising // at|10:30"
+    table = only_table(f"<now>{repeated('<{0}>{1}</{0}>', fields)}</now>", "xml")
+    assert (table.rows, table.header_rows) == (grid(fields), 0)
+
+
+def test_entities_are_neither_expanded_nor_fetched(tmp_path: Path) -> None:
+    (file := tmp_path / "note.txt").write_text("fetched")
+    doctype = f'<!DOCTYPE all [<!ENTITY in "expanded"><!ENTITY out SYSTEM "{file.as_uri()}">]>'
+    record = '<r a="&in;"><b>&out; &amp; &in;</b><c>1</c></r>'
+    assert only_table(f"{doctype}<all>{record * 3}</all>", "xml").rows[1] == ["&in;", "&out; & &in;", "1"]
+
+
+def test_declared_charset_is_followed_and_a_cut_off_document_keeps_its_records() -> None:
+    records = repeated('<r 站="{}" 水位="{}"/>', "汉口|21.5 // 九江|15.2 // 大通|10.1")
+    table = only_table(f'<?xml version="1.0" encoding="GBK"?><all>{records}<'.encode("gbk"), "xml")
+    assert table.rows[:2] == grid("站|水位 // 汉口|21.5") and len(table.rows) == 4
+
+
+@pytest.mark.parametrize(
+    "text", ["", "no markup", "<a>" * 1000, f"<urlset>{'<url><loc>/a</loc><priority>1</priority></url>' * 5}</urlset>"]
+)
+def test_sitemaps_and_broken_documents_hold_no_tables(text: str) -> None:
+    assert found_in(text, "xml") == []
+
+
+def test_records_past_the_cell_limit_are_reported() -> None:
+    (table,) = found_in("<all>" + '<r a="1" b="2"/>' * 50 + "</all>", "xml", Tables(max_cells=100))
+    assert isinstance(table, OversizedTable) and "all/r" in table.message
