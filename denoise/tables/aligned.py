@@ -10,7 +10,7 @@ from statistics import mode
 from unicodedata import east_asian_width
 
 from denoise.config import Tables
-from denoise.tables.columns import MAX_HEADER_ROWS, sample
+from denoise.tables.columns import MAX_HEADER_ROWS, SAMPLED_ROWS, sample
 from denoise.tables.lines import Line, Stretch, runs
 from denoise.tables.regularity import Grid, Interpretation
 from denoise.tables.values import DATE, TIME, is_typed, read_value, squeeze
@@ -38,7 +38,9 @@ def aligned_stretches(lines: Sequence[Line], settings: Tables) -> Iterator[Stret
             continue
         yield from _split_at_spaces(lines, run, free)
         if fixed := _fixed_width(lines, run, free):
-            free = fixed.end
+            # Lines of words alone may yet prove to be the header of what follows.
+            if not all(_is_wordy(line.text) for line in lines[fixed.start : fixed.end]):
+                free = fixed.end
             yield fixed
 
 
@@ -105,7 +107,8 @@ def _fixed_width(lines: Sequence[Line], run: range, free: int) -> Stretch | None
     if header:
         spans = _with_empty_columns(spans, max(header, key=len))
     rows = [_cut(spans, text) for text in texts]
-    return Stretch(start, end, Interpretation("fixed width", _close_gutters(rows, len(header), spans)))
+    rows = _close_gutters(rows, len(header), _single_spaces(spans, texts[len(header) :][:SAMPLED_ROWS]))
+    return Stretch(start, end, Interpretation("fixed width", rows))
 
 
 def _body(lines: Sequence[Line], run: range) -> range:
@@ -167,19 +170,24 @@ def _cut(spans: list[Span], text: str) -> list[str]:
     return cells if _FILLER not in text else [cell.replace(_FILLER, "") for cell in cells]
 
 
-def _close_gutters(rows: Grid, header_rows: int, spans: list[Span]) -> Grid:
+def _single_spaces(spans: list[Span], texts: list[str]) -> list[bool]:
+    """For each gutter, whether it is a single space in most of the lines that go on after it."""
+    before = [[text[start - 2] for text in texts if text[start:end].strip()] for start, end in spans[1:]]
+    return [2 * chars.count(" ") <= len(chars) for chars in before]
+
+
+def _close_gutters(rows: Grid, header_rows: int, is_narrow: list[bool]) -> Grid:
     """Join neighbouring columns that are parts of one value, such as "14 MB" or two words of a name."""
     header, body = rows[:header_rows], sample(rows[header_rows:])
     starts = [0]
-    for x in range(1, len(spans)):
-        pairs = [(" ".join(filter(None, row[starts[-1] : x])), row[x]) for row in body if row[x]]
-        named = any(row[x] for row in header) and any(any(row[starts[-1] : x]) for row in header)
-        is_narrow = spans[x][0] - spans[x - 1][1] == 1
-        if (named and any(is_typed(left) or is_typed(right) for left, right in pairs)) or not _are_parts(
-            pairs, is_narrow
-        ):
+    for x in range(1, len(rows[0])):
+        before = slice(max(starts[-1], x - 3), x)
+        pairs = [(" ".join(filter(None, row[before])), row[x]) for row in body if row[x]]
+        named = any(row[x] for row in header) and any(any(row[before]) for row in header)
+        is_own_column = named and any(is_typed(left) or is_typed(right) for left, right in pairs)
+        if is_own_column or not _are_parts(pairs, is_narrow[x - 1]):
             starts.append(x)
-    ends = [*starts[1:], len(spans)]
+    ends = [*starts[1:], len(rows[0])]
     return [[" ".join(filter(None, row[start:end])) for start, end in zip(starts, ends, strict=True)] for row in rows]
 
 

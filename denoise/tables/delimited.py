@@ -17,6 +17,7 @@ _COLON = re.compile(r"：|(?<!\d):(?![/:])|:(?=\s)")
 _LOOSE_GAP = re.compile(r"[^\s,]  +[^\s,]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 _QUOTED_LINES = 20
+_LONGEST_NAME = 60
 
 
 def split_at_colons(line: str, most: int = 0) -> list[str]:
@@ -94,8 +95,13 @@ def named_values(lines: Sequence[Line]) -> Iterator[Stretch]:
     for run in runs(lines, widths, eq):
         cells = [[squeeze(cell) for cell in row] for row in rows[run.start : run.stop]]
         # Keys in lower case that are indented are those of a configuration file.
-        is_setting = all(name[:1].islower() for name, _ in cells) and any(
+        is_setting = all(name.lstrip("- ")[:1].islower() for name, _ in cells) and any(
             row[0][:1].isspace() for row in rows[run.start : run.stop]
         )
-        if len(cells) >= 4 and not is_setting and 2 * sum(is_typed(value) for _, value in cells) >= len(cells):
+        is_log = any(len(name) > _LONGEST_NAME or (name[:1].isdigit() and ":" in name) for name, _ in cells)
+        if (
+            len(cells) >= 4
+            and not (is_setting or is_log)
+            and 2 * sum(is_typed(value) for _, value in cells) >= len(cells)
+        ):
             yield Stretch(run.start, run.stop, Interpretation("colons", cells))

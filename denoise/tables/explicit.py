@@ -22,7 +22,8 @@ from denoise.tables.values import COLONS, is_typed, squeeze
 _CONTROL = tag_set("input select textarea")
 _BOLD = tag_set("b strong")
 _STYLING = re.compile(rb'(?:class|bgcolor|width)="[^"]*|background[^;"]*')
-_MAX_NESTING = 2
+_GROUP = tag_set("table thead tbody tfoot")
+_LONGEST_CELL = 400
 
 
 class ExplicitTables:
@@ -51,22 +52,21 @@ class ExplicitTables:
         def total(values: Array) -> Ints:
             return np.bincount(self._table_of_cell, values, len(tables)).astype(np.int64)
 
-        size = source.size(cells)
-        is_wrapper = source.count(self._is_table, cells) > 0
+        size, whole = source.size(cells), source.size(tables)
         filled, headers = total(size > 0), total((size > 0) & (tag[cells] == CODES["th"]))
         largest = np.zeros(len(tables), np.int64)
         np.maximum.at(largest, self._table_of_cell, size)
-        whole, wrapped = source.size(tables), total(size * is_wrapper)
-        is_layout = (headers < 2) & ((2 * wrapped > whole) | (largest > 400) & (2 * largest > whole))
-        # A thread: few columns, an author's card of several lines in the first, and a post beside it.
+        wraps_tables = 2 * total(size * (source.count(self._is_table, cells) > 0)) > whole
+        wraps_prose = (largest > _LONGEST_CELL) & (2 * largest > whole)
+        is_layout = (headers < 2) & (wraps_tables | wraps_prose)
+        # A forum's thread has few columns, and an author's card of several lines in the first.
         is_first = (source.first[cells] == source.first[source.elements.parent[cells]]) & (tag[cells] == CODES["td"])
-        cards = total(is_first & (source.leaves(cells) > 3))
-        is_layout |= (3 * cards >= total(is_first)) & (cards > 0) & (filled <= 3 * total(is_first))
-        holds_tables = np.isin(tables, self._outer)
-        for _ in range(_MAX_NESTING - 1):
-            holds_tables = np.isin(tables, self._outer[holds_tables])
+        rows, cards = total(is_first), total(is_first & (source.leaves(cells) > 3))
+        is_thread = (cards > 0) & (3 * cards >= rows) & (filled <= 3 * rows)
         is_code = (headers == 0) & (source.count(PREFORMATTED[tag], tables) > 0)
-        chosen = ((filled >= 4) & ~is_layout & ~holds_tables & ~is_code).nonzero()[0]
+        is_two_deep = np.isin(tables, self._outer[np.isin(tables, self._outer)])
+        chosen = ((filled >= 4) & ~(is_layout | is_thread | is_code | is_two_deep)).nonzero()[0]
+
         kept = tables[chosen]
         linked = source.link_size(kept)
         signs = zip(
@@ -105,12 +105,10 @@ class ExplicitTables:
         if b'role="presentation"' in source.start_tag(table) or b'role="none"' in source.start_tag(table):
             return None
         start, end = int(elements.open_tag[table]), int(elements.close_tag[table])
-        texts = source.texts_after(start, end)
-        opens, closes = (elements.open_tag[cells] - start).tolist(), (elements.close_tag[cells] - start).tolist()
-        raw = {cell: "".join(texts[a:b]) for cell, a, b in zip(cells.tolist(), opens, closes, strict=True)}
+        raw = self._cell_texts(cells, start, end)
         text = {EMPTY: ""} | {cell: squeeze(value) for cell, value in raw.items()}
         slots = _without_blanks(self._slots(cells, settings), text)
-        if len(slots) < 1 or len(slots[0]) < 2:
+        if not slots or len(slots[0]) < 2:
             return None
         rows = [[text[cell] for cell in row] for row in slots]
         marked = self._header_rows(cells, slots, text)
@@ -128,9 +126,16 @@ class ExplicitTables:
         has_caption = elements.tag[table + 1] == CODES["caption"]
         place = source.place(table, start, end, source.text_of(table + 1) if has_caption else None)
         first_columns = {cell: x for row in slots for x, cell in reversed(list(enumerate(row))) if cell != EMPTY}
-        return replace(
-            make_table("table", choice.rows, header_rows, choice, place), cells=sorted(first_columns.items())
-        )
+        found = make_table("table", choice.rows, header_rows, choice, place)
+        return replace(found, cells=sorted(first_columns.items()))
+
+    def _cell_texts(self, cells: Ints, start: int, end: int) -> dict[int, str]:
+        """A cell ends where the next begins, even if an unclosed tag has made the parser nest the two."""
+        elements, texts = self.source.elements, self.source.texts_after(start, end)
+        opens = elements.open_tag[cells]
+        closes = np.minimum(elements.close_tag[cells], np.append(opens[1:], end))
+        bounds = zip(cells.tolist(), (opens - start).tolist(), (closes - start).tolist(), strict=True)
+        return {cell: "".join(texts[first:last]) for cell, first, last in bounds}
 
     def _slots(self, cells: Ints, settings: Tables) -> list[list[int]]:
         elements = self.source.elements
@@ -138,25 +143,28 @@ class ExplicitTables:
         for cell, row in zip(cells.tolist(), self._row_of[cells].tolist(), strict=True):
             rows.setdefault(row, []).append(cell)
         # Browsers draw the footer last, wherever it is written.
-        order = sorted(rows, key=lambda row: bool(elements.tag[elements.parent[row]] == CODES["tfoot"]))
-        return lay_out([rows[row] for row in order], elements.parent[order].tolist(), self._spans, settings)
+        order = sorted(rows, key=lambda row: bool(elements.tag[self._group_of[row]] == CODES["tfoot"]))
+        return lay_out([rows[row] for row in order], self._group_of[order].tolist(), self._spans, settings)
 
     @cached_property
     def _row_of(self) -> Ints:
         """Each cell's <tr>, though a <form> or <font> stand between; for a cell without one, its table."""
         return self.source.elements.nearest((self.source.elements.tag == CODES["tr"]) | self._is_table)
 
+    @cached_property
+    def _group_of(self) -> Ints:
+        return self.source.elements.nearest(_GROUP[self.source.elements.tag])
+
     def _header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
         """The leading rows that are in <thead> or made of <th> cells; failing that, those that look like names."""
         elements = self.source.elements
-        in_head = elements.tag[elements.parent[self._row_of[cells]]] == CODES["thead"]
+        in_head = elements.tag[self._group_of[cells]] == CODES["thead"]
         marked = set(cells[in_head | (elements.tag[cells] == CODES["th"])].tolist())
 
         def is_header(row: list[int]) -> bool:
             filled = [cell for cell in row if text[cell]]
-            return 4 * sum(cell in marked for cell in filled) > 3 * len(filled) or marked.issuperset(
-                filled[1:] or [EMPTY]
-            )
+            is_marked_past_corner = len(filled) > 1 and marked.issuperset(filled[1:])
+            return is_marked_past_corner or 4 * sum(cell in marked for cell in filled) > 3 * len(filled)
 
         # A title across the whole table may stand above the header, and one below it opens a section of the body.
         title = int(len(set(slots[0])) == 1)

@@ -1,7 +1,7 @@
 """Tells data from what only looks like it: layout, menus, link lists, calendars, code listings and forms."""
 
 import re
-from enum import IntEnum
+from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from denoise.tables.columns import sample
 from denoise.tables.regularity import Grid
 from denoise.tables.values import COLONS, has_digit, is_typed, read_value
 
-_CLAUSE = re.compile(r"[，。；=]|[:：].|^\d+\. ")
+_FORMULA = re.compile(r"[{}=\\]|\w\(\W")
+_CLAUSE = re.compile(r"[，。；]|[:：].|^\d+\. ")
 
 
 class Signs(NamedTuple):
@@ -22,7 +23,7 @@ class Signs(NamedTuple):
     header_cells: int
 
 
-class Marking(IntEnum):
+class Marking(Enum):
     """How clearly repeated markup sets its cells apart."""
 
     # By emphasis or links, as in any sentence.
@@ -67,11 +68,17 @@ def is_data_list(rows: Grid, header_rows: int, marking: Marking) -> bool:
         return False
     if _is_calendar(rows) or _is_listing(body):
         return False
+    if 3 * sum(bool(_FORMULA.search("".join(row))) for row in body) > len(body) or min(map(len, varied)) < min(
+        3, len(body)
+    ):
+        return False
     if len(columns) == 2:
         return _is_record(columns[0], columns[1], marking)
     numeric = sum(2 * sum(read_value(cell).type == "number" for cell in column) > len(column) for column in varied)
     is_terse = all(_mean_length(column) <= 40 for column in columns)
-    return is_terse and (marking == Marking.DECLARED or numeric > 0 or counted_columns(body) > 1)
+    if marking == Marking.ELEMENTS:
+        return is_terse and (numeric > 0 or counted_columns(body) > 1)
+    return is_terse and numeric >= {Marking.LOOSE: 2, Marking.DELIMITER: 1, Marking.DECLARED: 0}[marking]
 
 
 def counted_columns(body: Grid) -> int:
@@ -105,12 +112,13 @@ def _mean_length(cells: list[str]) -> float:
 
 
 def _is_calendar(rows: Grid) -> bool:
-    if len(rows[0]) not in (7, 8) or len(rows) > 10:
+    """Weeks of seven days that count up through a month."""
+    if len(rows[0]) < 7 or len(rows) > 10:
         return False
-    days = [
-        int(day) for row in rows for cell in row[-7:] if (day := cell.partition(" ")[0]).isdecimal() and len(day) < 3
-    ]
-    return sum(after == before + 1 for before, after in pairwise(days)) >= 24
+    starts = [[cell.partition(" ")[0] for cell in dict.fromkeys(row)] for row in rows]
+    weeks = [[int(day) for day in row if day.isdecimal() and len(day) < 3] for row in starts]
+    days = [day for week in weeks for day in week[-7:]]
+    return max(map(len, weeks)) in (7, 8) and sum(after == before + 1 for before, after in pairwise(days)) >= 24
 
 
 def _is_listing(body: Grid) -> bool:

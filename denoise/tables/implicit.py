@@ -14,7 +14,7 @@ from denoise.tables.columns import guess_header_rows
 from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
 from denoise.tables.genuine import Marking, counted_columns, is_data_list
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.repeats import MIN_ROWS, Rows
+from denoise.tables.repeats import MAX_PIECES, MIN_ROWS, Rows
 from denoise.tables.source import Source
 from denoise.tables.table import Form, Table, check_size, make_table, padded
 from denoise.tables.values import COLONS, is_typed, squeeze
@@ -55,30 +55,39 @@ class Piece(NamedTuple):
 
 
 def read_rows(source: Source, rows: Rows, settings: Tables) -> Table | None:
-    elements = source.elements
     check_size(len(rows.starts), 2, settings)
-    if len(rows.starts) < 2:
+    if _links_within_page(source, rows):
         return None
     pieces = [row for row in _pieces(source, rows) if row]
-    if len(pieces) < 2 or not (choice := most_regular(_interpretations(source, pieces), settings)):
+    form = _form(source, rows)
+    if len(pieces) < (2 if form == "table" else MIN_ROWS):
         return None
-    row_tag = NAMES[elements.tag[elements.of_tag[rows.starts[-1]]]]
-    form = _FORMS.get(NAMES[elements.tag[rows.holder]]) or _FORMS.get(row_tag, "div")
-    widths = Counter(map(len, choice.rows))
-    if widths.most_common(1)[0][1] < 0.75 * len(choice.rows):
+    choice = most_regular(_interpretations(source, pieces), settings)
+    if choice is None or max(Counter(map(len, choice.rows)).values()) < 0.75 * len(choice.rows):
         return None
     grid = padded(choice.rows, settings)
-    header_rows = guess_header_rows(grid) if len(grid[0]) > 2 or not any(map(is_typed, grid[0])) else 0
-    if len(grid) < MIN_ROWS and form != "table":
-        return None
+    width, header_rows = len(grid[0]), guess_header_rows(grid)
+    if width == 2 and any(map(is_typed, grid[0])):
+        header_rows = 0
     if not is_data_list(grid, header_rows, _marking(source, rows.holder, form, choice.name)):
         return None
-    if not header_rows and len(grid[0]) > 2 and (header := _header_before(source, rows, len(grid[0]))):
+    if not header_rows and width > 2 and (header := _header_before(source, rows, width)):
         grid, header_rows = [header, *grid], 1
     table = make_table(form, grid, header_rows, choice, source.place(rows.holder, rows.starts[0], rows.ends[-1]))
     # Links with a count or a date each are navigation. Readings may link to their stations, and listings to files.
-    is_navigation = rows.is_linked and not table.is_sensor and counted_columns(grid[header_rows:]) < 2
-    return None if is_navigation else table
+    is_listing = width > 2 and counted_columns(grid[header_rows:]) > 1
+    return table if not rows.is_linked or table.is_sensor or is_listing else None
+
+
+def _links_within_page(source: Source, rows: Rows) -> bool:
+    """Whether the rows are a table of contents or of footnotes."""
+    markup = source.markup
+    return markup.data.count(b' href="#', markup.start[rows.starts[0]], markup.start[rows.ends[-1]]) >= len(rows.starts)
+
+
+def _form(source: Source, rows: Rows) -> Form:
+    tag, last_row = source.elements.tag, source.elements.of_tag[rows.starts[-1]]
+    return _FORMS.get(NAMES[tag[rows.holder]]) or _FORMS.get(NAMES[tag[last_row]], "div")
 
 
 def _marking(source: Source, holder: int, form: Form, interpretation: str) -> Marking:
@@ -121,17 +130,20 @@ def _interpretations(source: Source, pieces: list[list[Piece]]) -> Iterator[Inte
         if strength == Strength.BLOCK and len(set(map(len, grid))) == 1:
             settled = "the blocks already make even columns"
     if max(map(len, pieces)) > 2 and not settled:
-        tops = [min((piece.depth for piece in row[1:]), default=0) for row in pieces]
-        cuts = [
-            [0, *(i for i in range(1, len(row)) if row[i].depth == top)] for row, top in zip(pieces, tops, strict=True)
-        ]
+        cuts = list(map(_outermost_cuts, pieces))
         yield Interpretation("outermost tags", _aligned(source, pieces, cuts))
-        if 2 * sum(
+        pairs = sum(
             len(cut) == 2 or row[0].text.rstrip().endswith(COLONS) for row, cut in zip(pieces, cuts, strict=True)
-        ) > len(cuts):
+        )
+        if 2 * pairs > len(cuts):
             yield Interpretation("name, then value", _aligned(source, pieces, [cut[:2] for cut in cuts]))
     if 2 * sum(len(row) > 1 for row in pieces) <= len(pieces) or not strengths - {Strength.NONE}:
         yield from _by_delimiter(["".join(piece.text for piece in row) for row in pieces])
+
+
+def _outermost_cuts(row: list[Piece]) -> list[int]:
+    top = min((piece.depth for piece in row[1:]), default=0)
+    return [0, *(i for i in range(1, len(row)) if row[i].depth == top)]
 
 
 def _by_delimiter(lines: list[str]) -> Iterator[Interpretation]:
@@ -155,7 +167,7 @@ def _aligned(source: Source, pieces: list[list[Piece]], cuts: list[list[int]]) -
     ]
     width = max(map(len, grid))
     short = [y for y, row in enumerate(grid) if len(row) < width]
-    if not short or width < 3 or 2 * len(short) > len(grid):
+    if not short or not 3 <= width <= MAX_PIECES or 2 * len(short) > len(grid):
         return grid
     whole = max(range(len(grid)), key=lambda y: (len(grid[y]), y))
     for key in (source.elements.name, source.elements.sibling_rank):

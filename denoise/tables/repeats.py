@@ -6,25 +6,26 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from denoise.arrays import Bools, Ints, changes, run_bounds, slices, sums_between
+from denoise.arrays import Array, Bools, Ints, changes, run_bounds, slices, sums_between
 from denoise.page.hints import Hint
 from denoise.page.leaves import Gap
 from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.source import Source
 
 MIN_ROWS = 3
+MAX_PIECES = 40
 
 _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
 _HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
 _CLOSED = tag_set("nav footer code") | PREFORMATTED
 _CONTROL_OR_CODE = tag_set("input select textarea button code")
 _NOT_DATA = (Hint.MENU | Hint.FOOTER | Hint.RELATED | Hint.COMMENT | Hint.POPUP).value
-_MAX_PIECES = 40
 # Bytes of text: in a whole row, in the average piece and one-line row, and in a heading that may stand between rows.
 _LONGEST_ROW = 400
 _LONGEST_PIECE = 40
 _LONGEST_LINE = 70
 _LONGEST_SUBHEADING = 60
+# A colon after a word, another delimiter, or three numbers in a row.
 _DELIMITED = r"[^\d\s]\s*:|：|[|;\t]|\d,.*,|\d\S* +[-+]?\d\S* +[-+]?\d"
 
 
@@ -55,23 +56,24 @@ def find_repeats(source: Source) -> list[Rows]:
     children = ((source.end > source.first) & ~is_closed[elements.parent]).nonzero()[0]
     children = children[np.bincount(elements.parent[children])[elements.parent[children]] >= MIN_ROWS]
     children = children[elements.parent[children].argsort(kind="stable")]
-    if not len(children):
-        return list(_delimited_lines(source, is_closed))
     return [*_like_siblings(source, children), *_cycles(source, children), *_delimited_lines(source, is_closed)]
+
+
+def _runs_of(*keys: Array) -> Ints:
+    """The bounds of the runs in which no key changes."""
+    return run_bounds(np.any([changes(key) for key in keys], axis=0).cumsum())
 
 
 def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
     """Runs of siblings with the same tag, each with a few short pieces of text."""
     elements = source.elements
     pieces, size = source.end[children] - source.first[children], source.size(children)
-    is_row = (pieces >= 2) & (pieces <= _MAX_PIECES) & (size <= _LONGEST_ROW) & ~_NO_ROW[elements.tag[children]]
+    is_row = (pieces >= 2) & (pieces <= MAX_PIECES) & (size <= _LONGEST_ROW) & ~_NO_ROW[elements.tag[children]]
     interruptions = (~is_row & (size > _LONGEST_SUBHEADING)).cumsum()[is_row]
     rows, pieces, size = children[is_row], pieces[is_row], size[is_row]
-    bounds = run_bounds(
-        (changes(elements.parent[rows]) | changes(elements.tag[rows]) | changes(interruptions)).cumsum()
-    )
+    bounds = _runs_of(elements.parent[rows], elements.tag[rows], interruptions)
 
-    def total(values: Ints | Bools) -> Ints:
+    def total(values: Array) -> Ints:
         return sums_between(values, bounds)
 
     count, all_pieces, all_size = np.diff(bounds), total(pieces), total(size)
@@ -114,10 +116,9 @@ def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
     is_list = is_term[bounds[:-1]]
     is_even = is_list | on_beat & is_plain & (source.end[holder] - source.first[holder] <= 1.5 * count)
     chosen = (rows >= MIN_ROWS) & (count >= 2 * rows - is_list) & is_even & (size <= _LONGEST_PIECE * count)
-    chosen &= (3 * source.count(_CONTROL_OR_CODE[elements.tag], holder) < rows) & (
-        is_list | (source.digit_leaves(holder) > 0)
-    )
-    for run in (chosen & (source.link_size(holder) < 0.5 * size)).nonzero()[0].tolist():
+    chosen &= is_list | (source.digit_leaves(holder) > 0)
+    chosen &= (3 * source.count(_CONTROL_OR_CODE[elements.tag], holder) < rows) & (2 * source.link_size(holder) < size)
+    for run in chosen.nonzero()[0].tolist():
         members = slice(bounds[run], bounds[run + 1])
         starts = elements.open_tag[children[members][opens_row[members]]].tolist()
         yield Rows(int(holder[run]), starts, [*starts[1:], int(elements.close_tag[children[members][-1]])])
@@ -131,16 +132,11 @@ def _delimited_lines(source: Source, is_closed: Bools) -> Iterator[Rows]:
     lines = (is_line & (leaves.size <= 120) & (2 * leaves.link_size < leaves.size) & ~is_closed[holder]).nonzero()[0]
     texts = slices(leaves.marked_text, leaves.text_bounds[lines], leaves.text_bounds[lines + 1])
     lines = lines[pc.match_substring_regex(texts, _DELIMITED).to_numpy(zero_copy_only=False)]
-    bounds = run_bounds(
-        (changes(lines - np.arange(len(lines))) | changes(holder[lines]) | changes(leaves.path[lines])).cumsum()
-    )
+    bounds = _runs_of(lines - np.arange(len(lines)), holder[lines], leaves.path[lines])
     count = np.diff(bounds)
     is_terse = sums_between(leaves.size[lines], bounds) <= _LONGEST_LINE * count
-    for run in (
-        ((count >= MIN_ROWS) & is_terse & (2 * sums_between(source.leaf_has_digit[lines], bounds) >= count))
-        .nonzero()[0]
-        .tolist()
-    ):
+    has_digits = 2 * sums_between(source.leaf_has_digit[lines], bounds) >= count
+    for run in ((count >= MIN_ROWS) & is_terse & has_digits).nonzero()[0].tolist():
         members = lines[bounds[run] : bounds[run + 1]]
         first, last = leaves.block[members[[0, -1]]].tolist()
         starts, ends = leaves.first_tag[members].tolist(), (leaves.last_tag[members] + 1).tolist()

@@ -60,6 +60,7 @@ _OTHER_SUBJECT = Vocabulary(
 )
 # Units of specifications too, which suggest an instrument once their values are timed.
 _EVERYDAY_UNITS = word_set("mm cm m in ft c f k v a w kw mw gw kwh kv hz pa bar psi mph km/h kph ° bpm 米 度 毫米")
+_RANGE = re.compile(r"\d ?[°℃%CF]{0,2}(?: to | ?[~～至] ?)[-+]?\d")
 _WORD = re.compile(r"[a-z]+\d?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _CLOCK_LABELS = word_set("yy yyyy mm dd hh dy day hour time date timestamp month 时间 日期 时次")
@@ -77,6 +78,8 @@ class Evidence(NamedTuple):
     setting: float
     announced: float
     other_subject: float
+    # Forecasts and specifications give ranges, where an instrument gives a value.
+    ranges: float
     few_numbers: float
 
 
@@ -91,6 +94,7 @@ _WEIGHTS = Evidence(
     setting=2.0,
     announced=1.75,
     other_subject=-4.0,
+    ranges=-4.5,
     few_numbers=-5.0,
 )
 _PRIOR = -3.6
@@ -135,6 +139,7 @@ def weigh(body: Grid, columns: list[Column], values: list[list[Value]], context:
         setting=_SETTING.found_in(*around),
         announced=_MEASURED.found_in(*around),
         other_subject=bool(units & CURRENCIES) or share(_OTHER_SUBJECT, max(1.5, len(labels) / 5)),
+        ranges=min(1.0, 3 * sum(bool(_RANGE.search(cell[:40])) for cell in cells) / len(sample(body))),
         few_numbers=max(0.0, 1 - sum(map(bool, map(has_digit, cells))) / (0.15 * len(cells) or 1)),
     )
 

@@ -20,7 +20,8 @@ _BREAKS = BLOCK | (np.arange(len(BLOCK)) == CODES["br"])
 # Classes that style sheets hide. One with a colon, as in "hidden md:block", shows the element on some screens.
 _SUPERSCRIPT_OR_UNSHOWN = re.compile(
     rb'<(?:sup[ >]|(?:span|div|a|i|small) [^>]*?class="(?:[^":]{0,200} )?'
-    rb'(?:sort_?-?key|sr-only|visually-?hidden|screen-reader-text|hidden|footnote-?ref\w*|headerlink)(?:"| [^":]{0,200}"))'
+    rb"(?:sort_?-?key|sr-only|visually-?hidden|screen-reader-text|hidden|footnote-?ref\w*|headerlink)"
+    rb'(?:"| [^":]{0,200}"))'
 )
 _DECLARED = re.compile(
     rb'^<(?:dl|table)\b|(?:class|role)="[^"]*(?:(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_))'

@@ -14,7 +14,12 @@ from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError
 from denoise.tables.values import is_typed, squeeze
 
 _CODE = re.compile(
-    r"""[{};\\]\s*$|[,(\[]$|^\s*(?:[\[({$]|//|/\*|>>>|</?[a-z]+[ >])|\w\(['"\w]*[,)]|\s[-+:=!]?=>?\s|\s(?:#|//)\s"""
+    r"""[{};\\,(\[]$                                    # how statements end
+    | ^\s*(?:[\[({$]|//|/\*|>>>|\#define|</?[a-z]+[ >])  # prompts, comments and tags
+    | \w\(['"\w]*[,)]                                    # a call
+    | \s[-+:=!]?=>?\s                                    # an assignment
+    | \s(?:\#|//)\s                                      # a trailing comment""",
+    re.VERBOSE,
 )
 _LINE_WITH_NUMBER = re.compile(r"[ \t,;|:：][-+]?\d.*")
 _RULE_LINE = re.compile(r"\n[ +|:├┼╞]*[-=─═]{3}")
@@ -91,13 +96,16 @@ def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: 
     header_rows = 0 if pairs else ruled or guess_header_rows(rows)
     if not header_rows and stretch.delimited and _are_names(rows):
         header_rows = 1
-    if not _is_data(own, rows, header_rows, is_ruled=bool(ruled), is_delimited=stretch.delimited):
+    is_ruled = 0 < ruled < len(rows) and _is_ruled_table(own[0], rows[ruled - 1], sample(rows[ruled:]))
+    if len(rows[0]) < 2 or not (is_ruled or _holds_values(own, rows, header_rows, stretch.delimited)):
         return None
-    above = squeeze(lines[stretch.start - 1].text).strip("#,; ") if stretch.start else ""
-    is_title = 0 < len(above) <= _LONGEST_CAPTION and not _CODE.search(above)
-    return make_table(
-        "pre", rows, header_rows, choice, replace(place, caption=place.caption or (above if is_title else None))
-    )
+    place = replace(place, caption=place.caption or _title_above(lines, stretch.start))
+    return make_table("pre", rows, header_rows, choice, place)
+
+
+def _title_above(lines: Sequence[Line], start: int) -> str | None:
+    title = squeeze(lines[start - 1].text).strip("#,; ") if start else ""
+    return title if 0 < len(title) <= _LONGEST_CAPTION and not _is_code([title]) else None
 
 
 def _without_empty_columns(rows: Grid) -> Grid:
@@ -112,25 +120,28 @@ def _are_names(rows: Grid) -> bool:
     return all(names) and len(set(names)) == len(names) and not any(map(is_typed, names)) and not is_repeated
 
 
-def _is_data(lines: Sequence[Line], rows: Grid, header_rows: int, is_ruled: bool, is_delimited: bool) -> bool:
-    """Prose and code also fall into columns by chance. Data has a ruled header, or numbers or dates in a column."""
-    body = rows[header_rows:]
-    if len(rows[0]) < 2 or not body:
+def _is_ruled_table(header: Line, names: list[str], body: Grid) -> bool:
+    """Whether a rule underlines the names of columns, and is no part of a drawing or a program."""
+    if not all(names[1:]) or all(map(is_typed, names)) or names[-1].endswith("|") or _is_code([header.text]):
         return False
-    cells = [cell for row in sample(body) for cell in row if cell]
-    if is_ruled and all(rows[header_rows - 1][1:]) and not _is_code([lines[0].text]):
-        return True
+    worded = sum(any(map(str.isalnum, cell)) for row in body for cell in row)
+    return 2 * worded >= len(names) * len(body) > 0
+
+
+def _holds_values(lines: Sequence[Line], rows: Grid, header_rows: int, is_delimited: bool) -> bool:
+    """Prose and code also fall into columns by chance. Data has numbers or dates, or a header and many terse rows."""
+    body = sample(rows[header_rows:])
+    cells = [cell for row in body for cell in row if cell]
     # Exports may end every line with a delimiter, but then have a header; arrays in code have none.
-    is_code = _is_code(
-        [line.text.rstrip(",; " if is_delimited and header_rows else "") for line in lines[:_LINES_READ]]
-    )
-    if len(rows) < 3 or is_code or len(cells) < 1.5 * len(sample(body)):
+    ending = ",; " if is_delimited and header_rows else ""
+    is_code = _is_code([line.text.rstrip(ending) for line in lines[:_LINES_READ]])
+    if is_code or len(rows) < 3 or not body or len(cells) < 1.5 * len(body):
         return False
-    types = [column_type(values) for values in read_columns(body)]
-    # Numbers in the first column alone are those of a numbered list or listing.
-    has_values = any(kind not in ("text", "empty") for kind in types[0 if header_rows else 1 :])
+    # Without a header, numbers in the first column alone are those of a numbered list.
+    columns = read_columns(body)[0 if header_rows else 1 :]
+    if any(column_type(values) not in ("text", "empty") for values in columns):
+        return True
     is_terse = sum(cell.count(" ") for cell in cells) < 2 * len(cells)
-    is_wide_list = is_delimited and is_terse and header_rows > 0 and len(types) > 2 and len(body) > 3
-    return (
-        has_values or is_wide_list or 4 * sum(is_typed(cell) for row in sample(body) for cell in row[1:]) >= len(cells)
-    )
+    if is_delimited and header_rows and is_terse and len(columns) > 2 and len(body) > 3:
+        return True
+    return 3 * sum(is_typed(cell) for row in body for cell in row[1:]) >= len(cells)

@@ -36,6 +36,7 @@ def test_colspan_is_read_as_browsers_read_it(value: str, span: int) -> None:
             "<tr><td>Beam<sup><a href=#n>1</a></sup><td>Oak<sup>[a]</sup><td><span class=sortkey>02</span>2",
             "Beam|Oak|2",
         ),
+        ("<tr><td><div>Beam<td><font><div>Oak<td>2<tr><td>Rail<td>Ash<td>8", "Beam|Oak|2 // Rail|Ash|8"),
         ("<tr><td>R&amp;D &lt;b&gt;<td>m<sup>2</sup><td>10<sup>6</sup>", "R&D <b>|m2|10^6"),
         ("<tr><td>Beam<td><table><tr><td>Oak<td>Ash</table><td>2", "Beam|Oak Ash|2"),
         ("<tr><td>Beam<br>Rail<br>Post<td>Oak<br>Ash<br>Elm<td>2<br>8<br>4", "Beam|Oak|2 // Rail|Ash|8 // Post|Elm|4"),

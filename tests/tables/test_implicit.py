@@ -69,6 +69,8 @@ NOT_DATA = {
         "<li><a href=x>{}</a><time>{}</time></li>", "Fair|2024-05-01 // Vote|2024-05-02 // Gale|2024-05-03"
     ),
     "menu": f"<nav>{repeated('<div><div>{}</div><div>{}</div></div>', SPECS)}</nav>",
+    "contents": repeated("<li><a href=#x><i>{}</i></a><span>{}</span><span>{}</span></li>", STOCK),
+    "styles": repeated("<p>{} {{ width: {} }}</p>", "html|100% // body|90% // main|80%"),
     "steps": repeated("<div><div>{}</div><div>{}</div></div>", "1|Wash the rice // 2|Boil water // 3|Serve hot"),
     "sentences": repeated("<p>We sold <b>{}</b> of them in {}.</p>", "12|May // 7|June // 31|July"),
     "form": repeated("<div><label>{}</label><input><span>{}</span></div>", SPECS),

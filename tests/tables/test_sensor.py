@@ -17,6 +17,7 @@ READINGS = {
     "整点数据": "时间|气温|相对湿度|风速 // 08:00|21.5|64|2.1 // 09:00|22.8|60|2.6",
 }
 OTHERS = {
+    "Tomorrow": "Name|Value // Temperature|3 C to 8 C // Wind speed|22 mph // Wind direction|West",
     "Shares": "Time|Price|Volume // 10:00|12.5|300 // 10:10|12.6|280 // 10:20|12.4|310",
     "League": "Team|Played|Won|Points // Wind Rovers|10|7|22 // Rain United|10|5|17",
     "Index of /weather": "Name|Last modified|Size // a.csv|2024-05-01 10:00|12 KB"

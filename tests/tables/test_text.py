@@ -131,3 +131,9 @@ def test_sparse_row_of_group_names_is_a_header_row() -> None:
 
 def test_terminal_colours_are_dropped() -> None:
     assert only_table(FIXED.replace("Weir", "\x1b[32mWeir\x1b[0m"), "text").rows == LEVELS
+
+
+def test_header_is_found_above_a_line_that_only_names_the_time_zone() -> None:
+    body = "".join(f"05/01 0{hour}:00    1{hour}.5    7    2\n" for hour in range(6))
+    table = only_table(f"               Temp   RH  Sun\n                  C    %    h\n(UTC)\n{body}", "text")
+    assert (table.rows[0], table.rows[3]) == (["", "Temp", "RH", "Sun"], ["05/01 00:00", "10.5", "7", "2"])
