@@ -1,7 +1,6 @@
 """A folder on any file system that Hadoop can reach."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -84,9 +83,9 @@ class Folder:
             stream.close()
 
     def read(self, name: str, schema: pa.Schema) -> DataFrame:
-        # Spark takes the path for a glob.
-        escaped = re.sub(r"[][{}*?\\]", r"\\\g<0>", f"{self._uri}/{name}")
-        return self.spark.read.schema(from_arrow_schema(schema)).parquet(escaped)
+        # Without the option, Spark takes the path for a glob, and stumbles over brackets and colons.
+        reader = self.spark.read.option("__globPaths__", "false").schema(from_arrow_schema(schema))
+        return reader.parquet(f"{self._uri}/{name}")
 
     def write(self, rows: DataFrame, name: str, **options: str) -> None:
         rows.write.options(**options).parquet(f"{self._uri}/{name}", mode="overwrite")

@@ -23,6 +23,15 @@ SMALL_INPUT = 16 * MB
 MEDIUM_INPUT = 4096 * MB
 INPUT_PER_PARTITION = 256 * MB
 
+# A short run spends most of its JVM time on loading and compiling Spark's own classes.
+_QUICK_JVM = [
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=160m",
+    "-XX:MetaspaceSize=256m",
+    "-XX:+UseSerialGC",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+]
 _CONTEXT = {
     "spark.app.name": "denoise",
     "spark.log.level": "ERROR",
@@ -102,7 +111,7 @@ def cause_of(error: Exception) -> str:
 def _start_context(master: str | None, input_bytes: int) -> SparkContext:
     launching = not is_submitted() and SparkContext._gateway is None
     if launching:
-        launch_jvm(master, ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if input_bytes < MEDIUM_INPUT else [])
+        launch_jvm(master, _QUICK_JVM if input_bytes < MEDIUM_INPUT else [])
     SparkContext._ensure_initialized()
     conf = SparkConf()
     if master:
