@@ -96,7 +96,7 @@ def _fixed_width(lines: Sequence[Line], run: range, free: int) -> Stretch | None
     def heads(i: int) -> bool:
         is_apart = lines[i + 1].after_blank and i + 1 < body.start
         # A stub, such as a time zone, may stand between the names and the body.
-        is_full = any(len(line.text.split()) >= 0.75 * len(spans) for line in lines[max(free, i - 1) : i + 1])
+        is_full = any(len(line.text.split()) > max(1, 0.5 * len(spans)) for line in lines[max(free, i - 1) : i + 1])
         return not is_apart and (i >= run.start or is_full) and fits(i)
 
     above = list(takewhile(heads, range(body.start - 1, max(free, body.start - MAX_HEADER_ROWS - 1) - 1, -1)))
@@ -108,6 +108,9 @@ def _fixed_width(lines: Sequence[Line], run: range, free: int) -> Stretch | None
         spans = _with_empty_columns(spans, max(header, key=len))
     rows = [_cut(spans, text) for text in texts]
     rows = _close_gutters(rows, len(header), _single_spaces(spans, texts[len(header) :][:SAMPLED_ROWS]))
+    if len(header) > 1 and not any(rows[len(header) - 1][1:]) and not rows[len(header) - 2][0]:
+        stub = rows.pop(len(header) - 1)
+        rows[len(header) - 2][0] = stub[0]
     return Stretch(start, end, Interpretation("fixed width", rows))
 
 

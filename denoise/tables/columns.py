@@ -46,7 +46,7 @@ def guess_header_rows(rows: Grid) -> int:
     count = 0
     for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
         above = [row[x] for x in typed if row[x]]
-        words = sum(not is_typed(cell) and cell not in ("-", "N/A", "NA") for cell in above)
+        words = sum(not is_typed(cell) and cell.strip("-") not in ("", "N/A", "NA") for cell in above)
         if 2 * words <= len(above) or row[0].endswith(COLONS):
             break
         count += 1

@@ -9,7 +9,6 @@ from denoise.arrays import Bools, Ints, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.markup import unescape_text
 from denoise.page.tags import BLOCK, CODES, HEADING
-from denoise.page.visibility import find_runs
 from denoise.tables.table import Place
 from denoise.tables.values import squeeze
 
@@ -40,7 +39,7 @@ class Source:
         self.batch = batch
         self.elements = elements = batch.elements
         self.markup = elements.markup
-        runs = find_runs(elements)
+        runs = batch.runs
         shown = ((runs.ink > 0) & ~batch.hidden[runs.element]).nonzero()[0]
         self.piece_tag, self.piece_element = runs.tag[shown], runs.element[shown]
         is_piece = np.zeros(len(self.markup.start), bool)

@@ -29,7 +29,8 @@ UNITS = (
         米 公里 千米 厘米 克 千克 公斤 吨 万吨 升 毫升 秒 分钟 小时 天 度 级 万 亿 个 人 次 辆 股 万股 手"""
     )
 )
-MISSING = frozenset(["", "-", "--", "---", "–", "—", "−", "?", "/", "*", "n/a", "na", "nan", "null", "none", "mm", "m"])
+_MISSING = word_set("n/a na nan null none mm m")
+_BLANKS = "-–—−_.?/*"
 
 COLONS = (":", "：")
 
@@ -69,7 +70,7 @@ def read_value(cell: str) -> Value:
     if len(cell) > _LONGEST_VALUE:
         return _TEXT
     if not has_digit(cell):
-        return _EMPTY if cell.lower() in MISSING else _TEXT
+        return _EMPTY if not cell.strip(_BLANKS) or cell.lower() in _MISSING else _TEXT
     if not cell.isascii():
         cell = cell.translate(_FROM_FULL_WIDTH)
     quantity = _QUANTITY.fullmatch(cell)

@@ -136,4 +136,4 @@ def test_terminal_colours_are_dropped() -> None:
 def test_header_is_found_above_a_line_that_only_names_the_time_zone() -> None:
     body = "".join(f"05/01 0{hour}:00    1{hour}.5    7    2\n" for hour in range(6))
     table = only_table(f"               Temp   RH  Sun\n                  C    %    h\n(UTC)\n{body}", "text")
-    assert (table.rows[0], table.rows[3]) == (["", "Temp", "RH", "Sun"], ["05/01 00:00", "10.5", "7", "2"])
+    assert (table.rows[:3], table.header_rows) == (grid("|Temp|RH|Sun // (UTC)|C|%|h // 05/01 00:00|10.5|7|2"), 2)

@@ -17,6 +17,7 @@ from denoise.tables.values import read_value, unit_of_label
         ("May 1, 2024", "date", None),
         ("4:00 pm", "time", None),
         ("2024-05-01T10:00:00Z", "datetime", None),
+        ("----", "empty", None),
         ("N/A", "empty", None),
         ("3 men", "text", None),
         ("10.0.0.1", "text", None),
