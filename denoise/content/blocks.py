@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from denoise.arrays import Array, Floats, Ints, owners, running_total
+from denoise.arrays import Array, Bools, Floats, Ints, owners, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.forest import Forest
 
@@ -31,10 +31,15 @@ class Blocks(Forest):
 
     @classmethod
     def of(cls, batch: PageBatch) -> "Blocks":
-        elements, held = batch.elements, batch.end_leaf - batch.first_leaf
-        branches = (held > 1) & (held < held[elements.parent]) | elements.is_root
-        forest, home = elements.keeping(branches)
+        branches = cls.branching(batch)
+        forest, home = batch.elements.keeping(branches)
         return cls(forest.parent, batch.first_leaf[branches], batch.end_leaf[branches], home[batch.leaves.element])
+
+    @staticmethod
+    def branching(batch: PageBatch) -> Bools:
+        """Which elements are blocks."""
+        held = batch.end_leaf - batch.first_leaf
+        return np.asarray((held > 1) & (held < held[batch.elements.parent]) | batch.elements.is_root)
 
     @cached_property
     def page(self) -> Ints:

@@ -11,7 +11,6 @@ from denoise.page.batch import PageBatch
 from denoise.page.forest import Forest
 from denoise.page.hints import Hint
 
-_HINT_BITS = np.array([hint.value for hint in Hint])
 _PAGE_WIDE = (Hint.ARTICLE, Hint.COMMENT, Hint.FORUM, Hint.PRODUCT, Hint.MAIN, Hint.LIST)
 _ABSENT = 255
 _STEPS = 200
@@ -68,7 +67,7 @@ def hint_measures(labelled: Labelled, blocks: Blocks, prose: Ints) -> Measures:
     has = np.unpackbits(labelled.hints.astype("<u4").view(np.uint8).reshape(-1, 4), axis=1, bitorder="little")
     own: Array = (has - np.uint8(1)) | (np.sqrt(labelled.share) * _STEPS).astype(np.uint8)[:, None]
     closest = labelled.forest.inherit(own, np.minimum).take(labelled.of_leaf, axis=0).T
-    measures = {f"in_{hint.name}_hint".lower(): closest[bit] for bit, hint in enumerate(Hint)}
+    measures = {f"in_{hint.name}_hint".lower(): closest[bit] for bit, hint in enumerate(Hint) if hint != Hint.GUTTER}
     page_prose = blocks.page_sums(prose)
     for hint in _PAGE_WIDE:
         inside = measures[f"in_{hint.name}_hint".lower()] != _ABSENT

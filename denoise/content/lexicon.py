@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from denoise.arrays import sums_between
+from denoise.arrays import best_in_each, sums_between
 from denoise.content.blocks import ratio
 from denoise.content.labelled import WRAPPER_SHARE
 from denoise.content.model import Lexicon
-from denoise.content.page_measures import Evidence
+from denoise.content.page_measures import Evidence, relation_to
 from denoise.content.text_measures import Measures
 
 
@@ -20,13 +20,36 @@ def lexicon_measures(evidence: Evidence, text_words: Lexicon, label_words: Lexic
     of_label = np.rint(of_label / np.sqrt(np.diff(labelled.word_bounds).clip(1))).astype(np.int16)
     own = sum(of_label[column] for column in labelled.label) * (labelled.share < WRAPPER_SHARE)
     forest, at = labelled.forest, labelled.of_leaf
+    worst = forest.inherit(own, np.minimum)[at]
+    every = forest.inherit(own.astype(np.int32), np.add)[at]
+    since_heading = blocks.distances_to(evidence.measures["is_heading"] > 0)[0]
+    padded = np.append(wording, 0)
+
+    # Prose in elements with suspect names counts for less, which gives a better guess at the article.
+    trusted = np.rint(evidence.prose / (1 + np.exp(-(worst + np.minimum(every, 0) / 2 + 14).clip(-99, 99) / 5)))
+    block_trusted, page_trusted = blocks.sums(trusted), blocks.page_sums(trusted)
+    direct = np.bincount(blocks.of_leaf, trusted, len(blocks))
+    weight = direct + np.bincount(blocks.parent, direct * ~blocks.is_root, len(blocks)) / 2
+    likeliest = best_in_each(blocks.page, weight, len(blocks.roots))
     return {
         "wording": wording,
         "worst_word": np.minimum.reduceat(np.append(scores, 0), evidence.word_bounds[:-1]) * (count > 0),
         "previous_wording": blocks.neighbour(wording, -1),
+        "heading_wording": np.where(
+            since_heading < 999, padded.take(np.arange(len(at)) - since_heading, mode="clip"), 0
+        ),
+        "since_heading": since_heading,
         "block1_wording": ratio(blocks.sums(np.rint(wording)), blocks.end - blocks.first)[blocks.of_leaf],
+        "block1_opening_wording": padded[blocks.first[blocks.ancestors[0]]],
+        "block2_opening_wording": padded[blocks.first[blocks.ancestors[1]]],
         "closest_label": own[at],
-        "worst_label": forest.inherit(own, np.minimum)[at],
+        "worst_label": worst,
         "best_label": forest.inherit(own, np.maximum)[at],
-        "all_labels": forest.inherit(own.astype(np.int32), np.add)[at],
+        "all_labels": every,
+        "trusted_share": ratio(page_trusted, evidence.measures["page_prose"]),
+        "trusted_before": ratio(blocks.sums_before(trusted), page_trusted),
+        "block1_trusted": ratio(block_trusted[blocks.ancestors[0]], page_trusted),
+        "block2_trusted": ratio(block_trusted[blocks.ancestors[1]], page_trusted),
+        "likeliest_size": block_trusted[likeliest][blocks.leaf_page],
+        **relation_to(blocks, likeliest, "likeliest"),
     }

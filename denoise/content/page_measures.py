@@ -1,16 +1,26 @@
 """What a page alone says about each of its leaves."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from denoise.arrays import Array, Floats, Hashes, Ints, best_in_each, mix, running_total, sums_between
+from denoise.arrays import (
+    Array,
+    Floats,
+    Hashes,
+    Ints,
+    best_in_each,
+    mix,
+    owners,
+    run_bounds,
+    running_total,
+    sums_between,
+)
 from denoise.content.blocks import Blocks, ratio
 from denoise.content.labelled import Labelled, hint_measures
 from denoise.content.text_measures import Measures, overlap, pairs, punctuation, text_hashes
 from denoise.page.batch import PageBatch
-from denoise.page.summary import PageWords, description_words, title_words
+from denoise.page.summary import PageWords, claimed_kinds, description_words, title_words
 from denoise.page.tags import CODES, HEADING, NAMES, tag_set
 from denoise.page.words import Words, find_words
 
@@ -20,10 +30,6 @@ _TAG_RANK = np.full(len(NAMES), _TAG_ORDER.split().index("div"))
 _TAG_RANK[[CODES[name] for name in _TAG_ORDER.split()]] = range(len(_TAG_ORDER.split()))
 _WITHIN = {"in_list": tag_set("li"), "in_table": tag_set("table"), "in_terms": tag_set("dl")}
 _EMPHASIS = tag_set("b strong em i small")
-_URL_KINDS = {
-    "url_forum": re.compile(r"forum|thread|topic|bbs|community|discuss|question|/t/"),
-    "url_shop": re.compile(r"product|shop|item|goods|collection|categor"),
-}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Evidence:
     words: Words
     word_bounds: Ints
     labelled: Labelled
+    prose: Ints
     # A hash of each leaf's last two steps, and of each page's title.
     ending: Hashes
     title: Hashes
@@ -46,9 +53,8 @@ def gather_evidence(batch: PageBatch) -> Evidence:
     words = find_words(leaves.marked_text)
     word_bounds = words.start.searchsorted(leaves.text_bounds)
     title = title_words(batch)
-    step = mix(elements.name[leaves.element] + elements.tag[leaves.element].astype(np.uint64))
-    above = elements.parent[leaves.element]
-    ending = mix(step + elements.name[above] + elements.tag[above].astype(np.uint64))
+    step = elements.name + elements.tag.astype(np.uint64)
+    ending = mix(mix(step[leaves.element]) + step[elements.parent[leaves.element]])
 
     text = text_hashes(words, word_bounds)
     measures = _own(batch) | punctuation(leaves, words, word_bounds)
@@ -68,10 +74,12 @@ def gather_evidence(batch: PageBatch) -> Evidence:
     measures |= _same_path(blocks, measures, prose, leaves.path, ending)
     measures |= _headline(blocks, measures, prose, title_match, elements.tag[leaves.block])
     measures |= hint_measures(labelled, blocks, prose)
-    for name, pattern in _URL_KINDS.items():
-        measures[name] = np.array([bool(pattern.search(c.url.lower())) for c in batch.captures])[blocks.leaf_page]
+    measures |= _records(blocks, measures, prose, step[Blocks.branching(batch)])
+    measures |= {
+        f"page_claims_{kind}": np.array(claim)[blocks.leaf_page] for kind, claim in claimed_kinds(batch).items()
+    }
     title_hash = mix(sums_between(title.hash.view(np.int64), title.bounds))
-    return Evidence(blocks, measures, words, word_bounds, labelled, ending, title_hash)
+    return Evidence(blocks, measures, words, word_bounds, labelled, prose, ending, title_hash)
 
 
 def _own(batch: PageBatch) -> Measures:
@@ -80,14 +88,18 @@ def _own(batch: PageBatch) -> Measures:
         sum(tags << bit for bit, tags in enumerate(_WITHIN.values()))[elements.tag], np.bitwise_or
     )
     images = running_total(elements.tag == CODES["img"])[elements.markup.opened[leaves.first_tag]]
+    lines = run_bounds(leaves.block)
+    line = owners(lines)
     is_first = np.zeros(len(leaves) + 1, bool)
     is_first[leaves.page_bounds] = True
     return {
         "size": leaves.size,
         "link_share": ratio(leaves.link_size, leaves.size),
-        "links": np.diff(leaves.link_bounds),
+        "line_size": sums_between(leaves.size, lines)[line],
+        "line_link_share": ratio(sums_between(leaves.link_size, lines), sums_between(leaves.size, lines))[line],
         "tag": _TAG_RANK[elements.tag[leaves.element]],
         "block_tag": _TAG_RANK[elements.tag[leaves.block]],
+        "is_heading": HEADING[elements.tag[leaves.block]],
         "is_named": elements.name[leaves.element] != 0,
         "emphasised": _EMPHASIS[elements.tag[elements.around_text[leaves.last_tag]]],
         "gap": leaves.gap,
@@ -167,6 +179,35 @@ def _same_path(blocks: Blocks, own: Measures, prose: Ints, path: Hashes, ending:
         "path_blocks": at_path["blocks"],
         "ending_prose_share": ratio(at_ending["prose"], own["page_prose"]),
     }
+
+
+def _records(blocks: Blocks, own: Measures, prose: Ints, step: Hashes) -> Measures:
+    """A record is a block with siblings like it, such as a post, a comment or a teaser."""
+    key = blocks.parent << 32 | (mix(step) >> np.uint64(32)).view(np.int64)
+    _, eldest, group, twins = np.unique(key, return_index=True, return_inverse=True, return_counts=True)
+    block_prose, held = blocks.sums(prose), blocks.end - blocks.first
+    group_prose = np.bincount(group, block_prose)[group]
+    # Of the records round a leaf, the outermost that is not one of the page's few large parts.
+    is_record = (twins[group] > 1) & (held > 2) & (twins[group] * held < 6 * held[blocks.parent])
+    is_record &= (twins[group] > 2) | (2 * held < held[blocks.roots][blocks.page] // 2)
+    outermost = is_record & ~blocks.inherit(is_record, np.logical_or)[blocks.parent]
+    measures = {"most_twins": blocks.inherit(twins[group] * is_record, np.maximum)[blocks.of_leaf]}
+    opens_with_link = np.append(own["link_share"], 0)[blocks.first]
+    numbered = ratio(blocks.sums(own["number_share"] > 0.2), held)
+    for name, chosen in (("record", is_record), ("outer_record", outermost)):
+        record = blocks.nearest(chosen)[blocks.of_leaf]
+        columns = {
+            "twins": twins[group][record],
+            "is_first": eldest[group][record] == record,
+            "leaves": held[record],
+            "prose": (group_prose / twins[group])[record],
+            "group_share": ratio(group_prose[record], own["page_prose"]),
+            "own_share": ratio(prose, block_prose[record]),
+            "opens_with_link": opens_with_link[record],
+            "numbered": numbered[record],
+        }
+        measures |= {f"{name}_{column}": np.where(chosen[record], v, -1) for column, v in columns.items()}
+    return measures
 
 
 def _headline(blocks: Blocks, own: Measures, prose: Ints, title_match: Floats, tag: Array) -> Measures:

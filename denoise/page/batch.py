@@ -12,6 +12,7 @@ from denoise.crawl.records import Capture
 from denoise.page.elements import Elements
 from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
+from denoise.page.metadata.declared import read_declared
 from denoise.page.tags import BLOCK, CODES
 from denoise.page.tree import Element, parse_tree
 from denoise.page.urls import host_of
@@ -26,17 +27,18 @@ class PageBatch:
 
     def __init__(self, captures: Sequence[Capture], roots: Sequence[Element], sites: Mapping[str, Site]) -> None:
         self.captures, self.roots = captures, roots
-        self._nodes: dict[int, list[Element]] = {}
+        self.declared = [read_declared(root) for root in roots]
         self._paths: dict[int, str] = {}
         self.elements = elements = Elements(Markup(roots))
         self.hrefs = elements.markup.attribute("href")
 
         is_link = np.zeros(len(elements), bool)
         is_link[self.hrefs.element] = elements.tag[self.hrefs.element] == CODES["a"]
-        link = elements.nearest(is_link)
+        # The closest <a> round each element, or -1.
+        self.link = link = elements.nearest(is_link)
         link[~is_link[link]] = -1
         selected = self._selected(sites)
-        runs = find_runs(elements)
+        self.runs = runs = find_runs(elements)
         self.hidden = find_hidden(elements, runs, link >= 0, shown=selected == KEEP)
         self.leaves = cut_leaves(elements, runs, self.hidden, link, overridden=selected != 0)
         # KEEP or DROP for each leaf that a site's selectors decide, else 0. The innermost selector wins.
@@ -61,16 +63,6 @@ class PageBatch:
     def end_leaf(self) -> Ints:
         return self.leaves_before_tag[self.elements.close_tag]
 
-    def nodes(self, page: int) -> list[Element]:
-        """A page's lxml elements in document order. Listing them costs a sixth of parsing the page."""
-        if page not in self._nodes:
-            self._nodes[page] = list(self.roots[page].iter())
-        return self._nodes[page]
-
-    def node(self, element: int) -> Element:
-        page = int(self.elements.page[element])
-        return self.nodes(page)[element - int(self.elements.page_bounds[page])]
-
     def path_of(self, element: int) -> str:
         """An element's path for people to read, such as `body > div.story > p`."""
         steps = []
@@ -81,7 +73,8 @@ class PageBatch:
             at = int(self.elements.parent[at])
         path = self._paths.get(at, "")
         for step in reversed(steps):
-            path = f"{path[-1000:]} > {_label(self.node(step))}" if path else _label(self.node(step))
+            label = _label(self.elements.markup.source_of(self.elements.open_tag[step]))
+            path = f"{path[-1000:]} > {label}" if path else label
             if BLOCK[self.elements.tag[step]]:
                 self._paths[step] = path
         return path
@@ -90,19 +83,22 @@ class PageBatch:
         selected = np.zeros(len(self.elements), np.int8)
         for page, capture in enumerate(self.captures):
             if sites and (site := sites.get(host_of(capture.url))) and (site.keep or site.drop):
-                index = {node: i for i, node in enumerate(self.nodes(page), int(self.elements.page_bounds[page]))}
+                index = {
+                    node: i for i, node in enumerate(self.roots[page].iter(), int(self.elements.page_bounds[page]))
+                }
                 for verdict, selectors in ((KEEP, site.keep), (DROP, site.drop)):
                     for selector in selectors:
                         selected[[index[node] for node in _compiled(selector)(self.roots[page])]] = verdict
         return selected
 
 
-def _label(node: Element) -> str:
-    for attribute, sign in (("class", "."), ("id", "#")):
-        name = node.get(attribute, "").lstrip().partition(" ")[0].translate(_WITHOUT_DIGITS)
-        if name and node.tag != "body":
-            return f"{node.tag!s}{sign}{name[:60]}"
-    return str(node.tag)
+def _label(start_tag: str) -> str:
+    tag = start_tag[1:-1].removesuffix("/").partition(" ")[0]
+    for attribute, sign in ((' class="', "."), (' id="', "#")):
+        value = start_tag.partition(attribute)[2].partition('"')[0]
+        if tag != "body" and (name := value.lstrip().partition(" ")[0][:60].translate(_WITHOUT_DIGITS)):
+            return f"{tag}{sign}{name}"
+    return tag
 
 
 @lru_cache(maxsize=1024)

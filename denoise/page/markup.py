@@ -75,6 +75,9 @@ class Markup:
         real[1:] &= tag[1:] != tag[:-1]
         return Attribute(self.opened[tag[real]] - 1, slices(self.data, start[real], end[real]))
 
+    def source_of(self, tag: int) -> str:
+        return self.data[self.start[tag] : self.end[tag]].decode()
+
     def text_after(self, tags: Ints) -> pa.Array:
         """The text, still escaped, between each of these tags and the next."""
         return slices(self.data, self.end[tags], self.start[tags + 1])

@@ -2,13 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterator
 
-import orjson
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from denoise.crawl.records import Capture
+from denoise.page.metadata.declared import linked_nodes
 
 Element = etree._Element
 
@@ -32,9 +31,8 @@ class PageError(Exception):
 def parse_tree(capture: Capture) -> Element:
     """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
     root = _parse(html_to_unicode(capture.content_type, capture.body)[1])
-    for body in _article_bodies(root):
+    if body := _article_body(root):
         _add_hidden_article(root, body)
-        break
     return root
 
 
@@ -62,23 +60,10 @@ def _parse(markup: str) -> Element:
     return root
 
 
-def _article_bodies(root: Element) -> Iterator[str]:
-    for script in root.iter("script"):
-        if '"articleBody"' not in (source := script.text or ""):
-            continue
-        try:
-            # Publishers leave raw line breaks in strings, which JSON forbids.
-            pending = [orjson.loads(source.replace("\n", " ").replace("\r", " ").replace("\t", " "))]
-        except orjson.JSONDecodeError:
-            continue
-        while pending:
-            value = pending.pop()
-            if isinstance(value, dict):
-                if isinstance(body := value.get("articleBody"), str):
-                    yield body
-                pending += value.values()
-            elif isinstance(value, list):
-                pending += value
+def _article_body(root: Element) -> str | None:
+    scripts = (script.text for script in root.iter("script") if script.text and '"articleBody"' in script.text)
+    bodies = (node.get("articleBody") for script in scripts for node in linked_nodes(script))
+    return next((body for body in bodies if isinstance(body, str)), None)
 
 
 def _add_hidden_article(root: Element, text: str) -> None:

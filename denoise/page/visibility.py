@@ -42,7 +42,7 @@ def find_runs(elements: Elements) -> Runs:
 def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) -> Bools:
     """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves."""
     unseen = elements.inherit(UNSEEN[elements.tag], np.logical_or)
-    hides = _hides_itself(elements) & ~shown
+    hides = (_hides_itself(elements) | _numbers_lines(elements, runs)) & ~shown
     is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~(in_link | unseen)[runs.element]
     holder = elements.nearest(hides)
     prose = np.bincount(holder[runs.element], runs.ink * is_sentence, len(elements))
@@ -62,6 +62,19 @@ def _hides_itself(elements: Elements) -> Bools:
     hides[style.element[pc.match_substring_regex(style.values, _HIDING_STYLE).to_numpy(zero_copy_only=False)]] = True
     hides[_NEVER_HIDDEN[elements.tag]] = False
     return hides
+
+
+def _numbers_lines(elements: Elements, runs: Runs) -> Bools:
+    """The gutter beside highlighted code is drawn to look like a margin, and cannot be selected with the code."""
+    is_gutter: Bools = elements.hints & Hint.GUTTER.value != 0
+    if is_gutter.any():
+        inside = (elements.inherit(is_gutter, np.logical_or)[runs.element] & (runs.ink > 0)).nonzero()[0]
+        texts = elements.markup.text_after(runs.tag[inside])
+        worded = runs.tag[inside[pc.match_substring_regex(texts, r"[^0-9\s]").to_numpy(zero_copy_only=False)]]
+        is_gutter[is_gutter] = np.equal(
+            *(worded.searchsorted(t[is_gutter]) for t in (elements.open_tag, elements.close_tag))
+        )
+    return is_gutter
 
 
 def _hidden_articles(elements: Elements, hides: Bools, prose: np.ndarray) -> Ints:
