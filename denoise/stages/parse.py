@@ -88,7 +88,7 @@ def parse_pages(captures: Sequence[Capture], toolkit: Toolkit) -> ParsedPages:
     }
     rows = []
     for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
-        metadata = read_metadata(batch.roots[page], captures[page], leaves.texts[first:end], prior[first:end])
+        metadata = read_metadata(batch.declared[page], captures[page], leaves.texts[first:end], prior[first:end])
         row = _captured("page", captures[page], found[page], toolkit)
         row |= {name: getattr(metadata, name) for name, _ in schemas.METADATA}
         rows.append(row | {name: values[page] for name, values in columns.items()})

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from lxml.etree import _Element
-
 from denoise.crawl.records import Capture
 from denoise.page.metadata.author import author_of
 from denoise.page.metadata.byline import Text, find_byline
-from denoise.page.metadata.declared import Declared, read_declared, tidy
+from denoise.page.metadata.declared import Declared, tidy
 from denoise.page.metadata.language import language_of
 from denoise.page.metadata.published import published_of
 from denoise.page.metadata.title import SiteNames, title_of
@@ -35,9 +33,8 @@ class Metadata:
     noindex: bool
 
 
-def read_metadata(root: _Element, capture: Capture, lines: Sequence[str], scores: Sequence[float]) -> Metadata:
-    """Read a page's metadata from its tree and its visible lines, each scored by how likely it is content."""
-    declared = read_declared(root)
+def read_metadata(declared: Declared, capture: Capture, lines: Sequence[str], scores: Sequence[float]) -> Metadata:
+    """Read a page's metadata from what it declares and from its visible lines, each with its chance of being content."""
     text = Text.of(lines, scores)
     site = SiteNames.of(declared, capture.url)
     title = title_of(declared, site, text)
@@ -48,7 +45,7 @@ def read_metadata(root: _Element, capture: Capture, lines: Sequence[str], scores
         author=author_of(declared, site, byline, text),
         published=published_of(declared, byline, capture, language),
         language=language,
-        description=next(declared.values("description", "og:description", "twitter:description"), None),
+        description=declared.first("description", "og:description", "twitter:description") or None,
         canonical_url=_canonical_url(declared, capture.url),
         noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
     )

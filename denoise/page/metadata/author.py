@@ -12,7 +12,7 @@ from denoise.page.metadata.title import SiteNames
 
 _MAX_NAME = 60
 _MAX_AUTHORS = 10
-_ELEMENTS_AFTER_HEADLINE = 50
+_ELEMENTS_AFTER_HEADLINE = 30
 _NAMES = ("citation_author", "parsely-author", "sailthru.author", "article:author", "dc.creator", "dcterms.creator")
 
 # The patterns for labels are matched against lower-cased lines.
@@ -28,11 +28,11 @@ _HAN_BYLINE = re.compile(
     r"|^(\S{2,20}?) ?发表于"
 )
 _AFTER_HAN_NAMES = re.compile(
-    r"[来來]源|出处|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|摄影"
+    r"[来來]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影"
     r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
 )
 _AFTER_NAME = re.compile(
-    r" ?[|·•⋅»(（]| [-–—/] |,? (?:[oO]n|[iI]n|at|for|am|le|[uU]pdated|[pP]ublished|[pP]osted)\b|,? \d"
+    r" ?[|·•⋅»(（\[]|(?<=[a-z]{4})\. | [-–—/] |,? (?:[oO]n|[iI]n|at|for|am|le|[uU]pdated|[pP]ublished|[pP]osted)\b|,? \d"
     r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 )
 # "Ada Example, Science Editor", unlike "Example, Ada" and "Ada Example, Bo Sample".
@@ -41,10 +41,10 @@ _ROLE = re.compile(
     r"(?:Editor|Writer|Reporter|Correspondent|Officer|CEO|News|Press|Times|Herald)\b|The )"
 )
 _NO_NAME = re.compile(
-    r"^[\W\d]*$|[@:：<{=]|\.(?:com|net|org)\b|^www\.|^(?:admin\w*|author|editor|user|staff|unknown|anonymous|null|none"
+    r"^[\W\d]*$|^\d+ |[@:：<{=]|\.(?:com|net|org)\b|^www\.|^(?:admin\w*|author|editor|user|staff|unknown|anonymous|null|none"
     r"|undefined|guest|webmaster|root|share|follow|comments?|佚名|未知|不详|匿名|本站|管理员)$"
 )
-_AUTHOR_MARKUP = re.compile(r"(?<!has-)(?<!no-)author(?!ity|iz)|byline|username")
+_AUTHOR_MARKUP = re.compile(r"[aA]uthor(?<!has-author)(?<!no-author)(?!ity|iz)|[bB]yline|username")
 _OTHER_CREDIT = re.compile(r"©|copyright|powered|编辑|責?編|责编|来源|版权")
 
 
@@ -62,7 +62,7 @@ def _statements(declared: Declared, byline: Byline, text: Text) -> Iterator[Iter
     yield from (declared.names(work.get("author")) for work in declared.works)
     yield from (declared.values(name) for name in _NAMES if name in declared.metas)
     yield from _labelled(byline.below + byline.above)
-    yield (name for name in declared.values("author") if _is_credited(name, declared, text))
+    yield (name for name in declared.values("author")[:_MAX_AUTHORS] if _is_credited(name, declared, text))
     if byline.heading is not None:
         yield from _marked(byline.heading)
     yield from _labelled(byline.closing)
@@ -104,12 +104,10 @@ def _marked(heading: _Element) -> Iterator[list[str]]:
 
 
 def _is_marked(element: _Element) -> bool:
-    for key, value in element.items():
-        if key in ("class", "rel", "itemprop") and _AUTHOR_MARKUP.search(value[:200].lower()):
-            return True
-        if key == "href" and "/author/" in value:
-            return True
-    return False
+    markup = element.get("class", "")[:200] + element.get("itemprop", "")
+    if element.tag == "a":
+        markup += "author" if "/author/" in element.get("href", "") else element.get("rel", "")
+    return bool(markup and _AUTHOR_MARKUP.search(markup))
 
 
 def _following(element: _Element) -> Iterator[_Element]:

@@ -26,9 +26,12 @@ class Text:
     def find(self, line: str) -> int | None:
         """Where this line stands; if it is repeated, where it is most likely content."""
         count = self.lines.count(line)
-        if count <= 1:
-            return self.lines.index(line) if count else None
-        return max((i for i, other in enumerate(self.lines) if other == line), key=self.scores.__getitem__)
+        if not count:
+            return None
+        places = [self.lines.index(line)]
+        while len(places) < count:
+            places.append(self.lines.index(line, places[-1] + 1))
+        return max(places, key=self.scores.__getitem__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,9 @@ def find_byline(title: str, declared: Declared, text: Text) -> Byline:
     last = next((i for i in reversed(text.content) if _is_prose(lines[i])), len(lines))
     if places and lines[places[0]] == title:
         headline = places[0]
+    elif last == len(lines):
+        # With neither headline nor prose, this is a list, and its names and dates are those of other pages.
+        return Byline([], [], [], None)
     else:
         headline = max((place for place in places if place <= first), default=max(first - _LINES_OPENING, -1))
     opening = lines[max(headline + 1 + _LINES_BELOW, first - _LINES_OPENING) : first]
@@ -75,4 +81,4 @@ def _is_prose(line: str) -> bool:
 
 
 def _without_prose(lines: Sequence[str]) -> list[str]:
-    return [line for line in lines if not _is_prose(line)]
+    return [" ".join(line.split()) for line in lines if not _is_prose(line)]

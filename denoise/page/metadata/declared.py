@@ -13,6 +13,7 @@ from lxml.etree import _Element
 MAX_TEXT = 1000
 _MAX_HEADINGS = 6
 _MAX_TIMES = 20
+_NAMING_ATTRIBUTES = frozenset({"name", "property", "itemprop", "http-equiv"})
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]")
 # schema.org types that describe the page itself, unlike a review of a product or a video in a sidebar.
 _WORK = re.compile(r"Article|Posting|Recipe|Report|HowTo")
@@ -36,9 +37,16 @@ class Declared:
     nodes: list[Node] = field(default_factory=list)
     works: list[Node] = field(default_factory=list)
 
-    def values(self, *names: str) -> Iterator[str]:
+    def values(self, *names: str) -> list[str]:
         """The non-empty contents of these <meta> names, in the order of the names."""
-        return (text for name in names for value in self.metas.get(name, ()) if (text := tidy(value)))
+        return [text for name in names if name in self.metas for value in self.metas[name] if (text := tidy(value))]
+
+    def first(self, *names: str) -> str:
+        for name in names:
+            for value in self.metas.get(name, ()):
+                if text := tidy(value):
+                    return text
+        return ""
 
     def linked(self, key: str) -> Iterator[str]:
         """The text that the page's JSON-LD gives for `key`."""
@@ -63,12 +71,12 @@ def read_declared(root: _Element) -> Declared:
         tag = element.tag
         if tag == "meta":
             if content := element.get("content"):
-                for key in ("property", "name", "itemprop", "http-equiv"):
-                    if name := element.get(key):
+                for key, name in element.items():
+                    if key in _NAMING_ATTRIBUTES:
                         declared.metas.setdefault(name.lower(), []).append(content)
         elif tag == "script":
-            if "ld+json" in element.get("type", "").lower():
-                declared.nodes += _nodes_of(element.text or "")
+            if (script := element.text) and "ld+json" in element.get("type", "").lower():
+                declared.nodes += linked_nodes(script)
         elif tag == "link":
             if not declared.canonical and "canonical" in element.get("rel", "").lower():
                 declared.canonical = element.get("href")
@@ -82,7 +90,7 @@ def read_declared(root: _Element) -> Declared:
             declared.base = declared.base or element.get("href")
         elif not declared.title:
             declared.title = text_of(element)
-    declared.language = declared.language or next(declared.values("content-language", "og:locale"), None)
+    declared.language = declared.language or declared.first("content-language", "og:locale")
     declared.works = [node for kind in (_WORK, _PAGE) for node in declared.nodes if kind.search(type_of(node))]
     return declared
 
@@ -117,7 +125,8 @@ def type_of(node: Node) -> str:
     return " ".join(kind for kind in _listed(node.get("@type")) if isinstance(kind, str))
 
 
-def _nodes_of(script: str) -> list[Node]:
+def linked_nodes(script: str) -> list[Node]:
+    """The top-level objects of a JSON-LD script."""
     try:
         # Raw line breaks inside strings are the commonest fault in hand-made JSON-LD.
         data = orjson.loads(script.replace("\n", " ").replace("\r", " ").replace("\t", " "))

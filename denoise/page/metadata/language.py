@@ -6,10 +6,12 @@ from resiliparse.parse.lang import detect_fast, supported_langs
 
 from denoise.page.metadata.byline import Text
 
-_SAMPLE_LINES = 40
-_SAMPLE_CHARS = 1000
+_SAMPLE_LINES = 24
+_SAMPLE_CHARS = 600
 _MIN_CHARS = 40
 _NEAREST = 16
+# Names and code are this far from every language.
+_FAR = 550
 # The detector's distances are divided by these. Its mistakes are near misses: Galician for Portuguese, Latin for code.
 _DECLARED_ODDS = 1.14
 _ODDS = {"en": 1.06} | dict.fromkeys(("de", "es", "fr", "id", "it", "nl", "pt", "ru"), 1.03)
@@ -34,9 +36,15 @@ def language_of(text: Text, declared_tag: str | None) -> str | None:
         return east_asian
     if len(sample) < _MIN_CHARS or not _WORD.search(sample):
         return declared
+    if detect_fast(sample)[0] == declared:
+        return declared
     odds = _ODDS | {declared: _DECLARED_ODDS}
     distances = detect_fast(sample, n_results=_NEAREST)
-    nearest = min(distances, key=lambda found: found[1] / odds.get(found[0], 1), default=(declared,))[0]
+    if not isinstance(distances, list) or not distances:
+        return declared
+    nearest, distance = min(distances, key=lambda found: found[1] / odds.get(found[0], 1))
+    if declared and distance > _FAR and sample.isascii():
+        return declared
     # A language that the detector lacks can only be taken on trust, unless the text is plainly English.
     return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
 

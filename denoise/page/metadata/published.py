@@ -32,7 +32,7 @@ _PUBLISHED = re.compile(
 )
 _OTHER_EVENT = re.compile(
     r"(?:updat|modifi|edited|revis|review|joined|regist|since|until|expire|deadline|today|aktuali|mis à jour|actualiza"
-    r"|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|截止|今天|수정)\D{0,24}$",
+    r"|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止|今天|수정)\D{0,24}$",
     re.IGNORECASE,
 )
 _URL_DATE = re.compile(

@@ -14,7 +14,7 @@ _HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
 # Chinese titles put no spaces round a separator.
 _SEPARATOR = re.compile(
     r"( [-–—·•⋅»«›>/~:]{1,3} |::+ | ?[|｜丨]+ ?"
-    r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?:_+|-+) ?)"
+    r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff？！”》）])(?:_+|-+) ?)"
 )
 
 
@@ -25,18 +25,18 @@ def letters(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class SiteNames:
-    """The ways in which a site names itself."""
+    """The ways in which a site names itself. Text without letters counts as one."""
 
     names: set[str]
 
     @classmethod
     def of(cls, declared: Declared, url: str) -> "SiteNames":
-        names = [*declared.values("og:site_name", "application-name", "sitename")]
+        names = declared.values("og:site_name", "application-name", "sitename")
         names += [name for node in declared.nodes if type_of(node) == "WebSite" for name in declared.names(node)]
         labels = host[1].split(".")[-5:] if (host := _HOST.search(url)) else []
         names += ["".join(labels[i:]) for i in range(len(labels) - 1)]
         names += labels[-3:-1] if len(labels) > 2 and len(labels[-2]) <= 3 else labels[-2:-1]
-        return cls({letters(name).removeprefix("the") for name in names})
+        return cls({"", *(letters(name).removeprefix("the") for name in names)})
 
     def __contains__(self, text: str) -> bool:
         return letters(text).removeprefix("the").removeprefix("www") in self.names
@@ -44,12 +44,12 @@ class SiteNames:
 
 def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
     """The title as the page shows it, which may be empty or end in the mark of a link to itself."""
-    shared = next(declared.values("og:title", "twitter:title"), "") or next(declared.linked("headline"), "")
+    shared = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
     headings = [line for _, line in declared.headings if line]
     if shared in headings and shared not in site and not _SEPARATOR.search(shared):
         return shared
     by_letters = {letters(line): line for line in headings}
-    best, best_weight = None, 0.0
+    best, best_weight, is_shown = None, 0.0, False
     for title in dict.fromkeys((shared, declared.title)):
         # A title for sharing that differs from <title> has usually lost the site's name already.
         for candidate, weight in _candidates(title, site, is_bare=title != declared.title):
@@ -57,8 +57,8 @@ def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
             place = text.find(heading or candidate)
             weight += (0.3 if heading else 0) + (0 if place is None else 0.3 + text.scores[place])
             if weight > best_weight:
-                best, best_weight = heading or candidate, weight
-    if best and text.find(best) is None and len(best) < _SHORT_TITLE:
+                best, best_weight, is_shown = heading or candidate, weight, place is not None
+    if best and not is_shown and len(best) < _SHORT_TITLE:
         # A short title that the page does not show is that of a section, or of the site.
         best = next((line for line in headings if len(line) > len(best) and _is_content(line, text)), best)
     return best or _shown_title(headings, site, text) or declared.title or shared
@@ -67,12 +67,12 @@ def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
 def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple[str, float]]:
     """Runs of a title's parts, each weighed by how likely it is the headline before the page is looked at."""
     pieces = _SEPARATOR.split(title, _MAX_PARTS)
-    own = [i for i in range(0, len(pieces), 2) if letters(pieces[i]) and pieces[i] not in site]
+    own = [i for i in range(0, len(pieces), 2) if pieces[i] not in site]
     if not own:
         return
     first, last = own[0], own[-1]
     whole = "".join(pieces[first : last + 1])
-    if whole in site:
+    if first < last and whole in site:
         return
     longest = max(len(pieces[i]) for i in own)
     for i in own:

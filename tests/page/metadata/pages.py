@@ -6,6 +6,7 @@ import orjson
 
 from denoise.crawl.records import Capture
 from denoise.page.metadata import Metadata, read_metadata
+from denoise.page.metadata.declared import read_declared
 from denoise.page.tree import parse_tree
 
 PROSE = "The river rose by two metres overnight, and the ferry stayed at its berth until the water had gone down again."
@@ -19,7 +20,8 @@ def metadata(head: str = "", body: str = "", *, lang: str = "", **capture: Any) 
     root = parse_tree(record)
     blocks = root.findall("body/*")
     lines = [" ".join("".join(block.itertext()).split()) for block in blocks]
-    return read_metadata(root, record, lines, [0.1 if block.tag in ("nav", "footer") else 0.9 for block in blocks])
+    scores = [0.1 if block.tag in ("nav", "footer") else 0.9 for block in blocks]
+    return read_metadata(read_declared(root), record, lines, scores)
 
 
 def article(byline: str = "", closing: str = "") -> str:
