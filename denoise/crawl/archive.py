@@ -74,7 +74,8 @@ class Archive:
     def _opens_at(self, offset: int) -> bool:
         if self.codec is None:
             return self.syntax.opens(self.source.read(offset, 1 << 13))
-        return self.syntax.opens(Member(self.source, offset, self.codec).opening)
+        beginning = Source.of(self.source.read(offset, self.codec.reach))
+        return self.syntax.opens(Member(beginning, 0, self.codec).opening)
 
     def _openings(self, start: int, stop: int) -> Iterator[int]:
         pattern = self.codec.magic if self.codec else self.syntax.search

@@ -71,7 +71,7 @@ def _undo(body: bytes, encoding: bytes, limit: int) -> tuple[bytes, bool]:
 
 
 def _inflate(body: bytes, codec: Codec, limit: int) -> tuple[bytes, bool, str | None]:
-    source = Source(lambda position, length: body[position : position + length], len(body))
+    source = Source.of(body)
     member = Member(source, 0, codec)
     data = bytearray(member.read_up_to(limit))
     while len(data) <= limit and not member.error and codec.magic.match(body, member.end):

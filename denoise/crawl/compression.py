@@ -30,17 +30,20 @@ class Codec:
     inflater: Callable[[], Inflater]
     # Compressed bytes fed at a time. So few cannot inflate to more than 32 MB, even in a bomb.
     step: int
+    # A sound member gives its first bytes within so many of its own.
+    reach: int
 
 
 def _deflate(window_bits: int) -> Codec:
-    return Codec(re.compile(re.escape(GZIP_MAGIC)), lambda: zlib_ng.decompressobj(window_bits), 8192)
+    return Codec(re.compile(re.escape(GZIP_MAGIC)), lambda: zlib_ng.decompressobj(window_bits), step=8192, reach=8192)
 
 
 def _zstd(dictionary: zstandard.ZstdCompressionDict | None) -> Codec:
     return Codec(
         re.compile(re.escape(ZSTD_MAGIC)),
         lambda: zstandard.ZstdDecompressor(dict_data=dictionary).decompressobj(),
-        1024,
+        step=1024,
+        reach=1 << 18,
     )
 
 
@@ -54,7 +57,12 @@ def zstd_of(source: Source) -> Codec:
     dictionary = source.read(8, min(int.from_bytes(source.read(4, 4), "little"), _LARGEST_DICTIONARY))
     if dictionary.startswith(ZSTD_MAGIC):
         dictionary = Member(source, 8, ZSTD).read_up_to(_LARGEST_DICTIONARY)
-    return _zstd(zstandard.ZstdCompressionDict(dictionary))
+    codec = _zstd(zstandard.ZstdCompressionDict(dictionary))
+    try:
+        codec.inflater()
+    except zstandard.ZstdError:
+        return ZSTD  # The frames that need the damaged dictionary will be rejected.
+    return codec
 
 
 class Member:

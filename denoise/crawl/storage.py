@@ -82,6 +82,10 @@ class Source:
         self._held_at = 0
         self._ahead = _FIRST_FETCH
 
+    @staticmethod
+    def of(data: bytes) -> "Source":
+        return Source(lambda position, length: data[position : position + length], len(data))
+
     def read(self, position: int, length: int) -> bytes:
         length = min(length, self.size - position)
         if length <= 0:

@@ -32,6 +32,8 @@ def parts_of(source: Source) -> list[Part]:
         return [Part(source)]
     try:
         package = zipfile.ZipFile(SourceFile(source))
+        for entry in package.infolist():
+            package.open(entry).close()  # This compares the directory with the entry's own header.
         entries = [entry for entry in package.infolist() if _ARCHIVE_NAME.fullmatch(entry.filename)]
         return [_part(source, package, entry) for entry in entries if entry.file_size] or [Part(source)]
     except DAMAGE:

@@ -129,8 +129,11 @@ def test_cut_off_file_keeps_its_last_page_with_a_warning_and_is_reported(contain
     assert (reject.scope, reject.reason, reject.url) == ("file", "truncated_file", url_of(2))
 
 
-def test_wacz_that_lost_its_directory_still_gives_its_pages(tmp_path: Path) -> None:
-    read = read_all(saved(tmp_path, CONTAINERS["wacz"](page_records(6))[:-100]))
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-100], lambda data: b"second.#".join(data.rsplit(b"second.w", 1))]
+)
+def test_wacz_with_a_damaged_directory_still_gives_its_pages(damage, tmp_path: Path) -> None:
+    read = read_all(saved(tmp_path, damage(CONTAINERS["wacz"](page_records(6)))))
     assert urls(read) == [url_of(number) for number in range(6)]
     assert reasons(read)
 
