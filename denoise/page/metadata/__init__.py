@@ -34,7 +34,7 @@ class Metadata:
 
 
 def read_metadata(declared: Declared, capture: Capture, lines: Sequence[str], scores: Sequence[float]) -> Metadata:
-    """Read a page's metadata from what it declares and from its visible lines, each with its chance of being content."""
+    """Read a page's metadata from what it declares and from its visible lines, each scored as content."""
     text = Text.of(lines, scores)
     site = SiteNames.of(declared, capture.url)
     title = title_of(declared, site, text)

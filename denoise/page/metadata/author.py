@@ -32,7 +32,8 @@ _AFTER_HAN_NAMES = re.compile(
     r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
 )
 _AFTER_NAME = re.compile(
-    r" ?[|·•⋅»(（\[]|(?<=[a-z]{4})\. | [-–—/] |,? (?:[oO]n|[iI]n|at|for|am|le|[uU]pdated|[pP]ublished|[pP]osted)\b|,? \d"
+    r" ?[|·•⋅»(（\[]|(?<=[a-z]{4})\. "
+    r"| [-–—/] |,? (?:[oO]n|[iI]n|at|for|am|le|[uU]pdated|[pP]ublished|[pP]osted)\b|,? \d"
     r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 )
 # "Ada Example, Science Editor", unlike "Example, Ada" and "Ada Example, Bo Sample".
@@ -41,8 +42,9 @@ _ROLE = re.compile(
     r"(?:Editor|Writer|Reporter|Correspondent|Officer|CEO|News|Press|Times|Herald)\b|The )"
 )
 _NO_NAME = re.compile(
-    r"^[\W\d]*$|^\d+ |[@:：<{=]|\.(?:com|net|org)\b|^www\.|^(?:admin\w*|author|editor|user|staff|unknown|anonymous|null|none"
-    r"|undefined|guest|webmaster|root|share|follow|comments?|佚名|未知|不详|匿名|本站|管理员)$"
+    r"^[\W\d]*$|^\d+ |[@:：<{=]|\.(?:com|net|org)\b|^www\."
+    r"|^(?:admin\w*|author|editor|user|staff|unknown|anonymous|null|none|undefined"
+    r"|guest|webmaster|root|share|follow|comments?|佚名|未知|不详|匿名|本站|管理员)$"
 )
 _AUTHOR_MARKUP = re.compile(r"[aA]uthor(?<!has-author)(?<!no-author)(?!ity|iz)|[bB]yline|username")
 _OTHER_CREDIT = re.compile(r"©|copyright|powered|编辑|責?編|责编|来源|版权")

@@ -43,7 +43,7 @@ def language_of(text: Text, declared_tag: str | None) -> str | None:
     if not isinstance(distances, list) or not distances:
         return declared
     nearest, distance = min(distances, key=lambda found: found[1] / odds.get(found[0], 1))
-    if declared and distance > _FAR and sample.isascii():
+    if distance > _FAR and declared in dict(distances) and sample.isascii():
         return declared
     # A language that the detector lacks can only be taken on trust, unless the text is plainly English.
     return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest

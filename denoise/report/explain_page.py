@@ -1,0 +1,56 @@
+"""`denoise explain`: one page that shows why each leaf of a document was kept or dropped."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from denoise.errors import UsageError
+from denoise.page.urls import site_of
+from denoise.report.lookup import capture_of, find_entry
+from denoise.report.pages import render_page
+from denoise.stages.explain import explain
+from denoise.stages.toolkit import Toolkit
+from denoise.stored import StoredRun
+
+
+class Stretch(NamedTuple):
+    """Neighbouring leaves with the same fate. `start` and `size` are percentages of the page's text."""
+
+    first_leaf: int
+    kept: bool
+    start: float
+    size: float
+
+
+def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = None) -> None:
+    """Clean the page again with the run's settings and its site's stored profile, and write what was seen."""
+    run = StoredRun(run_dir)
+    entry = find_entry(run, url)
+    capture = capture_of(run, url, entry, html_file)
+    toolkit = Toolkit.load(run.config)
+    run.require_settings(toolkit.profile_settings)
+    explanation = explain(capture, run.profile(site_of(url, run.config.sites)), toolkit)
+    page = render_page(
+        "explain.html",
+        **vars(explanation),
+        stretches=_stretches(explanation.document["leaves"]),
+        method=run.config.method,
+        entry=entry,
+        source=html_file or f"{capture.source_file} at {capture.offset}",
+    )
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"--output: cannot write {output}: {error.strerror}") from error
+
+
+def _stretches(leaves: list[dict[str, Any]]) -> list[Stretch]:
+    whole = sum(len(leaf["text"]) for leaf in leaves) or 1
+    stretches, start = [], 0.0
+    for kept, group in groupby(leaves, key=lambda leaf: leaf["kept"]):
+        members = list(group)
+        size = 100 * sum(len(leaf["text"]) for leaf in members) / whole
+        stretches.append(Stretch(members[0]["leaf_index"], kept, start, size))
+        start += size
+    return stretches
