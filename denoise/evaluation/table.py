@@ -16,8 +16,7 @@ def render(result: Mapping[str, Any]) -> str:
     worst_first = sorted(result["sites"].items(), key=lambda site: site[1]["content"]["f"])
     f_beta = f"F{result['beta']:g}"
     lines = _aligned(
-        ["", "", "content", "", "", "template", "", "", "signal/noise", ""],
-        ["site", "pages", "P", "R", f_beta, "P", "R", "F1", "before", "after"],
+        ["site", "pages", "precision", "recall", f_beta, "template F1", "S/N before", "S/N after"],
         *(_row(name, scores) for name, scores in worst_first[:SITES_SHOWN]),
         _row("overall", result["overall"]),
     )
@@ -31,7 +30,7 @@ def render(result: Mapping[str, Any]) -> str:
 
 
 def _row(name: str, scores: Mapping[str, Any]) -> list[str]:
-    shares = [*scores["content"].values(), *scores["template_terms"].values()]
+    shares = [*scores["content"].values(), scores["template_terms"]["f"]]
     ratios = [_ratio(counts) for counts in scores["signal_to_noise"].values()]
     return [" ".join(printable(name).split()), f"{scores['pages']:,}", *map(_share, shares), *ratios]
 

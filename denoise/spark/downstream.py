@@ -15,7 +15,7 @@ from denoise.errors import UsageError
 from denoise.evaluation.pages import Page, read_pages, terms
 from denoise.evaluation.scores import DIGITS, score_pages
 from denoise.evaluation.topics import classification_scores, clustering_scores, folds_of, held_out
-from denoise.spark.session import open_spark
+from denoise.spark.session import fit_to_size, open_spark
 from denoise.stored import StoredRun
 
 MOST_QUERIES = 1000
@@ -27,6 +27,8 @@ _MOST_FEATURES = 1 << 17
 # Naive Bayes's default of 1 is meant for counts, and would drown weights that are all far below 1.
 _SMOOTHING = 0.01
 _PAGES_PER_PARTITION = 2000
+# Searching a character of text is about as much work as cleaning this many bytes of a crawl.
+_WORK_PER_CHARACTER = 20
 _TERMS = pa.list_(pa.int64())
 
 # A page shares its place with those that score the same, and one that matches no term of its query is not found.
@@ -72,7 +74,7 @@ def evaluate_run(
 def effects(spark: SparkSession, pages: Sequence[Page]) -> Scores:
     """Each task's scores on all the visible text of the pages, and on their cleaned text."""
     pages = [page for page in pages if page.raw is not None and page.cleaned is not None]
-    spark.conf.set("spark.sql.shuffle.partitions", _partitions(len(pages)))
+    fit_to_size(spark, sum(len(page.raw or "") for page in pages) * _WORK_PER_CHARACTER)
     return {"search": _search(spark, pages), **_by_topic(spark, [page for page in pages if page.topic])}
 
 
@@ -140,7 +142,8 @@ def _vectors(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:
 def _rows(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:
     rows = spark.createDataFrame(pa.table({"id": range(len(texts)), "terms": texts, **columns}))
     # k-means draws its first centres partition by partition, so those must not depend on the cluster's size.
-    return rows.repartition(_partitions(len(texts)), "id").sortWithinPartitions("id").localCheckpoint()
+    partitions = 1 + len(texts) // _PAGES_PER_PARTITION
+    return rows.repartition(partitions, "id").sortWithinPartitions("id").localCheckpoint()
 
 
 def _terms(pages: Sequence[Page], version: str) -> pa.Array:
@@ -149,7 +152,3 @@ def _terms(pages: Sequence[Page], version: str) -> pa.Array:
 
 def _rounded(scores: Scores) -> Scores:
     return {name: round(value, DIGITS) for name, value in scores.items()}
-
-
-def _partitions(pages: int) -> int:
-    return 1 + pages // _PAGES_PER_PARTITION

@@ -38,8 +38,8 @@ INDEX = pa.schema(
 
 # Five bytes are enough to keep billions of unrelated texts in separate buckets.
 BAND_BYTES = 5
-# The share of pairs exactly at the similarity threshold that may share no bucket.
-MISSED_AT_THRESHOLD = 0.02
+# The share of pairs exactly at the threshold that may share no bucket. Their signatures miss half of them anyway.
+MISSED_AT_THRESHOLD = 0.05
 
 _CAPTURE = "url, doc_id, capture_id, site, fetched_at, source_file, `offset`, content_hash, signature"
 
@@ -176,7 +176,7 @@ _MARKED = f"""
 
 
 def bands_for(similarity: float) -> int:
-    """The fewest bands b with (1 - similarity^BAND_BYTES)^b <= MISSED_AT_THRESHOLD: 10 for a similarity of 0.8."""
+    """The fewest bands b with (1 - similarity^BAND_BYTES)^b <= MISSED_AT_THRESHOLD: 8 for a similarity of 0.8."""
     most = SIGNATURE_BYTES // BAND_BYTES
     band_differs = 1 - math.pow(similarity, BAND_BYTES)
     return next((bands for bands in range(1, most) if band_differs**bands <= MISSED_AT_THRESHOLD), most)

@@ -41,7 +41,7 @@ def test_text_without_noise_has_no_ratio_so_that_json_stays_valid():
 
 
 def test_table_is_aligned_and_lists_the_worst_site_first():
-    _, *rows, note = render(score_pages(PAGES, 2) | {"downstream": None}).splitlines()
+    *rows, note = render(score_pages(PAGES, 2) | {"downstream": None}).splitlines()
     assert [row.split()[0] for row in rows] == ["site", "河.example", "a.example", "overall"]
     assert len(set(map(cell_len, rows))) == 1
     assert "F2" in rows[0]
@@ -52,5 +52,5 @@ def test_table_is_aligned_and_lists_the_worst_site_first():
 def test_table_stays_short_and_cannot_steer_the_terminal():
     pages = [page(site=f"\x1b[2J\n{number}", gold=STORY, cleaned=STORY) for number in range(200)]
     table = render(score_pages(pages, 1) | {"downstream": None})
-    assert len(table.splitlines()) == SITES_SHOWN + 4
+    assert len(table.splitlines()) == SITES_SHOWN + 3
     assert "\x1b" not in table

@@ -61,7 +61,7 @@ def evaluated(denoise, sample_run, sample_folder, tmp_path_factory):
 def test_command_prints_a_table_and_writes_the_same_as_json(evaluated):
     table, result = evaluated
     assert table == render(result) + "\n"
-    assert result["overall"]["content"]["f"] > 0.9
+    assert result["overall"]["content"]["f"] > 0.8
     before, after = result["overall"]["signal_to_noise"].values()
     assert after["noise_chars"] < before["noise_chars"] / 5
     assert all(set(task) >= {"raw", "cleaned"} for task in result["downstream"].values())

@@ -206,4 +206,4 @@ def test_thousands_of_near_copies_all_name_one_original(spark):
 
 
 def test_lower_similarity_takes_more_bands():
-    assert [bands_for(similarity) for similarity in (1, 0.9, 0.8, 0.7, 0.1)] == [1, 5, 10, 22, 25]
+    assert [bands_for(similarity) for similarity in (1, 0.9, 0.8, 0.7, 0.1)] == [1, 4, 8, 17, 25]

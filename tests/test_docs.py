@@ -1,0 +1,64 @@
+"""The Python examples of the README and the docs, run on the sample crawl."""
+
+import random
+import re
+from contextlib import chdir
+from functools import cache
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from denoise.evaluation.topics import clustering_scores
+
+pytestmark = pytest.mark.spark
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [
+    path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if EXAMPLE.search(path.read_text("utf-8"))
+]
+
+
+@pytest.fixture(scope="module")
+def run_examples(sample_folder, sample_run, tmp_path_factory):
+    """Run a page's examples in order, beside the quick start's folders, and return the names that they define."""
+    folder = tmp_path_factory.mktemp("docs")
+    (folder / "demo").mkdir()
+    for path in sample_folder.iterdir():
+        (folder / "demo" / path.name).symlink_to(path)
+    (folder / "demo" / "out").symlink_to(sample_run)
+
+    @cache
+    def run(page):
+        text, names = page.read_text("utf-8"), {}
+        with chdir(folder):
+            for example in EXAMPLE.finditer(text):
+                # The JVM keeps the folder that it started in. The padding gives tracebacks the page's line numbers.
+                code = example[1].replace('parquet("demo/', f'parquet("{folder}/demo/')
+                exec(compile("\n" * text.count("\n", 0, example.start(1)) + code, page, "exec"), names)
+        return names
+
+    return run
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(run_examples, page):
+    assert run_examples(page).keys() - {"__builtins__"}
+
+
+def test_search_finds_a_reposted_story_once_and_chinese_words(run_examples):
+    search = run_examples(ROOT / "docs/downstream.md")["search"]
+    assert sum("Electric ferry begins trials" in title for _, title in search("electric ferry")) == 1
+    assert search("茉莉花茶")[0][0].endswith("/item/1019")
+    assert search('" OR *') == search("or")
+    assert search("") == []
+
+
+def test_clusters_follow_the_topics_better_than_chance(run_examples, sample_folder):
+    topics = {row["url"]: row["topic"] for row in pq.read_table(sample_folder / "labelled.parquet").to_pylist()}
+    clusters = run_examples(ROOT / "docs/downstream.md")["clusters"].collect()
+    chance = random.Random(0)
+    wanted, found = [topics[row.url] for row in clusters], [row.cluster for row in clusters]
+    by_luck = [clustering_scores(list(zip(wanted, chance.sample(found, len(found)), strict=True))) for _ in range(50)]
+    assert clustering_scores(list(zip(wanted, found, strict=True)))["nmi"] > max(scores["nmi"] for scores in by_luck)
