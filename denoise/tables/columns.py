@@ -1,5 +1,6 @@
 """Header rows, and the name, type and unit of each column."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from denoise.tables.values import COLONS, Type, Value, has_digit, is_typed, is_u
 
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 4
+
+# A year may be a value or the name of a column.
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +49,7 @@ def guess_header_rows(rows: Grid) -> int:
     typed = [x for x, values in enumerate(read_columns(lower)) if column_type(values) not in ("text", "empty")]
     count = 0
     for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
-        above = [row[x] for x in typed if row[x]]
+        above = [row[x] for x in typed if row[x] and not _YEAR.fullmatch(row[x])]
         words = sum(not is_typed(cell) and cell.strip("-") not in ("", "N/A", "NA") for cell in above)
         if 2 * words <= len(above) or row[0].endswith(COLONS):
             break

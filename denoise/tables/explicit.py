@@ -68,10 +68,11 @@ class ExplicitTables:
         chosen = ((filled >= 4) & ~(is_layout | is_thread | is_code | is_two_deep)).nonzero()[0]
 
         kept = tables[chosen]
-        linked = source.link_size(kept)
+        linked, links = source.link_size(kept), source.count(tag == CODES["a"], kept)
         signs = zip(
             (linked / whole[chosen]).tolist(),
-            (linked / np.maximum(1, source.count(tag == CODES["a"], kept))).tolist(),
+            (linked / np.maximum(1, links)).tolist(),
+            (links / filled[chosen]).tolist(),
             source.count(_CONTROL[tag], kept).tolist(),
             source.count(HEADING[tag], kept).tolist(),
             headers[chosen].tolist(),

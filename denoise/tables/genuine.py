@@ -18,6 +18,7 @@ class Signs(NamedTuple):
 
     link_share: float
     bytes_per_link: float
+    links_per_cell: float
     controls: int
     headings: int
     header_cells: int
@@ -47,7 +48,8 @@ def is_data_table(rows: Grid, header_rows: int, signs: Signs) -> bool:
     typed = sum(map(is_typed, cells)) / len(cells)
     is_form = 2 * signs.controls >= len(body) and typed < 0.25
     lists_headlines = signs.link_share > 0.6 and signs.bytes_per_link > 30 and (width < 3 or len(body) == 1)
-    if is_form or lists_headlines:
+    is_link_box = signs.link_share > 0.7 and signs.links_per_cell > 2.5 and width < 4
+    if is_form or lists_headlines or is_link_box:
         return False
     if has_header:
         return True

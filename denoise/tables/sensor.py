@@ -30,10 +30,11 @@ _MEASURED = Vocabulary(
     """wind winds gust gusts rain rainfall snow snw snowfall dew dewp dwpt rh relh hum baro wdir wspd gst wvht atmp wtmp
     precip prcp tmax tmin tavg slp tide tides swell wave waves gage gauge discharge streamflow inflow outflow runoff aqi
     pm ozone o3 no2 so2 co2 nox voc tvoc uv snr rssi rsrp rsrq sinr mer attenuation codewords correctables occupied
-    occupancy vacant frei freie belegt""",
+    occupancy vacant frei freie belegt sst swe rxmer""",
     r"""humid dewpoint windchill windspeed heat.?index baromet precipita visibility salinity turbidity radiation
     irradiance dissolved conductivity moisture water.level river.level noise.margin signal.(?:level|strength|to)
     pm2 pm10 uncorrect (?:free|available).(?:spaces|spots|bikes|docks) spaces.(?:free|available)
+    (?:air|water|sea|soil|outside|outdoor).?temp snow.?depth reservoir.(?:level|storage)
     feuchte niederschlag luftdruck pegel
     气温 水温 湿度 气压 风速 风向 风力 降水 降雨 雨量 能见度 露点 水位 潮位 浪高 入库流 出库流
     溶解氧 浊度 氨氮 电导率 空气质量 污染物 臭氧 二氧化 辐射 震级 信噪比 信号强度
@@ -42,15 +43,15 @@ _MEASURED = Vocabulary(
 # What instruments measure, and specifications list too.
 _PHYSICAL = Vocabulary(
     """temp pres level flow stage depth speed power pwr load demand generation voltage current freq frequency signal
-    noise ph co magnitude reading readings hdd cdd solar trend tendency tendenz aktuell""",
+    noise ph co magnitude reading readings hdd cdd solar trend tendency tendenz aktuell spaces currently generated""",
     "temperatur pressure 温度 压力 流量 流速 电压 电流 功率 频率 浓度 深度 噪声 读数",
 )
 _SETTING = Vocabulary(
     """weather river buoy sensor sensors station gauge gage observed conditions sounding parking downstream upstream
-    grid inverter""",
+    grid inverter reservoir earthquake earthquakes seismic metar modem docsis thermometer photovoltaic""",
     r"""observation measurement monitoring readings climat meteo hydro telemetry air.quality water(?:ml|data|services)
     car.park parkh parkpl parkleit parken wetter generation.?load energy.production
-    监测 观测 实况 气象 天气 水情 水文 水质 传感器 测站 停车""",
+    监测 观测 实况 气象 天气 水情 水文 水质 传感器 测站 停车 地震 水库 雨情 电网""",
 )
 _OTHER_SUBJECT = Vocabulary(
     """price prices cost fee fees salary revenue sales bid ask shares pts points won lost wins losses played goals team
@@ -94,7 +95,7 @@ _WEIGHTS = Evidence(
     setting=2.0,
     announced=1.75,
     other_subject=-4.0,
-    ranges=-4.5,
+    ranges=-7.0,
     few_numbers=-5.0,
 )
 _PRIOR = -3.6

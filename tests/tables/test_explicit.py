@@ -80,6 +80,7 @@ def test_header_of_two_rows_names_the_columns_with_their_types_and_units() -> No
     ("rows", "header_rows"),
     [
         (PARTS, 1),
+        ("Item|2024|Change // Sales|864|8.5 // Costs|593|1.3", 1),
         ("<b>Part</b>|<b>Wood</b> // Beam|Oak // Rail|Ash // Post|Elm", 1),
         ("Colour|Red // Weight|2 kg // Length|30 cm", 0),
         ("Beam|2 // Rail|8 // Post|4", 0),
@@ -109,6 +110,7 @@ def test_deep_nesting_does_not_copy_the_inner_text_into_every_outer_table() -> N
 WEEKS = " // ".join("|".join(str(day) for day in range(start, start + 7)) for start in (1, 8, 15, 22))
 NOT_DATA = {
     "menu": html_table("<a href=a>Home</a>|<a href=b>News</a> // <a href=c>Shop</a>|<a href=d>Help</a>", False),
+    "link box": "<table><tr><th colspan=2>Rivers" + f"<tr><th>North<td>{'<a href=x>Wend</a> ' * 9}" * 3,
     "calendar": html_table(f"Mo|Tu|We|Th|Fr|Sa|Su // {WEEKS}"),
     "code gutter": html_table("1|import os // 2|print(os.name) // 3|exit()", False),
     "form": html_table("Name|<input> required // Town|<input> optional // Mail|<input> required", False),
