@@ -13,7 +13,7 @@ from denoise.page.metadata.title import SiteNames
 _MAX_NAME = 60
 _MAX_AUTHORS = 10
 _ELEMENTS_AFTER_HEADLINE = 30
-_NAMES = ("citation_author", "parsely-author", "sailthru.author", "article:author", "dc.creator", "dcterms.creator")
+_NAMES = ("citation_author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "article:author")
 
 # The patterns for labels are matched against lower-cased lines.
 _HAS_LABEL = re.compile(r"by\b|[:：/／丨]|者|文|发表|^(?:von|par|por|door|oleh) |g von")
@@ -24,9 +24,12 @@ _LABEL = re.compile(
     r"|^(?:(?:beitrag )?von|par|por|door|oleh) "
 )
 _HAN_BYLINE = re.compile(
-    r"(?:(?:作 ?者|撰文|撰稿|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]) ?([^|,，()（）【】\[\]/]{2,60})"
+    r"(?:(?:作 ?者|撰文|撰稿|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
+    r"([^|,，()（）【】\[\]/／]{2,60})"
     r"|^(\S{2,20}?) ?发表于"
 )
+# Chinese news names its reporters in brackets at the start or the end of the text.
+_REPORTERS = re.compile(r"[(（〔【][^()（）]{0,8}?[记記]者 ?([\u4e00-\u9fff 、]{2,24})[)）〕】／]")
 _AFTER_HAN_NAMES = re.compile(
     r"[来來]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影"
     r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
@@ -62,11 +65,13 @@ def author_of(declared: Declared, site: SiteNames, byline: Byline, text: Text) -
 def _statements(declared: Declared, byline: Byline, text: Text) -> Iterator[Iterable[str]]:
     """Each source's names, the most trustworthy source first."""
     yield from (declared.names(work.get("author")) for work in declared.works)
-    yield from (declared.values(name) for name in _NAMES if name in declared.metas)
     yield from _labelled(byline.below + byline.above)
+    yield from (declared.values(name) for name in _NAMES if name in declared.metas)
     yield (name for name in declared.values("author")[:_MAX_AUTHORS] if _is_credited(name, declared, text))
     if byline.heading is not None:
         yield from _marked(byline.heading)
+    if reporters := _REPORTERS.search(byline.prose_ends):
+        yield from _labelled([f"记者 {reporters[1]}"])
     yield from _labelled(byline.closing)
 
 

@@ -42,6 +42,8 @@ class Byline:
     # Under the headline, and just before the first paragraph, where a forum's first post has its byline.
     below: list[str]
     closing: list[str]
+    # How the first paragraph starts and the last one ends.
+    prose_ends: str
     heading: _Element | None
 
 
@@ -55,7 +57,7 @@ def find_byline(title: str, declared: Declared, text: Text) -> Byline:
         headline = places[0]
     elif last == len(lines):
         # With neither headline nor prose, this is a list, and its names and dates are those of other pages.
-        return Byline([], [], [], None)
+        return Byline([], [], [], "", None)
     else:
         headline = max((place for place in places if place <= first), default=max(first - _LINES_OPENING, -1))
     opening = lines[max(headline + 1 + _LINES_BELOW, first - _LINES_OPENING) : first]
@@ -64,6 +66,7 @@ def find_byline(title: str, declared: Declared, text: Text) -> Byline:
         above=_without_prose(lines[max(headline - _LINES_ABOVE, 0) : headline]) if shown else [],
         below=_without_prose([*_before_body(lines[headline + 1 : headline + 1 + _LINES_BELOW]), *opening]),
         closing=_without_prose(lines[last + 1 : last + 1 + _LINES_CLOSING]),
+        prose_ends=f"{lines[first][:50]} {lines[last][-30:]}" if last < len(lines) else "",
         heading=next((element for element, line in declared.headings if line == shown), None),
     )
 

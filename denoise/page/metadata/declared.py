@@ -13,6 +13,8 @@ from lxml.etree import _Element
 MAX_TEXT = 1000
 _MAX_HEADINGS = 6
 _MAX_TIMES = 20
+_MAX_NODES = 50
+_MAX_VALUES = 20
 _NAMING_ATTRIBUTES = frozenset({"name", "property", "itemprop", "http-equiv"})
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]")
 # schema.org types that describe the page itself, unlike a review of a product or a video in a sidebar.
@@ -39,7 +41,13 @@ class Declared:
 
     def values(self, *names: str) -> list[str]:
         """The non-empty contents of these <meta> names, in the order of the names."""
-        return [text for name in names if name in self.metas for value in self.metas[name] if (text := tidy(value))]
+        return [
+            text
+            for name in names
+            if name in self.metas
+            for value in self.metas[name][:_MAX_VALUES]
+            if (text := tidy(value))
+        ]
 
     def first(self, *names: str) -> str:
         for name in names:
@@ -55,7 +63,7 @@ class Declared:
     def names(self, value: object) -> list[str]:
         """The names in a JSON-LD value, which is text, an object, a reference to one, or a list of these."""
         names = []
-        for item in _listed(value)[:20]:
+        for item in _listed(value)[:_MAX_VALUES]:
             if isinstance(item, dict):
                 if "name" not in item and "@id" in item:
                     item = next((node for node in self.nodes if node.get("@id") == item["@id"]), item)
@@ -75,7 +83,7 @@ def read_declared(root: _Element) -> Declared:
                     if key in _NAMING_ATTRIBUTES:
                         declared.metas.setdefault(name.lower(), []).append(content)
         elif tag == "script":
-            if (script := element.text) and "ld+json" in element.get("type", "").lower():
+            if (script := element.text) and len(declared.nodes) < _MAX_NODES and _is_json_ld(element):
                 declared.nodes += linked_nodes(script)
         elif tag == "link":
             if not declared.canonical and "canonical" in element.get("rel", "").lower():
@@ -133,7 +141,11 @@ def linked_nodes(script: str) -> list[Node]:
     except orjson.JSONDecodeError:
         return []
     tops = [top for top in _listed(data) if isinstance(top, dict)]
-    return [node for top in tops for node in (top, *_listed(top.get("@graph"))) if isinstance(node, dict)][:50]
+    return [node for top in tops for node in (top, *_listed(top.get("@graph"))) if isinstance(node, dict)][:_MAX_NODES]
+
+
+def _is_json_ld(script: _Element) -> bool:
+    return "ld+json" in script.get("type", "").lower()
 
 
 def _listed(value: object) -> list[Any]:

@@ -24,15 +24,16 @@ _NAMES = (
 )
 # Some systems fill these in with the time of the last rebuild, so a date that the page shows comes first.
 _WEAK_NAME = re.compile(
-    r"publi\w*?[-_.]?(?:date|time)|pub[-_]?(?:date|time)|create(?:d|_at)$|(?:^|\.)date$|release_date"
+    r"publi\w{0,8}[-_.]?(?:date|time)|pub[-_]?(?:date|time)|create(?:d|_at)$|(?:^|\.)date$|release_date"
 )
 _PUBLISHED = re.compile(
     r"publi|posted|written|veröffentlicht|erstellt|dodan|опубликован|δημοσ|[发發][布佈表稿]|时间|時間|日期|投稿|公開|입력|등록",
     re.IGNORECASE,
 )
 _OTHER_EVENT = re.compile(
-    r"(?:updat|modifi|edited|revis|review|joined|regist|since|until|expire|deadline|today|aktuali|mis à jour|actualiza"
-    r"|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止|今天|수정)\D{0,24}$",
+    r"(?:updat|modifi|edited|revis|reviewed|joined|regist|since|until|expire|deadline|today|aktuali|mis à jour|actualiza"
+    r"|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止"
+    r"|今天|수정)\D{0,24}$",
     re.IGNORECASE,
 )
 _URL_DATE = re.compile(

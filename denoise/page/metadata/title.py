@@ -55,12 +55,11 @@ def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
         for candidate, weight in _candidates(title, site, is_bare=title != declared.title):
             heading = by_letters.get(letters(candidate)) if headings else None
             place = text.find(heading or candidate)
-            weight += (0.3 if heading else 0) + (0 if place is None else 0.3 + text.scores[place])
+            weight += (0.3 if heading else 0) + (0 if place is None else 1.3 * text.scores[place])
             if weight > best_weight:
                 best, best_weight, is_shown = heading or candidate, weight, place is not None
-    if best and not is_shown and len(best) < _SHORT_TITLE:
-        # A short title that the page does not show is that of a section, or of the site.
-        best = next((line for line in headings if len(line) > len(best) and _is_content(line, text)), best)
+    if best and not is_shown:
+        best = next((line for line in headings if _is_better(line, best) and _is_content(line, text)), best)
     return best or _shown_title(headings, site, text) or declared.title or shared
 
 
@@ -76,11 +75,19 @@ def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple
         return
     longest = max(len(pieces[i]) for i in own)
     for i in own:
-        yield pieces[i].strip(), (0.8 if i == first else 0) + len(pieces[i]) / longest
+        share = len(pieces[i]) / longest
+        yield pieces[i].strip(), max(0.8 + share, 1.4) if i == first else share
         if first < i < last:
-            yield "".join(pieces[first : i + 1]), 1.5
+            yield "".join(pieces[first : i + 1]), 1.0
     if first < last:
-        yield whole, 1.9 if is_bare and "|" not in whole else 1.5
+        yield whole, 1.9 if is_bare and "|" not in whole else 1.0
+
+
+def _is_better(heading: str, title: str) -> bool:
+    """A short title names a section or the site. One that runs on after the heading has their names added."""
+    if len(title) < _SHORT_TITLE:
+        return len(heading) > len(title) and not heading.startswith(title)
+    return len(heading) >= _SHORT_TITLE and title.startswith(heading)
 
 
 def _is_content(line: str, text: Text) -> bool:

@@ -18,6 +18,7 @@ from tests.page.metadata.pages import article, json_ld, metadata
         ("作者：张三来源：江城网", "张三"),
         ("本报记者 张三 李四 通讯员 王五", "张三; 李四"),
         ("文/张三", "张三"),
+        ("【江城晚報╱記者張三／即時報導】", "張三"),
         ("作者： 来源：江城网", None),
         ("作者：佚名", None),
         ("责任编辑：张三", None),
@@ -32,6 +33,13 @@ def test_byline_names_the_author(byline: str, author: str | None) -> None:
 
 def test_chinese_reporter_is_found_after_the_last_paragraph() -> None:
     assert metadata(body=article(closing="（记者 张三）")).author == "张三"
+
+
+def test_chinese_reporter_is_found_in_the_first_paragraph() -> None:
+    body = (
+        "<h1>河水上涨</h1><p>本报讯（记者张三）昨夜河水上涨两米，渡轮停靠在码头，直到今天上午水位回落后才恢复通航。</p>"
+    )
+    assert metadata(body=body).author == "张三"
 
 
 def test_json_ld_authors_are_joined_and_references_followed() -> None:

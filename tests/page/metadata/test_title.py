@@ -13,6 +13,7 @@ from tests.page.metadata.pages import PROSE, json_ld, metadata
         ("Well-known ferry stops", "Well-known ferry stops"),
         ("snake_case names", "snake_case names"),
         ("河水一夜上涨两米_本地新闻_江城网", "河水一夜上涨两米"),
+        ("整型 - 潮汐编程语言入门教程", "整型"),
         ("河水一夜上涨两米--社会--江城网", "河水一夜上涨两米"),
         ("守望长江——一位水文员的四十年", "守望长江——一位水文员的四十年"),
         ("Fish &amp;amp; chips\n   return", "Fish & chips return"),
@@ -39,6 +40,10 @@ def test_headline_is_found_after_an_unknown_site_name() -> None:
 @pytest.mark.parametrize("head", ["", "<title>Harbour Post</title>", "<title>News</title>"])
 def test_heading_stands_in_for_a_missing_or_general_title(head: str) -> None:
     assert metadata(head, f"<h1>River<br>rises</h1><p>{PROSE}</p>".replace("<br>", " <br>")).title == "River rises"
+
+
+def test_words_added_after_the_headline_are_dropped() -> None:
+    assert metadata("<title>The ferry stops: Coast News</title>", "<h1>The ferry stops</h1>").title == "The ferry stops"
 
 
 def test_home_page_keeps_the_name_of_its_site() -> None:
