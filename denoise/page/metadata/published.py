@@ -31,8 +31,8 @@ _PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _OTHER_EVENT = re.compile(
-    r"(?:updat|modifi|edited|revis|reviewed|joined|regist|since|until|expire|deadline|today|aktuali|mis à jour|actualiza"
-    r"|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止"
+    r"(?:updat|modifi|edited|revis|reviewed|joined|regist|since|until|expire|deadline|today|aktuali"
+    r"|mis à jour|actualiza|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止"
     r"|今天|수정)\D{0,24}$",
     re.IGNORECASE,
 )
