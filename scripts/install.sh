@@ -1,0 +1,19 @@
+#!/bin/sh
+# Make .venv and install the project into it, unless that is done. `scripts/install.sh dev` adds that extra.
+set -eu
+cd "$(dirname "$0")/.."
+python=${PYTHON:-python3}
+installed=.venv/installed${1:+-$1}.toml
+
+if [ ! -x .venv/bin/pip ]; then
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        echo "denoise needs Python 3.11 or later: install it, or name it in PYTHON" >&2
+        exit 2
+    fi
+    "$python" -m venv .venv
+fi
+if ! cmp -s pyproject.toml "$installed"; then
+    echo "Installing into .venv; the first time takes a few minutes."
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"
+    cp pyproject.toml "$installed"
+fi
