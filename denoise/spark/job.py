@@ -13,7 +13,7 @@ from denoise import __version__
 from denoise.config import Config
 from denoise.crawl.listing import InputFile, list_inputs
 from denoise.errors import CheckError, UsageError
-from denoise.layout import FORMAT, REPORT, REPORT_PAGE, SAMPLES
+from denoise.layout import FORMAT, REPORT, REPORT_PAGE
 from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
 from denoise.spark.checks import failures_of
@@ -21,7 +21,7 @@ from denoise.spark.folder import Folder
 from denoise.spark.night import Previous
 from denoise.spark.output import Output, claim_output
 from denoise.spark.pipeline import Pipeline
-from denoise.spark.session import fit_to_size, open_spark
+from denoise.spark.session import open_spark
 from denoise.stages.toolkit import Toolkit
 
 _LIBRARIES = ("pyarrow", "lxml", "numpy", "lightgbm")
@@ -49,8 +49,6 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
         previous = _open_previous(job, root, toolkit)
-        carried_bytes = previous.folder.size(SAMPLES) + previous.folder.size("index") if previous else 0
-        fit_to_size(spark, input_bytes + carried_bytes)
         with claim_output(root, _fingerprint(files, toolkit, previous), job.overwrite) as output:
             stages, facts = _take_stages(Pipeline(files, toolkit, output, previous, progress), output, progress)
             failures = failures_of(facts, previous.report if previous else None, job.config.limits)
@@ -100,13 +98,13 @@ def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | 
 def _take_stages(pipeline: Pipeline, output: Output, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Run the stages that no earlier attempt finished. Return the timings and the facts of all of them."""
     timings, facts = [], dict[str, Any]()
-    for name, stage in pipeline.stages.items():
+    for name in pipeline.stages:
         record = output.finished(name)
         resumed = record is not None
         if record is None:
             progress.begin(name)
             start = time.monotonic()
-            record = {"facts": stage(facts), "seconds": round(time.monotonic() - start, 2)}
+            record = {"facts": pipeline.take(name, facts), "seconds": round(time.monotonic() - start, 2)}
             output.finish(name, record)
         else:
             progress.note(f"{name}: finished by an earlier attempt")

@@ -22,6 +22,7 @@ from denoise.spark.night import Previous, night_of
 from denoise.spark.output import Output
 from denoise.spark.parse import parse_tasks
 from denoise.spark.results import documents_of, leaves_of, rejects_of, tables_of
+from denoise.spark.session import fit_to_size
 from denoise.spark.summary import summarise
 from denoise.spark.tally import Tally
 from denoise.stages.toolkit import Toolkit
@@ -46,7 +47,14 @@ class Pipeline:
         self._spark = output.work.spark
         self._format = format_record(toolkit.profile_settings)
         self._toolkit = self._spark.sparkContext.broadcast(toolkit)
+        self._carried_bytes = previous.folder.size(SAMPLES) + previous.folder.size("index") if previous else 0
         self.stages = {"parse": self._parse, "learn": self._learn, "clean": self._clean, "mark": self._mark}
+
+    def take(self, stage: str, facts: Facts) -> Facts:
+        # Parsed pages are the better measure: input may be mostly images, or compressed a hundredfold.
+        tonight = sum(file.size for file in self._files) if stage == "parse" else self._work.size("pages")
+        fit_to_size(self._spark, tonight + self._carried_bytes)
+        return self.stages[stage](facts)
 
     def _parse(self, facts: Facts) -> Facts:
         tasks = plan_tasks(self._files, self._config, self._spark.sparkContext.defaultParallelism)

@@ -1,13 +1,12 @@
 """A Spark session with the settings that suit this job, wherever the user has set none."""
 
-import math
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError, Py4JNetworkError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
@@ -19,9 +18,9 @@ from denoise.spark.launch import is_submitted, launch_jvm
 MB = 1 << 20
 # Below this much input, starting and planning cost more than the work.
 SMALL_INPUT = 16 * MB
-# Below this, the JVM's optimising compiler uses more time than it saves.
+# Below this, the JVM's optimising compiler and Spark's generated stages use more time than they save.
 MEDIUM_INPUT = 4096 * MB
-INPUT_PER_PARTITION = 256 * MB
+INPUT_PER_PARTITION = 128 * MB
 
 # A short run spends most of its JVM time on loading and compiling Spark's own classes.
 _QUICK_JVM = [
@@ -45,6 +44,7 @@ _LOCAL_CONTEXT = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
 }
 _SQL = {
     "spark.sql.session.timeZone": "UTC",
@@ -55,8 +55,8 @@ _SQL = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "256",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
     "parquet.block.size": str(32 * MB),
-    "parquet.page.size.row.check.min": "4",
-    "parquet.page.size.row.check.max": "64",
+    "parquet.page.size.row.check.min": "1",
+    "parquet.page.size.row.check.max": "16",
     # Only the run as a whole can succeed.
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
@@ -76,28 +76,25 @@ def open_spark(config: Config, master: str | None = None, input_bytes: int = SMA
         finally:
             if not running:
                 context.stop()
+    except (Py4JNetworkError, ConnectionError) as error:
+        raise DenoiseError("Spark's JVM has stopped; the system may have killed it for lack of memory") from error
     except (PySparkException, Py4JError) as error:
         raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
 
 
 def fit_to_size(spark: SparkSession, input_bytes: int) -> None:
-    """Choose the number of partitions, and for a small input leave out what pays only on a large one."""
+    """Choose the number of partitions, and leave out what pays only on a larger input."""
     cores = spark.sparkContext.defaultParallelism
-    if input_bytes < SMALL_INPUT:
-        settings = {
-            "spark.sql.shuffle.partitions": "1",
-            "spark.sql.files.minPartitionNum": "1",
-            "spark.sql.adaptive.enabled": "false",
-            "spark.sql.codegen.wholeStage": "false",
-            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-        }
-    else:
-        settings = {
-            "spark.sql.shuffle.partitions": str(max(2 * cores, math.ceil(input_bytes / INPUT_PER_PARTITION))),
-            # Several tasks for each core, so that none waits long for the last one.
-            "spark.sql.files.minPartitionNum": str(4 * cores),
-        }
-    _set_defaults(spark, settings)
+    is_small = input_bytes < SMALL_INPUT
+    settings = {
+        "spark.sql.shuffle.partitions": 1 if is_small else max(2 * cores, input_bytes // INPUT_PER_PARTITION),
+        # Several tasks for each core, so that none waits long for the last one.
+        "spark.sql.files.minPartitionNum": 1 if is_small else 4 * cores,
+        "spark.sql.adaptive.enabled": not is_small,
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
+        "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT,
+    }
+    _set_defaults(spark, {key: str(value) for key, value in settings.items()})
 
 
 def cause_of(error: Exception) -> str:

@@ -86,6 +86,7 @@ def test_format_order_partitions_and_joined_profiles_change_nothing(
 ) -> None:
     # As in a large run: many partitions, generated code, and a site with several salts.
     monkeypatch.setattr(session, "SMALL_INPUT", 0)
+    monkeypatch.setattr(session, "MEDIUM_INPUT", broadcast_sites * session.MEDIUM_INPUT)
     monkeypatch.setattr(clean, "PAGES_PER_SALT", 4)
     shuffled = random.Random(broadcast_sites).sample(PAGES, len(PAGES))
     files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]
