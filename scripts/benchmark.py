@@ -1,0 +1,182 @@
+"""Time denoise beside trafilatura and resiliparse, each as a whole process on local[2], from a crawl to Parquet.
+
+    scripts/install.sh benchmark
+    .venv/bin/python scripts/benchmark.py --sites sites/*.parquet --lone pages/*.parquet --copies 10
+    .venv/bin/python scripts/benchmark.py --sites sites/*.parquet --cases first-night --systems denoise resiliparse
+    .venv/bin/python scripts/benchmark.py --crawl crawl/
+
+The crawls are built from labelled Parquet files (url, html, content_type, site, gold). denoise runs with its
+default settings, so with tables, Markdown, metadata and duplicates; the peers extract only text.
+
+  first-night   --copies copies of the sites, each copy on hosts of its own
+  later-night   twice the copies of every second page, with --previous naming a run over the other pages
+  large-sites   the four largest sites, their pages copied on the same host
+  lone-pages    --copies copies of --lone
+  chinese       the pages whose labelled text is mostly Han characters
+  table-heavy   the twentieth of the pages that has the most table cells
+  long-pages    the longest fiftieth of the pages
+  parquet       first-night, read from Parquet
+  100-pages     a hundred pages, against an empty Spark job
+  api           one copy of the sites, in this process, without Spark
+
+A case that selects pages copies them until it has as many bytes as first-night.
+"""
+
+import argparse
+import random
+import re
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from peer_job import extractor
+from timed_runs import FILES, MB, Page, count_rows, denoise_command, measure, read_pages, write_warc
+
+import denoise
+
+SYSTEMS = ("denoise", "trafilatura", "resiliparse")
+CASES = tuple(re.findall(r"^  (\S+)  ", __doc__, re.MULTILINE))
+HAN = re.compile("[\u4e00-\u9fff]")
+LINE = "{:<13}{:<13}{:>8}{:>9}{:>9}{:>9}  {}"
+
+
+def copied(pages: list[Page], copies: int, *, same_host: bool = False) -> Iterator[Page]:
+    """In random order, as a crawler interleaves sites. Each further copy has another URL and two more words."""
+    order = [(page, copy) for page in pages for copy in range(copies)]
+    random.Random(0).shuffle(order)
+    for page, copy in order:
+        url = f"{page.url}?copy={copy}" if same_host else page.url.replace("://", f"://copy{copy}-", 1)
+        yield page._replace(url=url, html=page.html.replace(b"</p>", b" Copy %d.</p>" % copy, 1)) if copy else page
+
+
+def selected(case: str, pages: list[Page]) -> list[Page]:
+    if case == "large-sites":
+        largest = dict(Counter(page.site for page in pages).most_common(4))
+        return [page for page in pages if page.site in largest]
+    if case == "chinese":
+        return [page for page in pages if page.gold and 2 * len(HAN.findall(page.gold)) > len(page.gold)]
+    if case == "table-heavy":
+        return sorted(pages, key=lambda page: -page.html.lower().count(b"<td"))[: len(pages) // 20 + 1]
+    return sorted(pages, key=lambda page: -len(page.html))[: len(pages) // 50 + 1]
+
+
+def write_parquet(folder: Path, pages: list[Page]) -> Path:
+    folder.mkdir()
+    for index in range(min(FILES, len(pages))):
+        table = pa.Table.from_pylist([page._asdict() for page in pages[index::FILES]])
+        table = table.select(["url", "html"]).append_column("content_type", table["content_type"].cast(pa.string()))
+        pq.write_table(table, folder / f"crawl-{index:02}.parquet", row_group_size=1000, write_batch_size=32)
+    return folder
+
+
+def write_case(case: str, sites: list[Page], lone: list[Page], copies: int, folder: Path) -> Path:
+    match case:
+        case "first-night":
+            return write_warc(folder, copied(sites, copies))
+        case "later-night":
+            return write_warc(folder, copied(sites[1::2], 2 * copies), "2027-01-02")
+        case "lone-pages":
+            return write_warc(folder, copied(lone, copies))
+        case "parquet":
+            return write_parquet(folder, list(copied(sites, copies)))
+        case "100-pages":
+            return write_warc(folder, random.Random(0).sample(sites, min(100, len(sites))))
+    pages = selected(case, sites if case == "large-sites" else sites + lone)
+    if not pages:
+        sys.exit(f"no page suits the case {case}")
+    repeats = copies * sum(len(page.html) for page in sites) // sum(len(page.html) for page in pages)
+    return write_warc(folder, copied(pages, max(repeats, 1), same_host=case == "large-sites"))
+
+
+class Lines:
+    """The lines of one case. Each peer's is compared with denoise's, which comes first."""
+
+    def __init__(self, case: str) -> None:
+        self._case = case
+        self._ours: tuple[float, int] | None = None
+
+    def add(self, system: str, pages: int, seconds: float, memory: int | None = None) -> None:
+        ratio = ""
+        if system == "denoise":
+            self._ours = seconds, pages
+        elif self._ours and system == "empty":
+            ratio = f"denoise takes {self._ours[0] / seconds:.2f}x as long"
+        elif self._ours:
+            ratio = f"denoise is {seconds / self._ours[0]:.2f}x as fast"
+            ratio += "" if pages == self._ours[1] else ", but on another number of pages"
+        figures = (pages, f"{seconds:.1f}", f"{pages / seconds:.0f}", memory // MB if memory else "")
+        print(LINE.format(self._case, system, *figures, ratio), flush=True)
+
+
+def time_jobs(case: str, crawl: Path, systems: list[str], work: Path, *options: str) -> None:
+    lines = Lines(case)
+    for system in systems:
+        output = work / system
+        peer_job = [sys.executable, str(Path(__file__).with_name("peer_job.py")), system, str(crawl), str(output)]
+        usage = measure(denoise_command(crawl, output, *options) if system == "denoise" else peer_job)
+        pages = count_rows(output / "documents" if system == "denoise" else output)
+        lines.add(system, pages, usage.seconds, usage.peak_memory)
+
+
+def time_api(pages: list[Page], systems: list[str]) -> None:
+    def clean(system: str, some: list[Page]) -> int:
+        if system == "denoise":
+            return len(denoise.clean_pages(denoise.Page(page.url, page.html, page.content_type) for page in some))
+        extract = extractor(system)
+        return len([extract(page.html, page.content_type) for page in some])
+
+    lines = Lines("api")
+    for system in systems:
+        clean(system, pages[:: len(pages) // 20 + 1])  # Imports are not timed.
+        start = time.monotonic()
+        count = clean(system, pages)
+        lines.add(system, count, time.monotonic() - start)
+
+
+def time_case(case: str, sites: list[Page], lone: list[Page], copies: int, systems: list[str], work: Path) -> None:
+    if case == "api":
+        time_api(sites, systems)
+        return
+    options: tuple[str, ...] = ()
+    if case == "later-night" and "denoise" in systems:
+        earlier = write_warc(work / "earlier-crawl", copied(sites[::2], 2 * copies))
+        measure(denoise_command(earlier, work / "earlier"))
+        options = ("--previous", str(work / "earlier"))
+    crawl = write_case(case, sites, lone, copies, work / "crawl")
+    time_jobs(case, crawl, ["denoise", "empty"] if case == "100-pages" else systems, work, *options)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--sites", type=Path, nargs="+", help="labelled pages, many of each site")
+    source.add_argument("--crawl", type=Path, help="time this folder of WARC or Parquet files, and no case")
+    parser.add_argument("--lone", type=Path, nargs="+", default=[], help="labelled pages, few of each site")
+    parser.add_argument("--previous", help="with --crawl: an earlier run for denoise to start from")
+    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--cases", nargs="+", choices=CASES, metavar="CASE", help="default: all")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
+    arguments = parser.parse_args()
+    systems = [system for system in SYSTEMS if system in arguments.systems]
+    cases = arguments.cases or [case for case in CASES if arguments.lone or case != "lone-pages"]
+    if "lone-pages" in cases and not arguments.lone:
+        parser.error("the case lone-pages needs --lone")
+
+    print(LINE.format("case", "system", "pages", "seconds", "pages/s", "peak MB", ""), flush=True)
+    sites, lone = read_pages(arguments.sites or []), read_pages(arguments.lone)
+    for case in ["given"] if arguments.crawl else cases:
+        with tempfile.TemporaryDirectory() as work:
+            if arguments.crawl:
+                previous = ("--previous", arguments.previous) if arguments.previous else ()
+                time_jobs(case, arguments.crawl, systems, Path(work), *previous)
+            else:
+                time_case(case, sites, lone, arguments.copies, systems, Path(work))
+
+
+if __name__ == "__main__":
+    main()
