@@ -5,7 +5,7 @@ import random
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -26,6 +26,7 @@ class SamplePage:
     gold: str
     site: str
     topic: str
+    fetched_at: datetime
 
 
 def sample_pages() -> list[SamplePage]:
@@ -53,6 +54,8 @@ def sample_pages() -> list[SamplePage]:
                     gold="\n".join([entry["title"], *_lines(entry["blocks"])]),
                     site=site["host"].removeprefix("www."),
                     topic=entry["topic"],
+                    # A repost is met after its original.
+                    fetched_at=datetime(2027, 1, 1, 3 if "repost" in entry else 2, tzinfo=UTC),
                 )
             )
     return pages

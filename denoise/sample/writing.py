@@ -22,7 +22,10 @@ def write_sample(folder: Path) -> int:
         # As in a real crawl, not every record is a page.
         records = [
             warc_record("warcinfo", "", b"software: denoise sample\r\n", {"Content-Type": "application/warc-fields"}),
-            *(response_record(page.url, page.html, page.content_type) for page in share),
+            *(
+                response_record(page.url, page.html, page.content_type, date=f"{page.fetched_at:%Y-%m-%dT%H:%M:%SZ}")
+                for page in share
+            ),
             response_record(f"https://{share[0].site}/old-{index}", b"<h1>Not found</h1>", status="404 Not Found"),
             response_record(f"https://{share[0].site}/site-{index}.css", b"body { margin: 0 }", "text/css"),
         ]
