@@ -43,7 +43,7 @@ class Blocks(Forest):
 
     @cached_property
     def page(self) -> Ints:
-        return self.is_root.cumsum() - 1
+        return owners(np.append(self.roots, len(self)))
 
     @cached_property
     def ancestors(self) -> list[Ints]:
@@ -63,7 +63,7 @@ class Blocks(Forest):
         total = running_total(of_leaves.astype(np.int64))
         return np.asarray(total[self.end] - total[self.first])
 
-    def page_sums(self, of_leaves: Array) -> Floats:
+    def page_sums(self, of_leaves: Array) -> Array:
         """For each leaf, the sum over its page."""
         return np.bincount(self.leaf_page, of_leaves, len(self.roots))[self.leaf_page]
 
@@ -95,7 +95,7 @@ class Blocks(Forest):
         leaf = target[self.page]
         return self.nearest((self.first <= leaf) & (leaf < self.end))[self.of_leaf]
 
-    def body_values(self, of_leaves: Floats) -> Floats:
+    def body_values(self, of_leaves: Floats) -> Array:
         """Each page's value of <body>, where a block's value is the mean of its children's.
 
         A body that holds a leaf of 1 and a list of leaves 0, 0 and 0.6 has (1 + 0.2) / 2 = 0.6.

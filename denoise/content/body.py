@@ -14,7 +14,7 @@ from denoise.content.blocks import Blocks
 from denoise.content.shapes import CONTAINER, SHAPE, shapes_of
 from denoise.page.batch import PageBatch
 from denoise.page.images import find_images
-from denoise.page.markup import unescape_attribute
+from denoise.page.markup import unescape
 from denoise.page.tags import CODES
 from denoise.page.urls import absolute_url
 from denoise.tables.table import Table
@@ -135,7 +135,7 @@ def _cut_records(records: Array, bounds: Ints) -> list[bytes]:
 
 def _cut_attributes(columns: Sequence[pa.Array], bounds: Ints) -> list[bytes]:
     ended = pc.binary_join_element_wise(*columns, "", "\0")
-    return [unescape_attribute(part) for part in _cut(joined(ended), offsets_of(ended)[bounds])]
+    return [unescape(part) for part in _cut(joined(ended), offsets_of(ended)[bounds])]
 
 
 def _records(parts: Sequence[memoryview], dtype: np.dtype[np.generic]) -> tuple[Array, Ints]:

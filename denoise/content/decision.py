@@ -2,11 +2,40 @@
 
 import numpy as np
 
-from denoise.arrays import Bools, Floats, Ints
+from denoise.arrays import Bools, Floats, Ints, changes, owners, run_bounds, sums_between
 from denoise.content.blocks import Blocks, ratio
+from denoise.content.model import Trees, chance, matrix
+from denoise.content.text_measures import Measures
 
 _LOWEST_THRESHOLD = 0.15
 _ROUNDING = 1e-9
+_VOTE_WEIGHT = 0.25
+_NO_DOUBT = 0.04
+
+
+def opening_odds(measures: Measures) -> Floats:
+    """Where the second trees start: between the page's own opinion of a leaf and the site's vote on its path.
+
+    Labelled sites are few, so the trees learn only corrections to this.
+    """
+    opinion = np.clip((measures["prior"] + measures["path_vote"]) / 2, 0.01, 0.99)
+    return np.asarray(0.8 * np.log(opinion / (1 - opinion)))
+
+
+def is_in_doubt(measures: Measures) -> Bools:
+    """False for plain noise, such as a menu item among menu items, which the second trees never see."""
+    return np.asarray(
+        np.maximum.reduce([measures[name] for name in ("prior", "path_vote", "block1_prior")]) > _NO_DOUBT
+    )
+
+
+def final_scores(measures: Measures, trees: Trees) -> Floats:
+    """Each leaf's chance of being content. The vote has a say again, so that a site's pages are cut alike."""
+    doubted = is_in_doubt(measures)
+    corrections = trees.log_odds(matrix(measures, trees.measures)[doubted])
+    score = np.array(measures["prior"], np.float64)
+    score[doubted] = chance(opening_odds(measures)[doubted] + corrections)
+    return np.asarray((1 - _VOTE_WEIGHT) * score + _VOTE_WEIGHT * measures["path_vote"])
 
 
 def keep_by_admj(blocks: Blocks, admj: Floats) -> Bools:
@@ -26,3 +55,18 @@ def keep_by_score(blocks: Blocks, score: Floats, size: Ints) -> Bools:
         half_f1 = ratio(blocks.page_sums(expected * kept), blocks.page_sums(size * kept) + wanted)
         kept = score > np.maximum(half_f1, _LOWEST_THRESHOLD)
     return kept
+
+
+def with_whole_tables(blocks: Blocks, kept: Bools, table: Ints, size: Ints) -> Bools:
+    """Half a data table is of no use. It is kept whole if a third of it is, or most of the text round it."""
+    bounds = run_bounds((changes(table) | changes(blocks.leaf_page)).cumsum())
+    first, end = bounds[:-1], bounds[1:]
+    own_size, own_kept = sums_between(size, bounds), sums_between(size * kept, bounds)
+    # From a cell through its row, section and table.
+    around = blocks.of_leaf[first]
+    for _ in range(4):
+        around = np.where((blocks.first[around] >= first) & (blocks.end[around] <= end), blocks.parent[around], around)
+    is_among_content = 2 * (blocks.sums(size * kept)[around] - own_kept) > blocks.sums(size)[around] - own_size
+    is_wanted = (3 * own_kept > own_size) | is_among_content & ~blocks.is_root[around]
+    is_wanted |= (blocks.neighbour(kept, -1)[first] > 0) & (blocks.neighbour(kept, 1)[end - 1] > 0)
+    return np.asarray(kept | (is_wanted & (table[first] > 0))[owners(bounds)])

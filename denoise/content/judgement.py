@@ -9,7 +9,7 @@ import numpy as np
 from denoise.arrays import Array, Bools, Floats
 from denoise.content.blocks import Blocks
 from denoise.content.body import Bodies
-from denoise.content.decision import keep_by_admj, keep_by_score
+from denoise.content.decision import final_scores, keep_by_admj, keep_by_score, with_whole_tables
 from denoise.content.model import Model
 from denoise.content.site_measures import context_measures, site_measures
 from denoise.content.text_measures import Measures
@@ -46,8 +46,8 @@ def judge(
     measures: Measures = {}
     if method == "model" and len(outlines.leaves):
         measures = second_measures(blocks, outlines, site, bodies.carried, model.carried)
-        score = model.site_trees.predict(measures)
-        kept = keep_by_score(blocks, score, outlines.leaves["size"])
+        score, size = final_scores(measures, model.site_trees), outlines.leaves["size"].astype(np.int64)
+        kept = with_whole_tables(blocks, keep_by_score(blocks, score, size), bodies.shapes["table"], size)
     else:
         score, kept = site.admj, keep_by_admj(blocks, site.admj)
     has_text = np.diff((np.frombuffer(bodies.marked_text, np.uint8) == 0).nonzero()[0], prepend=-1) > 1

@@ -1,6 +1,7 @@
 """Joins the kept leaves into lines, and the lines into plain text."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -56,4 +57,4 @@ def plain_texts(lines: Lines, containers: Array) -> list[str]:
     parts[0::2] = _BETWEEN_LINES[joint].tolist()
     parts[1::2] = [text.strip("\n") for text in lines.texts] if (shapes["style"] == CODE).any() else lines.texts
     bounds = (2 * lines.page_bounds).tolist()
-    return ["".join(parts[first + 1 : end]) for first, end in zip(bounds, bounds[1:], strict=False)]
+    return ["".join(parts[first + 1 : end]) for first, end in pairwise(bounds)]

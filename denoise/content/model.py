@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property, lru_cache
 from importlib import resources
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
@@ -55,19 +55,26 @@ class Trees:
 
         return lightgbm.Booster(model_str=self.text)
 
-    def predict(self, measures: Mapping[str, Array]) -> Floats:
-        """Each leaf's chance of being content. Most are plain after a few trees, and are spared the rest."""
-        rows = matrix(measures, self.measures)
+    def log_odds(self, rows: Floats) -> Floats:
+        """Most leaves are plainly noise after a few trees, and are spared the rest."""
         if not len(rows):
             return np.zeros(0)
-        early_stop = {"pred_early_stop": True, "pred_early_stop_freq": 5, "pred_early_stop_margin": 8.0}
-        return np.asarray(self._booster.predict(rows, num_threads=1, **early_stop))  # type: ignore[arg-type]
+        early_stop: dict[str, Any] = {"pred_early_stop": True, "pred_early_stop_freq": 5, "pred_early_stop_margin": 7}
+        return np.asarray(self._booster.predict(rows, raw_score=True, num_threads=1, **early_stop))
+
+    def predict(self, measures: Mapping[str, Array]) -> Floats:
+        """Each leaf's chance of being content."""
+        return chance(self.log_odds(matrix(measures, self.measures)))
 
     def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
         """How far each measure moves each leaf's log-odds."""
         rows = matrix(measures, self.measures)
         shares = np.asarray(self._booster.predict(rows, num_threads=1, pred_contrib=True))
         return dict(zip(self.measures, shares.T, strict=False))
+
+
+def chance(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def matrix(measures: Mapping[str, Array], names: list[str]) -> Floats:

@@ -29,6 +29,7 @@ _TAG_ORDER = "pre p blockquote dd dt td th caption figcaption h6 h5 h4 h3 h2 h1 
 _TAG_RANK = np.full(len(NAMES), _TAG_ORDER.split().index("div"))
 _TAG_RANK[[CODES[name] for name in _TAG_ORDER.split()]] = range(len(_TAG_ORDER.split()))
 _WITHIN = {"in_list": tag_set("li"), "in_table": tag_set("table"), "in_terms": tag_set("dl")}
+_WITHIN_BITS = np.packbits(list(_WITHIN.values()), axis=0, bitorder="little")[0]
 _EMPHASIS = tag_set("b strong em i small")
 
 
@@ -84,9 +85,7 @@ def gather_evidence(batch: PageBatch) -> Evidence:
 
 def _own(batch: PageBatch) -> Measures:
     leaves, elements = batch.leaves, batch.elements
-    within = elements.inherit(
-        sum(tags << bit for bit, tags in enumerate(_WITHIN.values()))[elements.tag], np.bitwise_or
-    )
+    within = elements.inherit(_WITHIN_BITS[elements.tag], np.bitwise_or)
     images = running_total(elements.tag == CODES["img"])[elements.markup.opened[leaves.first_tag]]
     lines = run_bounds(leaves.block)
     line = owners(lines)

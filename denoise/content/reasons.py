@@ -10,24 +10,27 @@ from denoise.arrays import Floats
 _PAGE_ALONE = "prior"
 # The first pattern that matches a measure's name gives its topic.
 _TOPICS = {
-    r"^in_(\w+)_hint$": r"whether an ancestor is marked as \1",
-    r"^(repeat_share.*|text_vote)$": "how many of the site's pages repeat this text",
-    r"^(admj.*|\w+_entropy)$": "its ADMJ",
-    r"^\w+_(admj|own_prose)$|^own_prose_before$": "how much of the text around it is this page's own",
-    r"^\w+_vote$|^site_main.*": "the site's vote on its path",
-    r"^(site_\w+|path_share|ending_share|ending_size)$": "what its path holds across the site",
-    r"^\w+_labels?$": "the class names around it",
-    r"^.*(wording|worst_word)$": "its wording",
-    r"^.*link.*$": "the share of links in and around it",
-    r"^(in_title|in_description)$": "its likeness to the title and description",
-    r"^.*headline.*$": "its place relative to the headline",
-    r"^(size|words|prose_share)$": "its length",
-    r"^(commas|stops|colons|quotes|bars|brackets|prices|rights|last_mark|number_share|capital_share)$": "its punctuation",
-    r"^(\w*tags?\w*|in_\w+|gap|is_named|emphasised|images_before)$": "its markup",
-    r"^(copies|\w*path_\w+|ending_\w+)$": "the page's other leaves at its path",
-    r"^(position|\w+_before|\w+_in_block)$": "its place on the page",
-    r"^(page|url)_\w+$": "the kind of page",
-    r"^.*$": "the text around it",
+    r"in_(\w+)_hint": r"whether an ancestor is marked as \1",
+    r"repeat_share.*|text_vote": "how many of the site's pages repeat this text",
+    r"admj.*|\w+_entropy": "its ADMJ",
+    r"\w+_(admj|own_prose)|own_prose_before": "how much of the text around it is this page's own",
+    r"\w+_vote|site_main.*": "the site's vote on its path",
+    r"site_\w+|path_share|ending_share|ending_size": "what its path holds across the site",
+    r"\w+_labels?|\w*trusted\w*": "the class names around it",
+    r".*(wording|worst_word)": "its wording",
+    r".*link.*": "the share of links in and around it",
+    r"in_title|in_description": "its likeness to the title and description",
+    r".*headline.*": "its place relative to the headline",
+    r"size|line_size|words|prose_share": "its length",
+    r"commas|stops|colons|quotes|bars|brackets|prices|rights|last_mark|(number|capital)_share": "its punctuation",
+    r"\w*tags?\w*|in_\w+|is_\w+|gap|emphasised|images_before": "its markup",
+    r"copies|\w*path_\w+|ending_\w+": "the page's other leaves at its path",
+    r"\w*record_\w+|most_twins": "the repeated blocks that it is part of",
+    r"position|\w+_before|\w+_in_block|since_heading": "its place on the page",
+    r"page_\w+": "the kind of page",
+    r"(main|densest|likeliest)_\w+|density": "its distance from the page's main block",
+    r"block\d_\w+": "the other text in its block",
+    r".*": "the leaves next to it",
 }
 _MOST = 4
 _SLIGHT = 0.1
@@ -39,16 +42,16 @@ class Reason(NamedTuple):
     weight: float
 
 
-def main_reasons(page_shares: dict[str, Floats], site_shares: dict[str, Floats]) -> list[list[Reason]]:
-    """The second trees' debt to the first is shared out among the measures that pushed the first the same way."""
-    debt = site_shares[_PAGE_ALONE]
+def main_reasons(page_shares: dict[str, Floats], site_shares: dict[str, Floats], opening: Floats) -> list[list[Reason]]:
+    """The opening odds are owed to the page's trees, and are shared out among the measures that pushed the same way."""
+    debt = opening + site_shares[_PAGE_ALONE]
     agreeing = {name: np.maximum(share * np.sign(debt), 0) for name, share in page_shares.items()}
     whole = np.maximum(sum(agreeing.values()), 1e-9)
-    shares = [(name, debt * share / whole) for name, share in agreeing.items()]
+    shares: list[tuple[str, Floats]] = [(name, debt * share / whole) for name, share in agreeing.items()]
     shares += [(name, share) for name, share in site_shares.items() if name != _PAGE_ALONE]
     by_topic: dict[str, Floats] = {}
     for name, share in shares:
-        topic = next(match.expand(text) for pattern, text in _TOPICS.items() if (match := re.match(pattern, name)))
+        topic = next(match.expand(text) for pattern, text in _TOPICS.items() if (match := re.fullmatch(pattern, name)))
         by_topic[topic] = by_topic.get(topic, 0) + share
     topics, weights = list(by_topic), np.array(list(by_topic.values())).T
     return [

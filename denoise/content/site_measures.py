@@ -23,8 +23,6 @@ def context_measures(blocks: Blocks, outlines: Outlines, own_path_vote: Floats) 
     return {
         "prior": prior,
         "page_path_prior": own_path_vote,
-        "page_content": page_mass,
-        "page_certainty": ratio(blocks.page_sums(mass * prior), page_mass),
         "content_before": ratio(blocks.sums_before(mass), page_mass),
         "content_back": back,
         "content_on": on,
@@ -42,7 +40,7 @@ def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> M
     size, path, ending = outlines.leaves["size"].astype(np.int64), site.path, site.ending
     pages = site.pages[blocks.leaf_page]
     others = np.maximum(pages - 1, 1)
-    vote = path["sized_prior"] / path["size"].clip(1) / PRIOR_STEPS
+    vote = path["vote"] / path["pages"] / PRIOR_STEPS
     repeats = site.text["pages"] - 1
     own_size = size * (repeats < 0.3 * others)
     fit = ratio(blocks.page_sums(path["pages"] > 1), blocks.page_sums(np.ones(len(size))))
@@ -62,7 +60,7 @@ def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> M
         "repeat_share_at_path": repeats / np.maximum(path["pages"] - 1, 1),
         "text_vote": site.text["prior"] / site.text["pages"] / PRIOR_STEPS,
         "path_share": (path["pages"] - 1) / others,
-        "path_vote": vote,
+        "path_size_vote": path["sized_prior"] / path["size"].clip(1) / PRIOR_STEPS,
         "path_leaf_vote": path["prior"] / path["leaves"] / PRIOR_STEPS,
         "site_path_leaves": path["leaves"] / path["pages"],
         "site_path_size": path["size"] / path["pages"],
@@ -74,11 +72,10 @@ def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> M
         "own_prose_before": ratio(blocks.sums_before(own_prose), page_prose),
         **{f"block{i}_own_prose": ratio(block_prose[b], page_prose) for i, b in enumerate(blocks.ancestors[:3], 1)},
         **_around(blocks, site.admj, size, "admj"),
-        **_around(blocks, vote, size, "vote"),
-        **relation_to(blocks, main, "site_main"),
     }
     is_alone = fit < 0.1
-    return {name: np.where(is_alone, np.nan, values) for name, values in measures.items()}
+    measures = {name: np.where(is_alone, np.nan, values) for name, values in measures.items()}
+    return measures | {"path_vote": vote} | _around(blocks, vote, size, "vote") | relation_to(blocks, main, "site_main")
 
 
 def _around(blocks: Blocks, values: Floats, size: Array, name: str) -> Measures:

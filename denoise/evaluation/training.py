@@ -1,7 +1,7 @@
 """Trains the model. The same pages give the same model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import lightgbm
 import numpy as np
 
 from denoise.arrays import Bools, Floats
+from denoise.content.decision import is_in_doubt, opening_odds
 from denoise.content.judgement import second_measures
 from denoise.content.lexicon import lexicon_measures
 from denoise.content.model import Model, Trees, as_carried, matrix
@@ -16,7 +17,7 @@ from denoise.content.text_measures import Measures
 from denoise.errors import UsageError
 from denoise.evaluation.training_lexicon import learn_lexicons
 from denoise.evaluation.training_set import TrainingBatch, fold_of
-from denoise.page.urls import doc_id_of
+from denoise.page.urls import doc_id_of, host_of
 from denoise.site.outline import Outlines
 from denoise.site.profile import Counts, Profile
 from denoise.site.statistics import site_statistics
@@ -32,14 +33,15 @@ _COMMON: dict[str, Any] = {
     "seed": 1,
     "verbosity": -1,
 }
-PAGE_TREES = {"num_iterations": 60, "num_leaves": 31, "learning_rate": 0.17}
-SITE_TREES = {"num_iterations": 60, "num_leaves": 31, "learning_rate": 0.12}
-CARRIED = """size link_share tag gap words stops last_mark copies in_title in_description after_headline
-    prose_after_headline with_headline_share path_leaves path_link_share block1_link_share left_in_block wording
-    closest_label worst_label all_labels in_comment_hint in_byline_hint in_caption_hint page_forum_share
-    page_link_share""".split()  # noqa: SIM905
+PAGE_TREES = {"num_iterations": 90, "num_leaves": 31, "learning_rate": 0.13}
+SITE_TREES = {"num_iterations": 50, "num_leaves": 31, "learning_rate": 0.11, "min_data_in_leaf": 150}
+CARRIED = """size link_share line_size tag gap words stops colons last_mark number_share copies in_title after_headline
+    with_headline_share path_leaves path_link_share block1_link_share wording closest_label worst_label all_labels
+    in_comment_hint in_byline_hint in_caption_hint in_product_hint in_quote_hint record_twins outer_record_group_share
+    page_forum_share page_claims_forum page_claims_product page_claims_listing""".split()  # noqa: SIM905
 # The second trees see each site as if only so many of its pages were known, so that they serve sites of any size.
 SITE_SIZES = (1, 2, 4, 10, 32, 32)
+_WEIGHT_OF_KNOWN_SITES = 2
 _INNER_FOLDS = 3
 _MOST_ROWS = 400_000
 
@@ -51,16 +53,16 @@ class _Rows:
     measures: Measures
     is_content: Bools
     weight: Floats
+    opening_odds: Floats | None = None
 
 
-def train(batches: Sequence[TrainingBatch], ignoring: Callable[[str], bool] = lambda _: False) -> Model:
-    """`ignoring` names measures that the second trees must do without, to show what those add."""
+def train(batches: Sequence[TrainingBatch]) -> Model:
     weights = _weights(batches)
     if not any(weight.any() for weight in weights):
         raise UsageError("no page has a gold text that is found in it")
     # The second trees must learn from what the first make of sites that they have not seen.
     measures: list[Measures] = [dict(batch.evidence.measures) for batch in batches]
-    priors = [np.zeros(len(weight)) for weight in weights]
+    priors: list[Floats] = [np.zeros(len(weight)) for weight in weights]
     folds = [batch.of_leaves([fold_of(host, _INNER_FOLDS, salt=1) for host in batch.hosts]) for batch in batches]
     for fold in range(_INNER_FOLDS):
         lexicons = learn_lexicons(batches, [w * (f != fold) for w, f in zip(weights, folds, strict=True)])
@@ -73,7 +75,7 @@ def train(batches: Sequence[TrainingBatch], ignoring: Callable[[str], bool] = la
         for own, prior, of_leaf in zip(measures, priors, folds, strict=True):
             prior[of_leaf == fold] = trees.predict({name: values[of_leaf == fold] for name, values in own.items()})
 
-    site_rows = _site_rows(batches, measures, priors, weights, ignoring)
+    site_rows = _site_rows(batches, measures, priors, weights)
     page_trees = _fit(_page_rows(batches, measures, weights), PAGE_TREES)
     return Model(*learn_lexicons(batches, weights), page_trees, _fit(site_rows, SITE_TREES))
 
@@ -93,7 +95,6 @@ def _site_rows(
     measures: list[Measures],
     priors: list[Floats],
     weights: list[Floats],
-    ignoring: Callable[[str], bool],
 ) -> list[_Rows]:
     outlines = [outlines_of(batch, prior) for batch, prior in zip(batches, priors, strict=True)]
     profiles = profiles_of(batches, outlines, SITE_SIZES)
@@ -101,8 +102,9 @@ def _site_rows(
     for batch, own, outline, known, weight in zip(batches, measures, outlines, profiles, weights, strict=True):
         site = site_statistics(outline, known)
         second = second_measures(batch.evidence.blocks, outline, site, as_carried(own, CARRIED), CARRIED)
-        second = {name: values.astype(np.float32) for name, values in second.items() if not ignoring(name)}
-        rows.append(_Rows(second, batch.is_content, weight))
+        weight = weight * is_in_doubt(second) * np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, 1)
+        single = {name: values.astype(np.float32) for name, values in second.items()}
+        rows.append(_Rows(single, batch.is_content, weight, opening_odds(second)))
     return rows
 
 
@@ -116,10 +118,8 @@ def profiles_of(
     """Each page's profile, when its site's pages take turns at being in a site of each of these sizes."""
     by_host: dict[str, list[tuple[str, int, bytes]]] = defaultdict(list)
     for batch, outline in zip(batches, outlines, strict=True):
-        for example, host, *page in zip(
-            batch.examples, batch.hosts, outline.article.tolist(), outline.to_bytes(), strict=True
-        ):
-            by_host[host].append((doc_id_of(example.capture.url), *page))
+        for example, article, packed in zip(batch.examples, outline.article.tolist(), outline.to_bytes(), strict=True):
+            by_host[host_of(example.capture.url)].append((doc_id_of(example.capture.url), article, packed))
     profiles: dict[str, Profile | None] = {}
     for pages in by_host.values():
         pages.sort()
@@ -145,12 +145,17 @@ def _fit(parts: Sequence[_Rows], settings: dict[str, Any]) -> Trees:
     total = sum(part.weight.sum() for part in parts)
     rows = min(_MOST_ROWS, sum(np.count_nonzero(part.weight) for part in parts) * 10)
     random = np.random.default_rng(1)
-    features, labels, weights = [], [], []
+    features, labels, weights, odds = [], [], [], []
     for part in parts:
         expected = part.weight * rows / total
         drawn = (random.random(len(expected)) < expected).nonzero()[0]
         features.append(matrix({name: values[drawn] for name, values in part.measures.items()}, names))
         labels.append(part.is_content[drawn])
         weights.append(np.maximum(expected[drawn], 1))
-    data = lightgbm.Dataset(np.vstack(features), np.concatenate(labels), weight=np.concatenate(weights))
+        if part.opening_odds is not None:
+            odds.append(part.opening_odds[drawn])
+    start = np.concatenate(odds) if odds else None
+    data = lightgbm.Dataset(
+        np.vstack(features), np.concatenate(labels), weight=np.concatenate(weights), init_score=start
+    )
     return Trees(names, lightgbm.train(_COMMON | settings, data).model_to_string())

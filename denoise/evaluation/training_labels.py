@@ -4,18 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from denoise.arrays import Bools, Hashes, Ints, mix, run_bounds
-
-SHINGLE = 4
-
-
-def shingles(words: Hashes) -> Hashes:
-    """A hash of each run of four words."""
-    count = max(len(words) - SHINGLE + 1, 0)
-    hashes = np.zeros(count, np.uint64)
-    for offset in range(SHINGLE):
-        hashes = mix(hashes + words[offset : offset + count])
-    return hashes
+from denoise.arrays import Bools, Hashes, Ints, run_bounds
+from denoise.evaluation.measures import SHINGLE_WORDS
+from denoise.site.fingerprint import shingles
 
 
 def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
@@ -24,7 +15,7 @@ def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
     Where the page says something more often than the gold does, as with a teaser or a quoted post, the longest
     passages that match are believed first.
     """
-    seen, wanted = shingles(page), shingles(gold)
+    seen, wanted = shingles(page, SHINGLE_WORDS), shingles(gold, SHINGLE_WORDS)
     matches = np.isin(seen, wanted)
     bounds = run_bounds(matches)
     starts: Ints = bounds[:-1][matches[bounds[:-1]]]
@@ -36,5 +27,5 @@ def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
         passage = seen[start:end].tolist()
         if 2 * sum(unclaimed[shingle] > 0 for shingle in passage) > len(passage):
             unclaimed.subtract(passage)
-            in_gold[start : end + SHINGLE - 1] = True
+            in_gold[start : end + SHINGLE_WORDS - 1] = True
     return in_gold

@@ -1,18 +1,22 @@
 """Labelled pages, measured once and ready to train on."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import xxhash
 
 from denoise.arrays import Bools, Floats, Ints, sums_between
+from denoise.config import Config
 from denoise.content.page_measures import Evidence, gather_evidence
 from denoise.crawl.records import Capture
+from denoise.errors import UsageError
+from denoise.evaluation.labelled import read_labelled
 from denoise.evaluation.training_labels import words_in_gold
 from denoise.page.batch import PageBatch
 from denoise.page.leaves import Leaves
+from denoise.page.tree import PageError, parse_tree
 from denoise.page.urls import host_of
 from denoise.page.words import find_words
 from denoise.site.keywords import Keywords, Segmenter, find_keywords
@@ -51,17 +55,23 @@ def fold_of(host: str, folds: int, salt: int = 0) -> int:
     return xxhash.xxh3_64_intdigest(host.encode(), salt) % folds
 
 
-def training_batches(examples: Sequence[Example], folds: int) -> list[list[TrainingBatch]]:
-    """The batches of each fold."""
-    by_fold = defaultdict(list)
-    for example in sorted(examples, key=lambda example: (host_of(example.capture.url), example.capture.url)):
-        by_fold[fold_of(host_of(example.capture.url), folds)].append(example)
-    return [list(_batches(by_fold[fold])) for fold in range(folds)]
+def read_examples(files: Iterable[str]) -> list[Example]:
+    """The readable pages of labelled Parquet files. Pages without a gold text still show their site's template."""
+    examples = {}
+    for file in files:
+        for page in read_labelled(file, Config()):
+            with suppress(PageError):
+                if page.capture and page.capture.kind == "html" and parse_tree(page.capture) is not None:
+                    examples[page.url] = Example(page.capture, page.gold)
+    if not examples:
+        raise UsageError("the labelled files hold no pages: they need the columns 'url', 'html' and 'gold'")
+    return list(examples.values())
 
 
-def _batches(examples: list[Example]) -> Iterator[TrainingBatch]:
-    for first in range(0, len(examples), _BATCH_PAGES):
-        chosen = examples[first : first + _BATCH_PAGES]
+def training_batches(examples: Iterable[Example]) -> Iterator[TrainingBatch]:
+    ordered = sorted(examples, key=lambda example: (host_of(example.capture.url), example.capture.url))
+    for first in range(0, len(ordered), _BATCH_PAGES):
+        chosen = ordered[first : first + _BATCH_PAGES]
         batch = PageBatch.of([example.capture for example in chosen])
         if len(batch.leaves):
             evidence = gather_evidence(batch)
@@ -92,5 +102,6 @@ def _labels(examples: Sequence[Example], evidence: Evidence) -> tuple[Bools, Flo
         between = is_content[has_words.take(following, mode="clip")] & is_content[has_words[following - 1]]
         is_content = np.where(count > 0, is_content, between)
     # Gold texts differ on whether the headline is content. Here it is.
-    is_content |= (measures["after_headline"] == 0) & (measures["headline_likeness"] > 0.6)
+    opens_content = (measures["is_heading"] > 0) & (blocks.distances_to(is_content)[1] < 8)
+    is_content |= (measures["after_headline"] == 0) & ((measures["headline_likeness"] > 0.6) | opens_content)
     return is_content, np.minimum((count + 2) * worth[blocks.leaf_page], 0.25)

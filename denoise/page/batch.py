@@ -14,11 +14,13 @@ from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
 from denoise.page.metadata.declared import read_declared
 from denoise.page.tags import BLOCK, CODES
-from denoise.page.tree import Element, parse_tree
+from denoise.page.tree import Element, PageError, parse_tree
 from denoise.page.urls import host_of
 from denoise.page.visibility import find_hidden, find_runs
 
 KEEP, DROP = 1, -1
+# A leaf takes about 3 kB of memory while it is measured.
+MAX_LEAVES = 200_000
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 
 
@@ -41,6 +43,8 @@ class PageBatch:
         self.runs = runs = find_runs(elements)
         self.hidden = find_hidden(elements, runs, link >= 0, shown=selected == KEEP)
         self.leaves = cut_leaves(elements, runs, self.hidden, link, overridden=selected != 0)
+        if len(self.leaves) > MAX_LEAVES:
+            raise PageError("too_many_leaves", f"the page has more than {MAX_LEAVES:,} separate pieces of text")
         # KEEP or DROP for each leaf that a site's selectors decide, else 0. The innermost selector wins.
         self.verdict: Ints = selected[elements.nearest(selected != 0)[self.leaves.element]]
 

@@ -49,10 +49,11 @@ _WORDS = {
     r"|^also|^most|outbrain|taboola|upsell|xiangguan|tuijian",
     Hint.SHARING: r"shar(e|ing)|social|follow|^like|^print|facebook|twitter|weixin|weibo|qrcode|addthis|^tools?$"
     r"|actions?$|vote|rating|react|button|^btn",
-    Hint.BYLINE: r"byline|author|meta|^date|date$|^time|posted|publish|^source|^tags?$|categor|^info$|^bio$|user|profile"
-    r"|avatar|^sig$|signature|keyword|^stats?$|member|^edit(ed)?$",
+    Hint.BYLINE: r"byline|author|meta|^date|date$|^time|posted|publish|^source|^tags?$|categor|^info$|^bio$|user"
+    r"|profile|avatar|^sig$|signature|keyword|^stats?$|member|^edit(ed)?$",
     Hint.ADVERT: r"^ads?$|^adv|^adsby|sponsor|promo|^cta$|newsletter|subscri|signup|donat|paywall|^gg$",
-    Hint.POPUP: r"cookie|consent|gdpr|modal|popup|^pop$|overlay|dialog|tooltip|onetrust|drawer|offcanvas|lightbox|toast",
+    Hint.POPUP: r"cookie|consent|gdpr|modal|popup|^pop$|overlay|dialog|tooltip|onetrust|drawer|offcanvas"
+    r"|lightbox|toast",
     Hint.FORM: r"^form|form$|login|search|regist|signin|cart|contact",
     Hint.CAPTION: r"caption|credit|figure|photo|gallery|^image|^img|^pic|video|slide|carousel|swiper",
     Hint.TITLE: r"title|headline|heading|^tit$|subject|hero",

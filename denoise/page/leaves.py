@@ -12,9 +12,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Array, Bools, Hashes, Ints, changes, interleave, offsets_of, running_total, sums_between
+from denoise.arrays import (
+    Array,
+    Bools,
+    Hashes,
+    Ints,
+    changes,
+    interleave,
+    offsets_of,
+    running_total,
+    sums_between,
+    windows,
+)
 from denoise.page.elements import Elements
-from denoise.page.markup import unescape_text
+from denoise.page.markup import TEXT_ESCAPES
 from denoise.page.tags import BLOCK, CODES, PREFORMATTED, tag_set
 from denoise.page.visibility import Runs
 
@@ -25,7 +36,11 @@ _PRE_SPACE, _PRE_TAB, _PRE_NEWLINE, _RAISED = b"\x03", b"\x04", b"\x05", b"\x06"
 _HOLDS_FIELDS = tag_set("body div li td dd section article header footer aside form main nav center")
 _ALWAYS_A_FIELD = tag_set("button label time")
 _BREAKS_CODE_LINE = tag_set("div p li tr")
-_INVISIBLE = tuple(character.encode() for character in "\u00ad\u200b\ufeff")
+_INVISIBLE = [(character.encode(), b"") for character in "\u00ad\u200b\ufeff"]
+_REWRITES = (*TEXT_ESCAPES, *_INVISIBLE, ("\u00a0".encode(), b" "))
+_MAY_OPEN_REWRITE = bytes(any(old[0] == byte for old, _ in _REWRITES) for byte in range(256))
+_IS_DIGIT = np.isin(np.arange(256), list(b"0123456789"))
+_OPENS_EXPONENT = _IS_DIGIT | np.isin(np.arange(256), [*b"+-", "−".encode()[0]])
 _TO_SPACE = bytes.maketrans(b"\t\n", b"  ")
 _RESTORE = bytes.maketrans(_PRE_SPACE + _PRE_TAB + _PRE_NEWLINE + _RAISED, b" \t\n^")
 # What may stand between two pieces of text: the end of a link, a separator, and the start of a link.
@@ -159,14 +174,28 @@ def _piece_texts(texts: pa.Array, is_code: Bools) -> pa.Array:
 
 
 def _join(texts: pa.Array, joint: Ints) -> bytes:
-    data = unescape_text(interleave(_JOINTS, joint, texts)[1:])
-    for character in _INVISIBLE:
-        data = data.replace(character, b"")
-    chars = np.frombuffer(bytearray(data.replace("\u00a0".encode(), b" ").translate(_TO_SPACE)), np.uint8)
+    data = _rewrite(interleave(_JOINTS, joint, texts)[1:]).translate(_TO_SPACE)
+    chars = np.frombuffer(b"\0" + data, np.uint8)
     keep = chars != ord(" ")
-    keep[1:] |= keep[:-1]
+    keep[1:] |= keep[:-1] & (chars[:-1] != 0)
     # 10<sup>6</sup> reads 10^6, but 1<sup>st</sup> reads 1st.
     raised = (chars == ord(_RAISED)).nonzero()[0]
-    is_power = np.isin(chars[raised - 1], list(b"0123456789")) & np.isin(chars[raised + 1], list(b"0123456789+-\xe2"))
-    keep[raised] = is_power
-    return chars[keep].tobytes().translate(_RESTORE)
+    keep[raised] = _IS_DIGIT[chars[raised - 1]] & _OPENS_EXPONENT[chars[raised + 1]]
+    chars = chars[keep]
+    # Trimming left a space at the end only where an invisible character followed it.
+    last = (chars == 0).nonzero()[0][1:] - 1
+    trailing = last[chars[last] == ord(" ")]
+    return (np.delete(chars, trailing) if len(trailing) else chars)[1:].tobytes().translate(_RESTORE)
+
+
+def _rewrite(data: bytes) -> bytes:
+    """Apply all of `_REWRITES` in one pass, which is faster than a `replace` for each."""
+    chars = np.frombuffer(bytearray(data), np.uint8)
+    at = np.frombuffer(data.translate(_MAY_OPEN_REWRITE), bool).nonzero()[0]
+    window = windows(data + bytes(7))[at]
+    keep = np.ones(len(chars), bool)
+    for old, new in _REWRITES:
+        found = at[window & np.uint64(256 ** len(old) - 1) == int.from_bytes(old, "little")]
+        keep[found[:, None] + np.arange(len(new), len(old))] = False
+        chars[found] = new[0] if new else 0
+    return chars[keep].tobytes()

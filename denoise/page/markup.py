@@ -22,9 +22,9 @@ _ENDS_NAME = np.isin(np.arange(256), list(b" />")).astype(np.uint8)
 _NAME_NUMBERS = np.array([int.from_bytes(name.encode()[:8], "little") for name in NAMES], np.uint64)
 _CODES_IN_ORDER = _NAME_NUMBERS.argsort().astype(np.uint8)
 _NUMBERS_IN_ORDER = _NAME_NUMBERS[_CODES_IN_ORDER]
-# libxml2 writes the last for characters that XML forbids. The ampersand must be restored after the others.
-_ESCAPES = ((b"&lt;", b"<"), (b"&gt;", b">"), (b"&#13;", b""), (b"&#xFFFD;", b""), (b"&amp;", b"&"))
-_ATTRIBUTE_ESCAPES = ((b"&quot;", b'"'), (b"&#10;", b" "), (b"&#9;", b" "), *_ESCAPES)
+# libxml2 writes U+FFFD as a reference for characters that XML forbids. The ampersand must be restored after the others.
+TEXT_ESCAPES = ((b"&lt;", b"<"), (b"&gt;", b">"), (b"&#13;", b""), (b"&#xFFFD;", b""), (b"&amp;", b"&"))
+_ATTRIBUTE_ESCAPES = ((b"&quot;", b'"'), (b"&#10;", b" "), (b"&#9;", b" "), *TEXT_ESCAPES)
 
 
 class Attribute(NamedTuple):
@@ -83,16 +83,9 @@ class Markup:
         return slices(self.data, self.end[tags], self.start[tags + 1])
 
 
-def unescape_text(data: bytes) -> bytes:
-    return _replace(data, _ESCAPES)
-
-
-def unescape_attribute(data: bytes) -> bytes:
-    return _replace(data, _ATTRIBUTE_ESCAPES)
-
-
-def _replace(data: bytes, pairs: Sequence[tuple[bytes, bytes]]) -> bytes:
+def unescape(data: bytes) -> bytes:
+    """Undo libxml2's escapes, in text or in the value of an attribute."""
     if b"&" in data:
-        for escape, character in pairs:
+        for escape, character in _ATTRIBUTE_ESCAPES:
             data = data.replace(escape, character)
     return data

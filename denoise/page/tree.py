@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import Any
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -13,6 +14,9 @@ Element = etree._Element
 
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 2048  # libxml2's own limit
+MAX_ATTRIBUTES = 2000
+# libxml2 takes quadratic time over one tag's attributes. Only a page this large can hold enough to stall a task.
+_LARGE_PAGE = 1 << 20
 
 _CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
 _FORM_FEED_TO_SPACE = bytes.maketrans(b"\f", b" ")
@@ -28,6 +32,17 @@ class PageError(Exception):
         self.reason = reason
 
 
+class _AttributeCheck:
+    """A parser target, which builds no tree."""
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise PageError("too_many_attributes", f"a tag has more than {MAX_ATTRIBUTES:,} attributes")
+
+    def close(self) -> None:
+        return None
+
+
 def parse_tree(capture: Capture) -> Element:
     """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
     root = _parse(html_to_unicode(capture.content_type, capture.body)[1])
@@ -38,8 +53,11 @@ def parse_tree(capture: Capture) -> Element:
 
 def _parse(markup: str) -> Element:
     data = markup.encode("utf-8", "replace").translate(_FORM_FEED_TO_SPACE, _CONTROLS)
-    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
-        raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
+    if len(data) > _LARGE_PAGE:
+        if data.count(b"<") > MAX_TAGS:
+            raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
+        check: Any = _AttributeCheck()
+        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )

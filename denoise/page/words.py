@@ -68,7 +68,7 @@ def _fold_wide_characters(folded: Ints) -> Ints:
     is_separator = kind == _SEPARATOR
     separators = lead[is_separator]
     folded[separators] = folded[separators + 1] = folded[lead[is_separator & ~is_short] + 2] = 0
-    return lead[kind == _CJK]
+    return lead.compress(kind == _CJK)
 
 
 def _hashes(window: Hashes, start: Ints, end: Ints) -> Hashes:

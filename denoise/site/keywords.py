@@ -43,7 +43,7 @@ def _load(segmenter: Segmenter) -> Callable[[str], list[str]]:
         tokenizer = rjieba.Jieba() if segmenter.words else rjieba
         cut = partial(tokenizer.cut, hmm=False)
     for word, frequency in segmenter.words:
-        tokenizer.add_word(word, frequency)
+        tokenizer.add_word(word, frequency, None)
     return cut
 
 

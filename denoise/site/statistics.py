@@ -7,7 +7,7 @@ import numpy as np
 
 from denoise.arrays import Array, Floats, Ints
 from denoise.site.entropy import admj, entropy
-from denoise.site.outline import Outlines
+from denoise.site.outline import PRIOR_STEPS, Outlines
 from denoise.site.profile import Profile
 from denoise.site.tally import ENDING_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, PageRows, contributions
 
@@ -33,7 +33,6 @@ def site_statistics(outlines: Outlines, profiles: Sequence[Profile | None]) -> S
     sampled = [bool(p and p.has_sampled(a)) for p, a in zip(profiles, outlines.article.tolist(), strict=True)]
     keywords, paths, endings, texts = (_site_sums(rows, table, profiles, sampled) for table, rows in enumerate(own[:4]))
     path = dict(zip(PATH_COLUMNS, paths.take(own.paths.row, axis=1), strict=True))
-    own_path = dict(zip(PATH_COLUMNS, own.paths.values, strict=True))
     leaves = len(outlines.leaves)
     total = np.bincount(own.keyword_leaf, entropy(keywords[0], keywords[1]).take(own.keywords.row), leaves)
     mean_entropy = total / np.bincount(own.keyword_leaf, minlength=leaves)
@@ -44,7 +43,7 @@ def site_statistics(outlines: Outlines, profiles: Sequence[Profile | None]) -> S
         path=path,
         ending=dict(zip(ENDING_COLUMNS, endings.take(own.endings.row, axis=1), strict=True)),
         text=dict(zip(TEXT_COLUMNS, texts.take(own.texts.row, axis=1), strict=True)),
-        page_vote=(own_path["sized_prior"] / own_path["size"].clip(1)).take(own.paths.row),
+        page_vote=own.paths.values[PATH_COLUMNS.index("vote")].take(own.paths.row) / PRIOR_STEPS,
         mean_entropy=mean_entropy,
         joint_entropy=joint_entropy,
         admj=admj(mean_entropy, joint_entropy, path["pages"]),

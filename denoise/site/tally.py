@@ -10,7 +10,7 @@ from denoise.site.outline import Outlines
 
 # The columns of each table. All are whole numbers, so that sums do not depend on their order.
 KEYWORD_COLUMNS = ("count", "c_log_c")
-PATH_COLUMNS = ("pages", "words", "c_log_c", "leaves", "size", "link_size", "prior", "sized_prior", "longest")
+PATH_COLUMNS = ("pages", "words", "c_log_c", "leaves", "size", "link_size", "prior", "sized_prior", "vote", "longest")
 ENDING_COLUMNS = ("pages", "leaves", "size", "link_size", "sized_prior")
 TEXT_COLUMNS = ("pages", "prior")
 
@@ -39,7 +39,7 @@ def contributions(outlines: Outlines) -> Contributions:
     leaves = outlines.leaves
     keyword_leaf = outlines.keywords["leaf"] + outlines.leaf_bounds[:-1].repeat(np.diff(outlines.keyword_bounds))
     size, prior = leaves["size"].astype(np.int64), leaves["prior"].astype(np.int64)
-    of_leaf = {
+    of_leaf: dict[str, Ints] = {
         "words": np.bincount(keyword_leaf, minlength=len(leaves)),
         "leaves": np.ones_like(size),
         "size": size,
@@ -78,6 +78,8 @@ def _leaf_rows(outlines: Outlines, by: str, columns: tuple[str, ...], of_leaf: d
     for i, name in enumerate(columns):
         if name == "c_log_c":
             values[i] = c_log_c(values[columns.index("words")])
+        elif name == "vote":
+            values[i] = values[columns.index("sized_prior")] // values[columns.index("size")].clip(1)
         elif name == "longest":
             values[i] = np.maximum.reduceat(of_leaf[name][order], first[:-1])
         elif name != "pages":

@@ -36,7 +36,7 @@ class CleanedPages:
 
 
 def clean(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolkit: Toolkit) -> pa.RecordBatch:
-    """`batch` has `page` and `data` rows, and `profiles` one item a row. None says that a page is its site's only one."""
+    """`batch` has `page` and `data` rows. `profiles` has one for each, or None if it is its site's only page."""
     if not batch.num_rows:
         return pa.RecordBatch.from_pylist([], schemas.CLEANED)
     return clean_pages(batch, profiles, toolkit).batch

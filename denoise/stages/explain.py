@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from denoise import schemas
+from denoise.content.decision import is_in_doubt, opening_odds
 from denoise.content.reasons import Reason, main_reasons
 from denoise.crawl.records import Capture
 from denoise.errors import UsageError
@@ -54,6 +55,6 @@ def _reasons(parsed: ParsedPages, cleaned: CleanedPages, threshold: float, toolk
     judgement, model = cleaned.judgement, toolkit.model
     if not judgement.measures:
         return [[Reason("its ADMJ against that of <body>", admj - threshold)] for admj in judgement.score.tolist()]
-    return main_reasons(
-        model.page_trees.contributions(parsed.measures), model.site_trees.contributions(judgement.measures)
-    )
+    doubted = is_in_doubt(judgement.measures)
+    corrections = {name: share * doubted for name, share in model.site_trees.contributions(judgement.measures).items()}
+    return main_reasons(model.page_trees.contributions(parsed.measures), corrections, opening_odds(judgement.measures))

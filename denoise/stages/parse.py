@@ -86,9 +86,9 @@ def parse_pages(captures: Sequence[Capture], toolkit: Toolkit) -> ParsedPages:
         "outline": outlines.to_bytes(),
         "body": pack_bodies(batch, evidence.blocks, carried, tables, with_paths=config.output.leaves),
     }
-    rows = []
+    rows, scores = [], prior.tolist()
     for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
-        metadata = read_metadata(batch.declared[page], captures[page], leaves.texts[first:end], prior[first:end])
+        metadata = read_metadata(batch.declared[page], captures[page], leaves.texts[first:end], scores[first:end])
         row = _captured("page", captures[page], found[page], toolkit)
         row |= {name: getattr(metadata, name) for name, _ in schemas.METADATA}
         rows.append(row | {name: values[page] for name, values in columns.items()})

@@ -11,6 +11,8 @@ from denoise.content.model import Model, read_model, shipped_model
 from denoise.errors import UsageError
 from denoise.site.keywords import Segmenter
 
+_SEPARATORS = str.maketrans(',;，"', "    ")
+
 
 @dataclass(frozen=True)
 class Toolkit:
@@ -54,11 +56,8 @@ def _read(path: str, setting: str) -> bytes:
 
 def _dictionary_words(data: bytes) -> tuple[tuple[str, int | None], ...]:
     """jieba's format: a word on each line, then perhaps a frequency and a part of speech."""
-    text = html_to_unicode(None, data)[1]
+    text = html_to_unicode("text/plain; charset=utf-8", data)[1]
     if "\ufffd" in text or "\0" in text:
         raise UsageError("keywords.dictionary: its charset is unclear; save it as UTF-8")
     lines = (line.translate(_SEPARATORS).split() for line in text.splitlines())
     return tuple(sorted({f[0]: int(f[1]) if f[1:] and f[1].isdecimal() else None for f in lines if f}.items()))
-
-
-_SEPARATORS = str.maketrans(',;，"', "    ")

@@ -7,7 +7,7 @@ import numpy as np
 
 from denoise.arrays import Bools, Ints, running_total
 from denoise.page.batch import PageBatch
-from denoise.page.markup import unescape_text
+from denoise.page.markup import unescape
 from denoise.page.tags import BLOCK, CODES, HEADING
 from denoise.tables.table import Place
 from denoise.tables.values import squeeze
@@ -94,7 +94,7 @@ class Source:
         """
         markup, elements, hidden = self.markup, self.elements, self.batch.hidden
         data = markup.data[markup.start[start] : markup.start[end]]
-        joined = unescape_text(_TAG.sub(b"\0", data)).decode()
+        joined = unescape(_TAG.sub(b"\0", data)).decode()
         texts = _INVISIBLE.sub("", joined).split("\0")[1:]
         for i in hidden[elements.around_text[start:end]].nonzero()[0].tolist():
             texts[i] = ""

@@ -1,0 +1,68 @@
+"""Small pages for tests, and the stages run on them in this process."""
+
+import pyarrow as pa
+from hypothesis import strategies as st
+
+from denoise.config import Config
+from denoise.crawl.records import Capture
+from denoise.page.batch import PageBatch
+from denoise.site.profile import Counts
+from denoise.stages.clean import clean
+from denoise.stages.parse import parse
+from denoise.stages.toolkit import Toolkit
+
+UTF8 = "text/html; charset=utf-8"
+OPENING = "The ferry to the island will run twice as often this summer, after two years of queues on the harbour road."
+MIDDLE = (
+    "A second boat, bought from a company on the mainland, has been refitted with a lift and room for forty bicycles."
+)
+CLOSING = "Fares stay as they are until the autumn, when the harbour board will look again at the cost of fuel."
+MENU = ("Front page", "Weather", "Letters", "Write to us")
+FOOTER = "© Harbour Post. All rights reserved."
+
+_TAGS = "div p span a b li ul ol pre table tr td th h2 blockquote br img sup noscript x-y a<b"
+_TOKENS = [
+    *(f"<{tag}>" for tag in _TAGS.split()),
+    *(f"</{tag}>" for tag in _TAGS.split()),
+    *('<a href="/x?a=1&b=">', '<span class="price 2">', "<div hidden>", '<img src=a.png alt=">">', '<p a"b=">">'),
+    *("word", "two words", " ", "\n", "中文", "é", "&amp;", "&lt;b&gt;", "&nbsp;", "\u200b", "10", 'class="x"', "&#1;"),
+]
+tag_soup = st.lists(st.sampled_from(_TOKENS), max_size=40).map("".join)
+
+
+def capture(html, url="https://harbour.example/news/ferry", content_type=UTF8):
+    return Capture(url, html.encode() if isinstance(html, str) else html, content_type)
+
+
+def leaves_of(html, content_type=UTF8):
+    return PageBatch.of([capture(html, content_type=content_type)]).leaves.texts
+
+
+def news_page(body="", headline="More ferries this summer", paragraphs=(OPENING, MIDDLE, CLOSING), after=""):
+    first, *rest = (f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    menu = "".join(f'<li><a href="/{number}">{item}</a></li>' for number, item in enumerate(MENU))
+    return (
+        f"<html><head><title>{headline} - Harbour Post</title></head><body><nav><ul>{menu}</ul></nav>"
+        f"<article><h1>{headline}</h1>{first}{body}{''.join(rest)}</article>{after}<footer><p>{FOOTER}</p></footer>"
+    )
+
+
+def toolkit(**settings):
+    return Toolkit.load(Config.model_validate(settings))
+
+
+def parsed(captures, **settings):
+    return pa.concat_batches(list(parse(captures, toolkit(**settings))))
+
+
+def documents(captures, sampled=None, **settings):
+    """CLEANED rows of one site's pages, with a profile of the first `sampled` of them."""
+    batch = parsed(captures, **settings)
+    outlines = batch["outline"].to_pylist()[:sampled]
+    profile = Counts.of(outlines).profile() if outlines else None
+    return clean(batch, [profile] * len(batch), toolkit(**settings)).to_pylist()
+
+
+def whole(html, **settings):
+    """The document of a page with every leaf kept."""
+    return documents([capture(html)], sites={"harbour.example": {"keep": ["body"]}}, **settings)[0]

@@ -1,0 +1,37 @@
+import pytest
+
+from denoise.content.document import keywords_of
+from denoise.errors import UsageError
+from denoise.sample import sample_pages
+from denoise.site.keywords import Segmenter
+from tests.pages import toolkit
+
+
+def test_chinese_is_segmented_and_other_words_are_lower_cased():
+    assert keywords_of(["明天天气很好，Ferry 2号", "", "上海"], Segmenter()) == [
+        ["明天", "天气", "很", "好", "ferry", "2", "号"],
+        [],
+        ["上海"],
+    ]
+
+
+@pytest.mark.parametrize("words", [(), (("云栖渡口", None), ("青石桥面", 50))])
+def test_both_segmenters_agree(words):
+    texts = [page.gold or "" for page in sample_pages()] + ["云栖渡口的青石桥面"]
+    keywords = keywords_of(texts, Segmenter("rjieba", words))
+    assert keywords == keywords_of(texts, Segmenter("jieba", words))
+    assert (keywords[-1] == ["云栖渡口", "的", "青石桥面"]) == bool(words)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["云栖渡口\n青石桥面 50 n\n", "\r\n青石桥面,50\r\n\r\n 云栖渡口\t\r\n"])
+def test_a_dictionary_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
+    (tmp_path / "words.txt").write_bytes(text.encode(encoding))
+    segmenter = toolkit(keywords={"dictionary": str(tmp_path / "words.txt")}).segmenter
+    assert segmenter.words == (("云栖渡口", None), ("青石桥面", 50))
+
+
+def test_a_dictionary_in_an_unmarked_legacy_charset_is_refused(tmp_path):
+    (tmp_path / "words.txt").write_bytes("云栖渡口".encode("gbk"))
+    with pytest.raises(UsageError, match="save it as UTF-8"):
+        toolkit(keywords={"dictionary": str(tmp_path / "words.txt")})
