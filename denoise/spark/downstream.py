@@ -10,6 +10,7 @@ from pyspark.ml.classification import NaiveBayes
 from pyspark.ml.clustering import KMeans
 from pyspark.ml.feature import IDF, HashingTF, Normalizer
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from denoise.errors import UsageError
 from denoise.evaluation.pages import Page, read_pages, terms
@@ -121,10 +122,16 @@ def _classify(vectors: DataFrame, labels: list[float], folds: list[int]) -> Scor
 
 
 def _cluster(vectors: DataFrame, topics: int) -> Scores:
-    models = [KMeans(k=topics, seed=seed).fit(vectors) for seed in range(KMEANS_STARTS)]
-    tightest = min(models, key=lambda model: model.summary.trainingCost)
-    clustered = tightest.transform(vectors).select("label", "prediction").collect()
-    return clustering_scores([(label, cluster) for label, cluster in clustered])
+    """By cosine: by Euclidean distance, k-means spends its clusters on a few odd pages, and the result is luck."""
+    has_direction = F.exists(F.unwrap_udt("features")["values"], lambda weight: weight > 0)
+    # Pages without any weighted term have no cosine, and make a cluster of their own.
+    pairs = [(row.label, -1) for row in vectors.where(~has_direction).select("label").collect()]
+    placed = vectors.where(has_direction).localCheckpoint()
+    if not placed.isEmpty():
+        models = [KMeans(k=topics, distanceMeasure="cosine", seed=seed).fit(placed) for seed in range(KMEANS_STARTS)]
+        tightest = min(models, key=lambda model: model.summary.trainingCost)
+        pairs += [(row[0], row[1]) for row in tightest.transform(placed).select("label", "prediction").collect()]
+    return clustering_scores(pairs)
 
 
 def _vectors(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:

@@ -14,25 +14,15 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from denoise.config import Config
-from denoise.schemas import TIME
+from denoise.schemas import CLEANED, TIME
 from denoise.site.fingerprint import SIGNATURE_BYTES, bytes_to_agree
 
+_RECORD = ("url", "doc_id", "capture_id", "site", "fetched_at", "source_file", "offset", "content_hash", "signature")
 INDEX = pa.schema(
     [
-        ("url", pa.string()),
-        ("doc_id", pa.string()),
-        ("capture_id", pa.string()),
-        ("site", pa.string()),
-        ("fetched_at", TIME),
-        ("source_file", pa.string()),
-        ("offset", pa.int64()),
-        ("content_hash", pa.string()),
-        ("signature", pa.binary()),
+        *map(CLEANED.field, _RECORD),
         ("duplicate_of", pa.string()),
-        ("first_seen", TIME),
-        ("last_seen", TIME),
-        ("text_first_seen", TIME),
-        ("text_first_fetched", TIME),
+        *((name, TIME) for name in ("first_seen", "last_seen", "text_first_seen", "text_first_fetched")),
     ]
 )
 
@@ -41,7 +31,7 @@ BAND_BYTES = 5
 # The share of pairs exactly at the threshold that may share no bucket. Their signatures miss half of them anyway.
 MISSED_AT_THRESHOLD = 0.05
 
-_CAPTURE = "url, doc_id, capture_id, site, fetched_at, source_file, `offset`, content_hash, signature"
+_CAPTURE = ", ".join(f"`{name}`" for name in _RECORD)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 import json
 import random
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,6 +11,12 @@ from denoise.spark.downstream import effects
 from tests.evaluation.pages import page
 
 pytestmark = pytest.mark.spark
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_starts():
+    with patch("denoise.spark.downstream.KMEANS_STARTS", 2):
+        yield
 
 
 def words(chance, subject, count):
@@ -29,6 +36,13 @@ def test_cleaning_helps_when_templates_drown_the_topics(spark):
     assert found["classification"]["raw"]["accuracy"] < found["classification"]["cleaned"]["accuracy"] == 1
     assert found["clustering"]["raw"] == {"nmi": 0, "purity": 0.5}
     assert found["clustering"]["cleaned"] == {"nmi": 1, "purity": 1}
+
+
+def test_empty_pages_and_a_topic_of_one_page_are_scored(spark):
+    pages = [page(url, topic=topic, raw=f"menu {topic}", cleaned="") for url, topic in zip("1234", "abbb", strict=True)]
+    found = effects(spark.newSession(), pages)
+    assert found["classification"]["raw"]["accuracy"] == 0.75
+    assert found["clustering"]["cleaned"] == {"nmi": 0, "purity": 0.75}
 
 
 def test_search_ranks_a_page_among_those_that_list_its_headline(spark):
