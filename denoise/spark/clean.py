@@ -13,6 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.schemas import CLEANED, PARSED
 from denoise.site.profile import Profile
+from denoise.spark.blobs import labelled_blobs
 from denoise.spark.tally import Tally
 from denoise.stages.clean import clean
 from denoise.stages.toolkit import Toolkit
@@ -65,8 +66,10 @@ def clean_pages(
     pages = parsed.where("outcome IN ('page', 'data')")
     is_broadcast = F.col("pages_tonight") >= delivery.broadcast_from
     # One partition at a time, so that the driver's JVM never holds them all.
-    rows = sites.where(is_broadcast).select("site", "profile").toLocalIterator() if delivery.broadcast else ()
-    shared = parsed.sparkSession.sparkContext.broadcast({row.site: bytes(row.profile) for row in rows})
+    rows = (
+        labelled_blobs(sites.where(is_broadcast), ["site"], "profile").toLocalIterator() if delivery.broadcast else ()
+    )
+    shared = parsed.sparkSession.sparkContext.broadcast({site: profile for [site], profile in rows})
 
     def clean_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         cleaned = 0

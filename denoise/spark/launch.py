@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
@@ -44,7 +45,9 @@ def launch_jvm(master: str | None, java_options: list[str]) -> None:
     require_java()
     # Spark's scripts would look for `python3` on the PATH, which is another one unless this environment is activated.
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{max(1024, 384 * (os.cpu_count() or 1))}m")
+    # In local mode this heap serves every task. It grows this far only for pages of many megabytes.
+    heap = min((os.cpu_count() or 1) << 30, psutil.virtual_memory().total // 4)
+    os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{max(1024, heap >> 20)}m")
     # Java lets the last option win, so the user's come after ours.
     os.environ["SPARK_SUBMIT_OPTS"] = " ".join([*java_options, os.environ.get("SPARK_SUBMIT_OPTS", "")])
     conf = SparkConf(loadDefaults=False).setAll([("spark.master", master)] if master else [])

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import reduce
 from itertools import groupby
-from operator import add, attrgetter
+from operator import add
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Profiles
 from denoise.schemas import TIME
 from denoise.site.profile import Counts
+from denoise.spark.blobs import labelled_blobs
 
 # Fewer pages than this say little about a site's design.
 PAGES_TO_SHOW_DESIGN = 3
@@ -71,7 +72,7 @@ _SAMPLE = """
         FROM (SELECT *, row_number() OVER (PARTITION BY site ORDER BY night DESC, turn, doc_id) AS place FROM articles)
         WHERE place <= {limit}
     )
-    SELECT /*+ REBALANCE(site) */ pages.*, site_pages, pages_tonight
+    SELECT /*+ REBALANCE(site){join} */ pages.*, site_pages, pages_tonight
     FROM {{pages}} AS pages INNER JOIN chosen USING (capture_id, night)
     SORT BY site
 """
@@ -110,23 +111,28 @@ class _Evidence(NamedTuple):
         return _Evidence(self.pages_tonight, _sum(self.tonight, other.tonight), _sum(self.earlier, other.earlier))
 
 
-def choose_samples(parsed: DataFrame, previous: DataFrame | None, settings: Profiles, night: datetime) -> DataFrame:
-    """SAMPLE rows: the pages behind every known site's profile, from tonight's pages and the previous sample."""
+def choose_samples(
+    parsed: DataFrame, previous: DataFrame | None, settings: Profiles, night: datetime, few_pages: bool = False
+) -> DataFrame:
+    """SAMPLE rows: the pages behind every known site's profile, from tonight's pages and the previous sample.
+
+    With `few_pages` the choice is broadcast, which spares the other pages' outlines a shuffle.
+    """
     pages = parsed.where("outcome = 'page'").selectExpr(*_PAGE.format(night=_literal(night)).split(", "))
     if previous is not None:
         expiry = night - timedelta(days=settings.expire_days)
         pages = pages.union(previous.where(f"night >= {_literal(expiry)}").select(pages.columns))
-    query = _SAMPLE.format(night=_literal(night), limit=settings.sample_pages)
+    query = _SAMPLE.format(
+        night=_literal(night), limit=settings.sample_pages, join=", BROADCAST(chosen)" if few_pages else ""
+    )
     return parsed.sparkSession.sql(query, pages=pages)
 
 
 def learn_profiles(sample: DataFrame, previous: DataFrame | None, night: datetime) -> DataFrame:
     """SITE rows. A site with a single sampled page has nothing to compare it with, and gets none."""
     spark = sample.sparkSession
-    pages = sample.where("site_pages > 1 AND pages_tonight > 0").selectExpr(
-        "site", "pages_tonight", f"night = {_literal(night)} AS is_tonight", "outline"
-    )
-    rows = pages.rdd
+    pages = sample.where("site_pages > 1 AND pages_tonight > 0")
+    rows = labelled_blobs(pages, ["site", "pages_tonight", f"night = {_literal(night)}"], "outline")
     sites = rows.mapPartitions(_count).reduceByKey(_Evidence.merge, max(1, rows.getNumPartitions())).map(_learn)
     schema = pa.schema([*_LEARNED, ("sampled_tonight", pa.int32()), ("paths_tonight", pa.list_(pa.int64()))])
     learned = spark.createDataFrame(sites, from_arrow_schema(schema), verifySchema=False)
@@ -144,12 +150,12 @@ def changed_most(sites: DataFrame) -> list[dict[str, Any]]:
     return [row.asDict() for row in sites.sparkSession.sql(query, changed=changed).collect()]
 
 
-def _count(rows: Iterable[Row]) -> Iterator[tuple[str, _Evidence]]:
+def _count(rows: Iterable[tuple[list[Any], bytes]]) -> Iterator[tuple[str, _Evidence]]:
     """A site's rows lie together, so it sends one or two partial counts into the shuffle, and not one a page."""
-    for (site, pages_tonight), group in groupby(rows, attrgetter("site", "pages_tonight")):
-        pages = list(group)
-        tonight = [bytes(page.outline) for page in pages if page.is_tonight]
-        earlier = [bytes(page.outline) for page in pages if not page.is_tonight]
+    for (site, pages_tonight), pages in groupby(rows, lambda row: row[0][:2]):
+        tonight, earlier = list[bytes](), list[bytes]()
+        for (*_, is_tonight), outline in pages:
+            (tonight if is_tonight else earlier).append(outline)
         yield site, _Evidence(pages_tonight, *(Counts.of(part) if part else None for part in (tonight, earlier)))
 
 

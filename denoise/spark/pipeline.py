@@ -1,5 +1,6 @@
 """The four stages of a run. Each reads what the earlier ones wrote, so any of them can be the first of a process."""
 
+import math
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -22,13 +23,16 @@ from denoise.spark.night import Previous, night_of
 from denoise.spark.output import Output
 from denoise.spark.parse import parse_tasks
 from denoise.spark.results import documents_of, leaves_of, rejects_of, tables_of
-from denoise.spark.session import fit_to_size
+from denoise.spark.session import MB, SMALL_INPUT, fit_to_size
 from denoise.spark.summary import summarise
 from denoise.spark.tally import Tally
 from denoise.stages.toolkit import Toolkit
 
 # Work files are read once or twice and then deleted, so speed counts for more than size.
-_WORK_FILES = {"compression": "snappy", "parquet.enable.dictionary": "false"}
+_WORK_CODEC = "snappy"
+# The keys of this many pages are small enough to broadcast. A carried page takes at least _CARRIED_PAGE_BYTES.
+_FEW_PAGES = 500_000
+_CARRIED_PAGE_BYTES = 500
 
 Facts = dict[str, Any]
 
@@ -60,7 +64,7 @@ class Pipeline:
         tasks = plan_tasks(self._files, self._config, self._spark.sparkContext.defaultParallelism)
         tally = Tally[date | None](self._spark.sparkContext)
         self._progress.follow(lambda: (tally.counts().total(), tally.finished_tasks() / max(1, len(tasks))))
-        self._work.write(parse_tasks(self._spark, tasks, self._toolkit, tally), "pages", **_WORK_FILES)
+        self._work.write(parse_tasks(self._spark, tasks, self._toolkit, tally), "pages", compression=_WORK_CODEC)
         captures = tally.counts()
         dated = Counter({day: count for day, count in captures.items() if day})
         last_written = datetime.fromtimestamp(max(file.mtime for file in self._files) / 1e9, UTC).date()
@@ -69,12 +73,11 @@ class Pipeline:
 
     def _learn(self, facts: Facts) -> Facts:
         night = datetime.fromisoformat(facts["night"])
-        parsed = self._work.read("pages", PARSED)
-        self._results.write(
-            choose_samples(parsed, self._earlier(SAMPLES, SAMPLE), self._config.profiles, night), SAMPLES
-        )
+        parsed, earlier = self._work.read("pages", PARSED), self._earlier(SAMPLES, SAMPLE)
+        few_pages = facts["captures"] + self._carried_bytes / _CARRIED_PAGE_BYTES <= _FEW_PAGES
+        self._results.write(choose_samples(parsed, earlier, self._config.profiles, night, few_pages), SAMPLES)
         sites = learn_profiles(self._results.read(SAMPLES, SAMPLE), self._earlier(SITES, SITE), night)
-        self._publish(sites, SITES)
+        self._publish(sites, SITES, "site")
         self._results.write_json(FORMAT_FILE, self._format)
         return {}
 
@@ -84,7 +87,7 @@ class Pipeline:
         tally = Tally[None](self._spark.sparkContext)
         self._progress.follow(lambda: (done := tally.counts().total(), done / max(1, facts["captures"])))
         cleaned = clean_pages(self._work.read("pages", PARSED), sites, delivery, self._toolkit, tally)
-        self._work.write(cleaned, "cleaned", **_WORK_FILES)
+        self._work.write(cleaned, "cleaned", compression=_WORK_CODEC)
         profiles = asdict(delivery) | {"changed": changed_most(sites) if self._previous else []}
         del profiles["broadcast_from"]
         return {"profiles": profiles}
@@ -99,7 +102,7 @@ class Pipeline:
         with ThreadPoolExecutor() as pool:
             writes = [pool.submit(self._publish, rows, name) for name, rows in unmarked.items()]
             marked = mark(cleaned, self._earlier("index", INDEX), self._config, night, self._checkpoint)
-            writes.append(pool.submit(self._publish, documents_of(cleaned, marked.marks), "documents"))
+            writes.append(pool.submit(self._publish_documents, documents_of(cleaned, marked.marks), facts["captures"]))
             writes.append(pool.submit(self._publish, marked.index, "index"))
             summary = summarise(parsed, cleaned, marked.marks)
             for write in writes:
@@ -110,9 +113,17 @@ class Pipeline:
         return self._previous.folder.read(name, schema) if self._previous else None
 
     def _checkpoint(self, rows: DataFrame, name: str) -> DataFrame:
-        self._work.write(rows, name, **_WORK_FILES)
+        self._work.write(rows, name, compression=_WORK_CODEC)
         return self._work.read(name, to_arrow_schema(rows.schema, timezone="UTC"))
 
-    def _publish(self, rows: DataFrame, name: str) -> None:
+    def _publish(self, rows: DataFrame, name: str, key: str = "url") -> None:
         """Rebalancing gives files of about `output.file_mb`, however the rows lay before."""
-        self._results.write(rows.hint("rebalance"), name)
+        self._results.write(rows.hint("rebalance", key), name)
+
+    def _publish_documents(self, documents: DataFrame, count: int) -> None:
+        """Their size is known from the last stage, so their files can be sized without shuffling the text."""
+        size = self._work.size("cleaned")
+        files = math.ceil(size / (self._config.output.file_mb * MB))
+        busy_cores = min(self._spark.sparkContext.defaultParallelism, math.ceil(size / SMALL_INPUT))
+        most_rows = math.ceil(1.5 * count / files)
+        self._results.write(documents.coalesce(max(files, busy_cores)), "documents", maxRecordsPerFile=str(most_rows))

@@ -28,6 +28,7 @@ _QUICK_JVM = [
     "-XX:ReservedCodeCacheSize=160m",
     "-XX:MetaspaceSize=256m",
     "-XX:+UseSerialGC",
+    "-XX:InitialRAMPercentage=4",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
 ]
@@ -46,6 +47,7 @@ _LOCAL_CONTEXT = {
     "spark.ui.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
 }
+_LARGE_COLUMNS = ("text", "markdown", "outline", "body", "profile")
 _SQL = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
@@ -56,7 +58,10 @@ _SQL = {
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
     "parquet.block.size": str(32 * MB),
     "parquet.page.size.row.check.min": "1",
-    "parquet.page.size.row.check.max": "16",
+    "parquet.page.size.row.check.max": "4",
+    # A dictionary, or a minimum and maximum, would only copy the large values once more.
+    "parquet.enable.dictionary": "false",
+    **{f"parquet.column.statistics.enabled#{name}": "false" for name in _LARGE_COLUMNS},
     # Only the run as a whole can succeed.
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
@@ -77,7 +82,7 @@ def open_spark(config: Config, master: str | None = None, input_bytes: int = SMA
             if not running:
                 context.stop()
     except (Py4JNetworkError, ConnectionError) as error:
-        raise DenoiseError("Spark's JVM has stopped; the system may have killed it for lack of memory") from error
+        raise DenoiseError("Spark's JVM has stopped; it may need more memory (SPARK_DRIVER_MEMORY)") from error
     except (PySparkException, Py4JError) as error:
         raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
 

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -11,7 +12,7 @@ import pytest
 
 from denoise.spark import job
 from tests.conftest import Command
-from tests.spark.crawls import report, rows, site, snapshot, write_warc
+from tests.spark.crawls import page, report, rows, site, snapshot, write_warc
 
 pytestmark = pytest.mark.spark
 
@@ -81,3 +82,18 @@ def test_storage_that_fails_stops_the_run_and_rejects_nothing(
     assert f"cannot read {files[1]}" in outcome.err.splitlines()[-1]
     assert "Traceback" not in outcome.err
     assert [entry.name for entry in (tmp_path / "out").iterdir()] == ["_work"]
+
+
+def test_pathological_pages_cost_only_themselves_and_count_against_the_budget(denoise: Command, tmp_path: Path) -> None:
+    monsters = ["<div>" * 100_000 + "deep", "<b><p>x" * 20_000, '<td colspan="999999999">x' * 5000, "\0" * 3_000_000]
+    pages = [replace(page("a.example", 100 + n), html=f"<html><body>{html}") for n, html in enumerate(monsters)]
+    crawl = write_warc(tmp_path / "crawl.warc.gz", [*pages, *site("a.example", 3)])
+    command = ["run", crawl, "--output", tmp_path / "out", "--set", "limits.page_mb=2"]
+    outcome = denoise(*command, "--set", "limits.rejected_records=0")
+    assert outcome.code == 3
+    assert "too_large 1" in outcome.err
+    assert not (tmp_path / "out/_SUCCESS").exists()
+    assert denoise(*command).code == 0
+    documents, rejects = rows(tmp_path / "out"), rows(tmp_path / "out", "rejects")
+    assert len({row["url"] for row in documents + rejects}) == report(tmp_path / "out")["records"]["read"] == 7
+    assert {page.url for page in site("a.example", 3)} <= {row["url"] for row in documents if row["text"]}

@@ -9,7 +9,7 @@ import pyarrow.dataset as ds
 import pytest
 
 from denoise import clean_pages, load_config, schemas
-from denoise.spark import clean, session
+from denoise.spark import clean, pipeline, session
 from denoise.spark.learn import SAMPLE, SITE
 from denoise.spark.mark import INDEX
 from tests.conftest import Command
@@ -87,12 +87,15 @@ def test_format_order_partitions_and_joined_profiles_change_nothing(
     # As in a large run: many partitions, generated code, and a site with several salts.
     monkeypatch.setattr(session, "SMALL_INPUT", 0)
     monkeypatch.setattr(session, "MEDIUM_INPUT", broadcast_sites * session.MEDIUM_INPUT)
+    monkeypatch.setattr(pipeline, "_FEW_PAGES", 0)
     monkeypatch.setattr(clean, "PAGES_PER_SALT", 4)
     shuffled = random.Random(broadcast_sites).sample(PAGES, len(PAGES))
     files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]
     largest = max(rows(reference, "profiles/sites"), key=lambda row: row["pages_tonight"])["profile_bytes"]
     settings = ["--set", "input.split_mb=0.02", "--set", f"profiles.broadcast_mb={broadcast_sites * largest / 2**20}"]
+    settings += ["--set", "output.file_mb=0.01"]
     assert denoise("run", *files, "--output", tmp_path / "out", *SETTINGS, *settings).code == 0
+    assert len(ds.dataset(tmp_path / "out/documents").files) > 3
     profiles = report(tmp_path / "out")["profiles"]
     assert (profiles["broadcast"], profiles["joined"]) == (broadcast_sites, 3 - broadcast_sites)
     for name in ("documents", "leaves", "profiles/sites"):
