@@ -125,7 +125,7 @@ def choose_samples(
     query = _SAMPLE.format(
         night=_literal(night), limit=settings.sample_pages, join=", BROADCAST(chosen)" if few_pages else ""
     )
-    return parsed.sparkSession.sql(query, pages=pages)
+    return parsed.sparkSession.sql(query, pages=pages).select(SAMPLE.names)
 
 
 def learn_profiles(sample: DataFrame, previous: DataFrame | None, night: datetime) -> DataFrame:

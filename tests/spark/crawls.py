@@ -35,7 +35,8 @@ def page(site: str, number: int, day: int = 0, design: str = "old", edition: int
     words = random.Random(f"{site} {number} {edition}")
 
     def sentence(length: int) -> str:
-        return " ".join(words.choices(_WORDS, k=length)).capitalize()
+        # Compounds give each page words of its own, as real stories have.
+        return " ".join("".join(words.choices(_WORDS, k=1 + n % 2)) for n in range(length)).capitalize()
 
     title = sentence(5)
     body = "".join(f"<p>{sentence(14)}, {sentence(12).lower()}. {sentence(15)}.</p>" for _ in range(3))

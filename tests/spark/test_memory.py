@@ -77,7 +77,7 @@ def test_sites_and_pages_expire_by_the_crawls_dates(nights: list[Path]) -> None:
 
 
 def test_a_redesign_is_learned_and_named_once(nights: list[Path]) -> None:
-    assert all(FOOTER not in row["text"] and len(row["text"]) > 200 for row in documents(nights[1], "redesigned"))
+    assert all(FOOTER not in row["text"] and len(row["text"]) > 500 for row in documents(nights[1], "redesigned"))
     named = [[row["site"] for row in report(night)["profiles"]["changed"] if row["redesigned"]] for night in nights]
     assert named == [[], ["redesigned.example"], [], []]
 
