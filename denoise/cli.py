@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -32,6 +33,8 @@ examples:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(arguments)
+    # Py4J logs a stack trace for each failure that it also raises.
+    logging.basicConfig(handlers=[logging.NullHandler()])
     try:
         args.command(args)
     except BrokenPipeError:

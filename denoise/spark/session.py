@@ -2,7 +2,9 @@
 
 import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -126,7 +128,16 @@ def _start_context(master: str | None, input_bytes: int) -> SparkContext:
             defaults["spark.python.daemon.module"] = "denoise.spark.daemon"
     for key, value in defaults.items():
         conf.setIfMissing(key, value)
-    return SparkContext(conf=conf)
+    context = SparkContext(conf=conf)
+
+    def interrupt(*_: object) -> None:
+        # PySpark's own handler cancels on the interrupted connection, which fails. Another thread has its own.
+        threading.Thread(target=context.cancelAllJobs).start()
+        raise KeyboardInterrupt
+
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, interrupt)
+    return context
 
 
 def _set_defaults(spark: SparkSession, settings: dict[str, str]) -> None:
