@@ -26,6 +26,7 @@ _TOKENS = [
     *(f"</{tag}>" for tag in _TAGS.split()),
     *('<a href="/x?a=1&b=">', '<span class="price 2">', "<div hidden>", '<img src=a.png alt=">">', '<p a"b=">">'),
     *("word", "two words", " ", "\n", "中文", "é", "&amp;", "&lt;b&gt;", "&nbsp;", "\u200b", "10", 'class="x"', "&#1;"),
+    *("\x02", "\x06", "\0", "<pre>\x03\x01</pre>", "<a href='\x01\0'>", "<xmp>\x01</xmp>"),
 ]
 tag_soup = st.lists(st.sampled_from(_TOKENS), max_size=40).map("".join)
 

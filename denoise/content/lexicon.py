@@ -34,7 +34,6 @@ def lexicon_measures(evidence: Evidence, text_words: Lexicon, label_words: Lexic
     return {
         "wording": wording,
         "worst_word": np.minimum.reduceat(np.append(scores, 0), evidence.word_bounds[:-1]) * (count > 0),
-        "previous_wording": blocks.neighbour(wording, -1),
         "heading_wording": np.where(
             since_heading < 999, padded.take(np.arange(len(at)) - since_heading, mode="clip"), 0
         ),

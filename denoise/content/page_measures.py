@@ -13,24 +13,20 @@ from denoise.arrays import (
     mix,
     owners,
     run_bounds,
-    running_total,
     sums_between,
 )
 from denoise.content.blocks import Blocks, ratio
 from denoise.content.labelled import Labelled, hint_measures
-from denoise.content.text_measures import Measures, overlap, pairs, punctuation, text_hashes
+from denoise.content.text_measures import Measures, overlap, pairs, text_hashes, word_shapes
 from denoise.page.batch import PageBatch
 from denoise.page.summary import PageWords, claimed_kinds, description_words, title_words
-from denoise.page.tags import CODES, HEADING, NAMES, tag_set
+from denoise.page.tags import CODES, HEADING, NAMES
 from denoise.page.words import Words, find_words
 
 # In an order that puts like with like, so that one split of a tree can take several.
 _TAG_ORDER = "pre p blockquote dd dt td th caption figcaption h6 h5 h4 h3 h2 h1 summary li div span a time label button"
 _TAG_RANK = np.full(len(NAMES), _TAG_ORDER.split().index("div"))
 _TAG_RANK[[CODES[name] for name in _TAG_ORDER.split()]] = range(len(_TAG_ORDER.split()))
-_WITHIN = {"in_list": tag_set("li"), "in_table": tag_set("table"), "in_terms": tag_set("dl")}
-_WITHIN_BITS = np.packbits(list(_WITHIN.values()), axis=0, bitorder="little")[0]
-_EMPHASIS = tag_set("b strong em i small")
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,7 @@ def gather_evidence(batch: PageBatch) -> Evidence:
     ending = mix(mix(step[leaves.element]) + step[elements.parent[leaves.element]])
 
     text = text_hashes(words, word_bounds)
-    measures = _own(batch) | punctuation(leaves, words, word_bounds)
+    measures = _own(batch) | word_shapes(leaves, words, word_bounds)
     measures["copies"] = _group_sums(blocks, text, {"copies": np.ones(len(leaves))})["copies"]
     # Prose is text outside links, less a menu item's worth; so short labels count for nothing.
     prose = np.maximum(leaves.size - leaves.link_size - 20, 0) // measures["copies"].astype(np.int64)
@@ -85,8 +81,6 @@ def gather_evidence(batch: PageBatch) -> Evidence:
 
 def _own(batch: PageBatch) -> Measures:
     leaves, elements = batch.leaves, batch.elements
-    within = elements.inherit(_WITHIN_BITS[elements.tag], np.bitwise_or)
-    images = running_total(elements.tag == CODES["img"])[elements.markup.opened[leaves.first_tag]]
     lines = run_bounds(leaves.block)
     line = owners(lines)
     is_first = np.zeros(len(leaves) + 1, bool)
@@ -100,13 +94,9 @@ def _own(batch: PageBatch) -> Measures:
         "block_tag": _TAG_RANK[elements.tag[leaves.block]],
         "is_heading": HEADING[elements.tag[leaves.block]],
         "is_named": elements.name[leaves.element] != 0,
-        "emphasised": _EMPHASIS[elements.tag[elements.around_text[leaves.last_tag]]],
         "gap": leaves.gap,
-        "inner_tags": leaves.last_tag - leaves.first_tag,
         "tags_before": np.where(is_first[:-1], 0, leaves.first_tag - np.roll(leaves.last_tag, 1)),
         "tags_after": np.where(is_first[1:], 0, np.roll(leaves.first_tag, -1) - leaves.last_tag),
-        "images_before": np.where(is_first[:-1], 0, images - np.roll(images, 1)),
-        **{name: within[leaves.element] >> bit & 1 for bit, name in enumerate(_WITHIN)},
     }
 
 
@@ -118,13 +108,10 @@ def _surroundings(blocks: Blocks, own: Measures, prose: Ints) -> Measures:
         "page_leaves": leaves,
         "page_link_share": ratio(blocks.page_sums(link_size), page_size),
         "prose_share": ratio(prose, page_prose),
-        "position": ratio(blocks.sums_before(np.ones(len(size))), leaves),
         "prose_before": ratio(blocks.sums_before(prose), page_prose),
     }
-    for side, offset, start, stop in (("previous", -1, -5, 0), ("next", 1, 1, 6)):
-        measures[f"{side}_size"] = blocks.neighbour(size, offset)
-        measures[f"{side}_link_share"] = blocks.neighbour(own["link_share"], offset)
-        measures[f"{side}_prose"] = blocks.window_sums(prose, start, stop)
+    measures["previous_link_share"] = blocks.neighbour(own["link_share"], -1)
+    measures["next_prose"] = blocks.window_sums(prose, 1, 6)
 
     block_prose, block_size, held = blocks.sums(prose), blocks.sums(size), blocks.end - blocks.first
     block_links = ratio(blocks.sums(link_size), block_size)
@@ -135,7 +122,6 @@ def _surroundings(blocks: Blocks, own: Measures, prose: Ints) -> Measures:
             measures[f"block{level}_mean_size"] = ratio(block_size, held)[block]
     measures["block1_children"] = blocks.children[blocks.of_leaf]
     measures["place_in_block"] = np.arange(len(size)) - blocks.first[blocks.of_leaf]
-    measures["left_in_block"] = blocks.end[blocks.of_leaf] - np.arange(len(size))
 
     # The block that most prose sits right under is the classic guess at the article.
     direct = np.bincount(blocks.of_leaf, prose, len(blocks))
@@ -183,30 +169,26 @@ def _same_path(blocks: Blocks, own: Measures, prose: Ints, path: Hashes, ending:
 def _records(blocks: Blocks, own: Measures, prose: Ints, step: Hashes) -> Measures:
     """A record is a block with siblings like it, such as a post, a comment or a teaser."""
     key = blocks.parent << 32 | (mix(step) >> np.uint64(32)).view(np.int64)
-    _, eldest, group, twins = np.unique(key, return_index=True, return_inverse=True, return_counts=True)
+    _, group, twins = np.unique(key, return_inverse=True, return_counts=True)
     block_prose, held = blocks.sums(prose), blocks.end - blocks.first
     group_prose = np.bincount(group, block_prose)[group]
-    # Of the records round a leaf, the outermost that is not one of the page's few large parts.
+    # Twins are of much the same size, and two large ones are only the page's columns.
     is_record = (twins[group] > 1) & (held > 2) & (twins[group] * held < 6 * held[blocks.parent])
     is_record &= (twins[group] > 2) | (2 * held < held[blocks.roots][blocks.page] // 2)
     outermost = is_record & ~blocks.inherit(is_record, np.logical_or)[blocks.parent]
-    measures = {"most_twins": blocks.inherit(twins[group] * is_record, np.maximum)[blocks.of_leaf]}
-    opens_with_link = np.append(own["link_share"], 0)[blocks.first]
-    numbered = ratio(blocks.sums(own["number_share"] > 0.2), held)
-    for name, chosen in (("record", is_record), ("outer_record", outermost)):
-        record = blocks.nearest(chosen)[blocks.of_leaf]
-        columns = {
-            "twins": twins[group][record],
-            "is_first": eldest[group][record] == record,
-            "leaves": held[record],
-            "prose": (group_prose / twins[group])[record],
-            "group_share": ratio(group_prose[record], own["page_prose"]),
-            "own_share": ratio(prose, block_prose[record]),
-            "opens_with_link": opens_with_link[record],
-            "numbered": numbered[record],
-        }
-        measures |= {f"{name}_{column}": np.where(chosen[record], v, -1) for column, v in columns.items()}
-    return measures
+    inner, outer = (blocks.nearest(chosen)[blocks.of_leaf] for chosen in (is_record, outermost))
+    columns = {
+        "most_twins": blocks.inherit(twins[group] * is_record, np.maximum)[blocks.of_leaf],
+        "record_twins": twins[group][inner],
+        "record_group_share": ratio(group_prose[inner], own["page_prose"]),
+        "record_own_share": ratio(prose, block_prose[inner]),
+        "outer_record_twins": twins[group][outer],
+        "outer_record_leaves": held[outer],
+        "outer_record_prose": (group_prose / twins[group])[outer],
+        "outer_record_group_share": ratio(group_prose[outer], own["page_prose"]),
+        "outer_record_numbered": ratio(blocks.sums(own["number_share"] > 0.2), held)[outer],
+    }
+    return {name: np.where(is_record[inner], values, -1) for name, values in columns.items()}
 
 
 def _headline(blocks: Blocks, own: Measures, prose: Ints, title_match: Floats, tag: Array) -> Measures:

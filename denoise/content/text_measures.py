@@ -1,8 +1,8 @@
-"""Measures of each leaf's own text: its punctuation, and what it shares with the title and the description."""
+"""Measures of each leaf's own text: the shapes of its words, and what it shares with the title and the description."""
 
 import numpy as np
 
-from denoise.arrays import Array, Hashes, Ints, mix, owners, sums_between, windows
+from denoise.arrays import Array, Hashes, Ints, mix, owners, sums_between
 from denoise.content.blocks import ratio
 from denoise.page.leaves import Leaves
 from denoise.page.summary import PageWords
@@ -10,49 +10,18 @@ from denoise.page.words import Words
 
 Measures = dict[str, Array]
 
-_MARKS = {
-    "commas": ",;，、；",
-    "stops": ".!?。！？",
-    "colons": ":：",
-    "quotes": '"“”«»「」',
-    "bars": "|>»·•/【】[]",
-    "brackets": "()（）=_{}",
-    "prices": "$€£¥￥%",
-    "rights": "©@®",
-}
-_DIGIT, _CAPITAL = len(_MARKS) + 1, len(_MARKS) + 2
-_KINDS = _CAPITAL + 1
-_KIND_OF_CHARACTER = np.zeros(0x10000, np.uint8)
-for _kind, _characters in enumerate(_MARKS.values(), 1):
-    _KIND_OF_CHARACTER[[ord(character) for character in _characters]] = _kind
-_KIND_OF_FIRST_BYTE = np.array(
-    [_DIGIT * chr(b).isdigit() + _CAPITAL * chr(b).isupper() for b in range(128)] + [0] * 128
-)
-# The first bytes of the marks above.
-_MAY_BE_MARK = bytes(any(c.encode()[0] == b for c in "".join(_MARKS.values())) for b in range(256))
+_DIGIT, _CAPITAL = 1, 2
+_KIND_OF_INITIAL = np.array([_DIGIT * chr(b).isdigit() + _CAPITAL * chr(b).isupper() for b in range(128)] + [0] * 128)
 _SLOT_BITS = 12
 
 
-def punctuation(leaves: Leaves, words: Words, word_bounds: Ints) -> Measures:
-    at = np.frombuffer(leaves.marked_text.translate(_MAY_BE_MARK), bool).nonzero()[0]
-    window = windows(leaves.marked_text + bytes(7))[at].view(np.int64)
-    first, second, third = window & 0xFF, window >> 8 & 0x3F, window >> 16 & 0x3F
-    wide = np.where(first < 0xE0, (first & 0x1F) << 6 | second, (first & 0x0F) << 12 | second << 6 | third)
-    kind = _KIND_OF_CHARACTER[np.where(first < 0x80, first, wide)]
-    mark_bounds = at.searchsorted(leaves.text_bounds)
-    initial = _KIND_OF_FIRST_BYTE.take(np.frombuffer(leaves.marked_text, np.uint8).take(words.start))
-    slots = np.concatenate([owners(mark_bounds) * _KINDS + kind, owners(word_bounds) * _KINDS + initial])
-    counts = np.bincount(slots, minlength=len(leaves) * _KINDS).reshape(-1, _KINDS).T
-
-    word_count = np.diff(word_bounds)
-    last_mark = mark_bounds[1:] - 1
-    ends_in_mark = (last_mark >= mark_bounds[:-1]) & (leaves.text_bounds[1:] - np.append(at, 0)[last_mark] <= 4)
+def word_shapes(leaves: Leaves, words: Words, word_bounds: Ints) -> Measures:
+    initial = _KIND_OF_INITIAL.take(np.frombuffer(leaves.marked_text, np.uint8).take(words.start))
+    count = np.diff(word_bounds)
     return {
-        "words": word_count,
-        **{name: counts[kind] for kind, name in enumerate(_MARKS, 1)},
-        "number_share": ratio(counts[_DIGIT], word_count),
-        "capital_share": ratio(counts[_CAPITAL], word_count),
-        "last_mark": np.append(kind, 0)[last_mark] * ends_in_mark,
+        "words": count,
+        "number_share": ratio(sums_between(initial == _DIGIT, word_bounds), count),
+        "capital_share": ratio(sums_between(initial == _CAPITAL, word_bounds), count),
     }
 
 

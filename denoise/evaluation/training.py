@@ -35,7 +35,7 @@ _COMMON: dict[str, Any] = {
 }
 PAGE_TREES = {"num_iterations": 90, "num_leaves": 31, "learning_rate": 0.13}
 SITE_TREES = {"num_iterations": 50, "num_leaves": 31, "learning_rate": 0.11, "min_data_in_leaf": 150}
-CARRIED = """size link_share line_size tag gap words stops colons last_mark number_share copies in_title after_headline
+CARRIED = """size link_share line_size tag gap words number_share copies in_title after_headline
     with_headline_share path_leaves path_link_share block1_link_share wording closest_label worst_label all_labels
     in_comment_hint in_byline_hint in_caption_hint in_product_hint in_quote_hint record_twins outer_record_group_share
     page_forum_share page_claims_forum page_claims_product page_claims_listing""".split()  # noqa: SIM905

@@ -29,7 +29,7 @@ from denoise.page.markup import TEXT_ESCAPES
 from denoise.page.tags import BLOCK, CODES, PREFORMATTED, tag_set
 from denoise.page.visibility import Runs
 
-# Parsing removes control characters from a page, so these cannot be forged.
+# A serialised page holds no control characters, so these cannot be forged.
 LEAF_END, LINK_START, LINK_END = "\0", "\x01", "\x02"
 _PRE_SPACE, _PRE_TAB, _PRE_NEWLINE, _RAISED = b"\x03", b"\x04", b"\x05", b"\x06"
 

@@ -18,8 +18,6 @@ MAX_ATTRIBUTES = 2000
 # libxml2 takes quadratic time over one tag's attributes. Only a page this large can hold enough to stall a task.
 _LARGE_PAGE = 1 << 20
 
-_CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
-_FORM_FEED_TO_SPACE = bytes.maketrans(b"\f", b" ")
 # Browsers read on after these tags; libxml2 drops or misplaces what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
 
@@ -46,13 +44,14 @@ class _AttributeCheck:
 def parse_tree(capture: Capture) -> Element:
     """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
     root = _parse(html_to_unicode(capture.content_type, capture.body)[1])
-    if body := _article_body(root):
+    if body := _empty_scripts(root):
         _add_hidden_article(root, body)
     return root
 
 
 def _parse(markup: str) -> Element:
-    data = markup.encode("utf-8", "replace").translate(_FORM_FEED_TO_SPACE, _CONTROLS)
+    # Other control characters are dropped when the tree is serialised.
+    data = markup.encode("utf-8", "replace").replace(b"\0", b"").replace(b"\f", b" ")
     if len(data) > _LARGE_PAGE:
         if data.count(b"<") > MAX_TAGS:
             raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
@@ -71,16 +70,18 @@ def _parse(markup: str) -> Element:
         return etree.Element("html")
     # With an XHTML doctype, libxml2 would add elements when it serialises the tree.
     root.getroottree().docinfo.clear()
-    for script in root.iter("script"):
-        if "ld+json" not in script.get("type", "").lower():
-            script.text = None
     etree.strip_elements(root, "style", "svg", with_tail=False)
     return root
 
 
-def _article_body(root: Element) -> str | None:
-    scripts = (script.text for script in root.iter("script") if script.text and '"articleBody"' in script.text)
-    bodies = (node.get("articleBody") for script in scripts for node in linked_nodes(script))
+def _empty_scripts(root: Element) -> str | None:
+    """Empty every script but JSON-LD, and return the first article that the JSON-LD holds."""
+    bodies = []
+    for script in root.iter("script"):
+        if "ld+json" not in script.get("type", "").lower():
+            script.text = None
+        elif '"articleBody"' in (source := script.text or ""):
+            bodies += [node.get("articleBody") for node in linked_nodes(source)]
     return next((body for body in bodies if isinstance(body, str)), None)
 
 

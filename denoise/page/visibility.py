@@ -83,4 +83,4 @@ def _hidden_articles(elements: Elements, hides: Bools, prose: np.ndarray) -> Int
     large = (hides & (prose >= _ARTICLE_BYTES) & (prose >= _ARTICLE_LEAD * visible)).nonzero()[0]
     large = large[(elements.hints[large] & _NOT_AN_ARTICLE == 0) | (visible[large] == 0)]
     best = best_in_each(elements.page[large], prose[large], len(elements.page_bounds) - 1)
-    return large.take(best[best >= 0])
+    return np.asarray(large[best[best >= 0]])

@@ -10,9 +10,9 @@ from denoise.site.outline import Outlines
 
 # The columns of each table. All are whole numbers, so that sums do not depend on their order.
 KEYWORD_COLUMNS = ("count", "c_log_c")
-PATH_COLUMNS = ("pages", "words", "c_log_c", "leaves", "size", "link_size", "prior", "sized_prior", "vote", "longest")
+PATH_COLUMNS = ("pages", "words", "c_log_c", "leaves", "size", "link_size", "sized_prior", "vote", "longest")
 ENDING_COLUMNS = ("pages", "leaves", "size", "link_size", "sized_prior")
-TEXT_COLUMNS = ("pages", "prior")
+TEXT_COLUMNS = ("pages",)
 
 
 class PageRows(NamedTuple):
@@ -44,7 +44,6 @@ def contributions(outlines: Outlines) -> Contributions:
         "leaves": np.ones_like(size),
         "size": size,
         "link_size": leaves["link_size"].astype(np.int64),
-        "prior": prior,
         "sized_prior": prior * size,
         "longest": size,
     }

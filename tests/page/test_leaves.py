@@ -103,5 +103,5 @@ def test_a_page_has_the_same_leaves_in_any_batch(pages):
 @given(tag_soup.filter(lambda page: not any(word in page for word in ("hidden", "noscript", "sup"))))
 def test_no_visible_character_is_lost_or_added(page):
     batch = PageBatch.of([capture(page)])
-    in_tree = "".join(batch.roots[0].itertext()).replace("\u200b", "").replace("\x01", "")
+    in_tree = "".join(batch.roots[0].itertext()).translate(dict.fromkeys([*range(9), 0x200B]))
     assert "".join("".join(batch.leaves.texts).split()) == "".join(in_tree.split())
