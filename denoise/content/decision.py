@@ -8,6 +8,8 @@ from denoise.content.model import Trees, chance, matrix
 from denoise.content.text_measures import Measures
 
 _LOWEST_THRESHOLD = 0.15
+_SETTLED_THRESHOLD = 0.4
+_SOME_CONTENT = 150
 _ROUNDING = 1e-9
 _VOTE_WEIGHT = 0.25
 _NO_DOUBT = 0.04
@@ -42,18 +44,21 @@ def keep_by_admj(blocks: Blocks, admj: Floats) -> Bools:
     return np.asarray(admj >= blocks.body_values(admj)[blocks.leaf_page] - _ROUNDING)
 
 
-def keep_by_score(blocks: Blocks, score: Floats, size: Ints) -> Bools:
+def keep_by_score(blocks: Blocks, score: Floats, size: Ints, site_pages: Ints) -> Bools:
     """Keep what raises the page's expected F1.
 
     A leaf does so if its chance of being content passes half of that F1. So a page on which the model is sure has a
-    threshold near 0.5, and one on which it is torn keeps more rather than lose its content.
+    threshold near 0.5, and one on which it is torn keeps more rather than lose its content. That caution is
+    not needed where the site has had its say and some content is certain.
     """
     expected = score * size
     wanted = blocks.page_sums(expected)
+    is_settled = (site_pages[blocks.leaf_page] > 2) & (blocks.page_sums(size * (score > 0.6)) > _SOME_CONTENT)
+    lowest = np.where(is_settled, _SETTLED_THRESHOLD, _LOWEST_THRESHOLD)
     kept = score > 0.3
     for _ in range(2):
         half_f1 = ratio(blocks.page_sums(expected * kept), blocks.page_sums(size * kept) + wanted)
-        kept = score > np.maximum(half_f1, _LOWEST_THRESHOLD)
+        kept = score > np.maximum(half_f1, lowest)
     return kept
 
 

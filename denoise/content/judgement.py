@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from denoise.arrays import Array, Bools, Floats
-from denoise.content.blocks import Blocks
+from denoise.arrays import Bools, Floats
 from denoise.content.body import Bodies
 from denoise.content.decision import final_scores, keep_by_admj, keep_by_score, with_whole_tables
 from denoise.content.model import Model
-from denoise.content.site_measures import context_measures, site_measures
+from denoise.content.site_measures import second_measures
 from denoise.content.text_measures import Measures
 from denoise.page.batch import DROP, KEEP
 from denoise.site.outline import Outlines
@@ -27,14 +26,6 @@ class Judgement:
     kept: Bools
 
 
-def second_measures(
-    blocks: Blocks, outlines: Outlines, site: SiteStatistics, carried: Array, names: list[str]
-) -> Measures:
-    """What the second trees read."""
-    measures: Measures = dict(zip(names, carried.T, strict=False))
-    return measures | context_measures(blocks, outlines, site.page_vote) | site_measures(blocks, outlines, site)
-
-
 def judge(
     outlines: Outlines,
     bodies: Bodies,
@@ -47,7 +38,7 @@ def judge(
     if method == "model" and len(outlines.leaves):
         measures = second_measures(blocks, outlines, site, bodies.carried, model.carried)
         score, size = final_scores(measures, model.site_trees), outlines.leaves["size"].astype(np.int64)
-        kept = with_whole_tables(blocks, keep_by_score(blocks, score, size), bodies.shapes["table"], size)
+        kept = with_whole_tables(blocks, keep_by_score(blocks, score, size, site.pages), bodies.shapes["table"], size)
     else:
         score, kept = site.admj, keep_by_admj(blocks, site.admj)
     has_text = np.diff((np.frombuffer(bodies.marked_text, np.uint8) == 0).nonzero()[0], prepend=-1) > 1

@@ -10,10 +10,32 @@ from denoise.site.outline import PRIOR_STEPS, Outlines
 from denoise.site.statistics import SiteStatistics
 
 _STEPS = 1000
+# A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
+_DISCOUNT = 0.85
+_LONGEST_LABEL = 80
 
 
-def context_measures(blocks: Blocks, outlines: Outlines, own_path_vote: Floats) -> Measures:
-    prior, size = outlines.leaves["prior"] / PRIOR_STEPS, outlines.leaves["size"].astype(np.int64)
+def second_measures(
+    blocks: Blocks, outlines: Outlines, site: SiteStatistics, carried: Array, names: list[str]
+) -> Measures:
+    """What the second trees read. `carried` has a column for each of the page measures in `names`."""
+    size = outlines.leaves["size"].astype(np.int64)
+    belief = 1 - _DISCOUNT * _boilerplate(blocks, size, site)
+    prior = belief * outlines.leaves["prior"] / PRIOR_STEPS
+    vote = belief * site.path["vote"] / site.path["pages"] / PRIOR_STEPS
+    measures: Measures = dict(zip(names, carried.T, strict=False))
+    measures["page_path_prior"] = belief * site.page_vote
+    return measures | _context(blocks, size, prior) | _site(blocks, outlines, site, vote)
+
+
+def _boilerplate(blocks: Blocks, size: Array, site: SiteStatistics) -> Floats:
+    """From 0 to 1. Text that most pages repeat is boilerplate, unless it is a short label among the page's own text."""
+    repeats = np.clip((site.repeat_share - 0.3) / 0.4, 0, 1) * (site.text["pages"] > 2)
+    own_share = ratio(blocks.sums(np.rint(size * (1 - repeats))), blocks.sums(size))[blocks.of_leaf]
+    return np.asarray(repeats * np.maximum(np.clip(size / _LONGEST_LABEL - 0.5, 0, 1), own_share < 0.1))
+
+
+def _context(blocks: Blocks, size: Array, prior: Floats) -> Measures:
     mass = np.rint(prior * size)
     page_mass = blocks.page_sums(mass)
     back, on = blocks.distances_to(prior > 0.6)
@@ -22,7 +44,6 @@ def context_measures(blocks: Blocks, outlines: Outlines, own_path_vote: Floats) 
     block_mass = blocks.sums(mass)
     return {
         "prior": prior,
-        "page_path_prior": own_path_vote,
         "page_content": page_mass,
         "content_share": ratio(size, page_mass + 50),
         "content_before": ratio(blocks.sums_before(mass), page_mass),
@@ -35,16 +56,15 @@ def context_measures(blocks: Blocks, outlines: Outlines, own_path_vote: Floats) 
     }
 
 
-def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> Measures:
+def _site(blocks: Blocks, outlines: Outlines, site: SiteStatistics, vote: Floats) -> Measures:
     """All are missing for a page that is alone, or that shares no layout with its site."""
     size, path, ending = outlines.leaves["size"].astype(np.int64), site.path, site.ending
     pages = site.pages[blocks.leaf_page]
     others = np.maximum(pages - 1, 1)
-    vote = path["vote"] / path["pages"] / PRIOR_STEPS
-    repeats = site.text["pages"] - 1
-    own_size = size * (repeats < 0.3 * others)
+    repeats, is_own = site.text["pages"] - 1, site.repeat_share < 0.3
+    own_size = size * is_own
     fit = ratio(blocks.page_sums(path["pages"] > 1), blocks.page_sums(np.ones(len(size))))
-    own_prose = np.rint(site.admj * (size - outlines.leaves["link_size"]) * (repeats < 0.3 * others))
+    own_prose = np.rint(site.admj * (size - outlines.leaves["link_size"]) * is_own)
     block_prose, page_prose = blocks.sums(own_prose), blocks.page_sums(own_prose)
     main = best_in_each(blocks.page, blocks.sums(np.rint((2 * vote - 1) * own_size)), len(blocks.roots))
     measures = {
@@ -54,7 +74,7 @@ def site_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> M
         "mean_entropy": site.mean_entropy / np.log(np.maximum(path["pages"], 2)),
         "joint_entropy": site.joint_entropy / np.log(np.maximum(path["pages"], 2)),
         "admj_over_body": site.admj - blocks.body_values(site.admj)[blocks.leaf_page],
-        "repeat_share": repeats / others,
+        "repeat_share": site.repeat_share,
         "repeat_share_at_path": repeats / np.maximum(path["pages"] - 1, 1),
         "path_share": (path["pages"] - 1) / others,
         "path_size_vote": path["sized_prior"] / path["size"].clip(1) / PRIOR_STEPS,

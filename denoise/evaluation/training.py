@@ -10,9 +10,9 @@ import numpy as np
 
 from denoise.arrays import Bools, Floats
 from denoise.content.decision import is_in_doubt, opening_odds
-from denoise.content.judgement import second_measures
 from denoise.content.lexicon import lexicon_measures
 from denoise.content.model import Model, Trees, as_carried, matrix
+from denoise.content.site_measures import second_measures
 from denoise.content.text_measures import Measures
 from denoise.errors import UsageError
 from denoise.evaluation.training_lexicon import learn_lexicons
@@ -34,7 +34,7 @@ _COMMON: dict[str, Any] = {
     "verbosity": -1,
 }
 PAGE_TREES = {"num_iterations": 90, "num_leaves": 31, "learning_rate": 0.13}
-SITE_TREES = {"num_iterations": 50, "num_leaves": 31, "learning_rate": 0.11, "min_data_in_leaf": 150}
+SITE_TREES = {"num_iterations": 70, "num_leaves": 48, "learning_rate": 0.1}
 CARRIED = """size link_share line_size tag gap words number_share copies in_title after_headline
     with_headline_share path_leaves path_link_share block1_link_share wording closest_label worst_label all_labels
     in_comment_hint in_byline_hint in_caption_hint in_product_hint in_quote_hint record_twins outer_record_group_share

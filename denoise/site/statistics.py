@@ -23,6 +23,8 @@ class SiteStatistics:
     text: dict[str, Floats]
     # The mean prior of the leaves at its path on its own page, by size.
     page_vote: Floats
+    # The share of the site's other pages that have its text.
+    repeat_share: Floats
     mean_entropy: Floats
     joint_entropy: Floats
     admj: Floats
@@ -33,16 +35,19 @@ def site_statistics(outlines: Outlines, profiles: Sequence[Profile | None]) -> S
     sampled = [bool(p and p.has_sampled(a)) for p, a in zip(profiles, outlines.article.tolist(), strict=True)]
     keywords, paths, endings, texts = (_site_sums(rows, table, profiles, sampled) for table, rows in enumerate(own[:4]))
     path = dict(zip(PATH_COLUMNS, paths.take(own.paths.row, axis=1), strict=True))
+    text = dict(zip(TEXT_COLUMNS, texts.take(own.texts.row, axis=1), strict=True))
+    pages = np.array([p.pages + (not s) if p else 1 for p, s in zip(profiles, sampled, strict=True)])
     leaves = len(outlines.leaves)
     total = np.bincount(own.keyword_leaf, entropy(keywords[0], keywords[1]).take(own.keywords.row), leaves)
     mean_entropy = total / np.bincount(own.keyword_leaf, minlength=leaves)
     joint_entropy = entropy(path["words"], path["c_log_c"])
     return SiteStatistics(
-        pages=np.array([p.pages + (not s) if p else 1 for p, s in zip(profiles, sampled, strict=True)]),
+        pages=pages,
         sampled=np.array(sampled),
         path=path,
         ending=dict(zip(ENDING_COLUMNS, endings.take(own.endings.row, axis=1), strict=True)),
-        text=dict(zip(TEXT_COLUMNS, texts.take(own.texts.row, axis=1), strict=True)),
+        text=text,
+        repeat_share=(text["pages"] - 1) / np.maximum(pages - 1, 1).repeat(np.diff(outlines.leaf_bounds)),
         page_vote=own.paths.values[PATH_COLUMNS.index("vote")].take(own.paths.row) / PRIOR_STEPS,
         mean_entropy=mean_entropy,
         joint_entropy=joint_entropy,

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from denoise import schemas
-from denoise.arrays import Bools, Floats, Ints, offsets_of, owners, running_total, slices
+from denoise.arrays import Bools, Ints, offsets_of, owners, running_total, slices
 from denoise.content.body import Bodies
 from denoise.content.document import keywords_of, render
 from denoise.content.judgement import Judgement, judge
@@ -54,8 +54,7 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     ends = (np.frombuffer(plain, np.uint8) == 0).nonzero()[0]
     texts = slices(plain, np.append(0, ends + 1)[:-1], ends)
     characters = pc.utf8_length(texts).to_numpy()
-    repeat_share = (site.text["pages"] - 1) / np.maximum(site.pages[page] - 1, 1)
-    repeats = (repeat_share >= _TEMPLATE_SHARE) & (site.text["pages"] >= _TEMPLATE_PAGES)
+    repeats = (site.repeat_share >= _TEMPLATE_SHARE) & (site.text["pages"] >= _TEMPLATE_PAGES)
 
     columns = {name: batch[name] for name in schemas.CLEANED.names if name in batch.schema.names}
     columns |= render(bodies, judgement.kept)
@@ -68,7 +67,7 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     columns["keywords"] = (
         keywords_of(columns["text"].to_pylist(), toolkit.segmenter) if config.output.keywords else nothing
     )
-    columns["leaves"] = _leaves(bodies, judgement, texts, repeat_share) if config.output.leaves else nothing
+    columns["leaves"] = _leaves(bodies, judgement, texts) if config.output.leaves else nothing
     return CleanedPages(pa.RecordBatch.from_pydict(columns, schemas.CLEANED), bodies, judgement, is_template)
 
 
@@ -97,7 +96,7 @@ def _longest(texts: pa.Array, size: Ints, chosen: Bools, leaf_bounds: Ints) -> p
     return pa.ListArray.from_arrays(running_total(is_top)[bounds], pc.utf8_slice_codeunits(texts.take(top), 0, 300))
 
 
-def _leaves(bodies: Bodies, judgement: Judgement, texts: pa.Array, repeat_share: Floats) -> pa.Array:
+def _leaves(bodies: Bodies, judgement: Judgement, texts: pa.Array) -> pa.Array:
     bounds, site = bodies.blocks.leaf_bounds, judgement.site
     fields = {
         "leaf_index": np.arange(len(texts)) - bounds[bodies.blocks.leaf_page],
@@ -106,7 +105,7 @@ def _leaves(bodies: Bodies, judgement: Judgement, texts: pa.Array, repeat_share:
         "mean_entropy": site.mean_entropy,
         "joint_entropy": site.joint_entropy,
         "admj": site.admj,
-        "repeat_share": repeat_share,
+        "repeat_share": site.repeat_share,
         "score": judgement.score,
         "kept": judgement.kept,
     }
