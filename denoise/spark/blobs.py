@@ -16,7 +16,7 @@ def labelled_blobs(rows: DataFrame, labels: list[str], blob: str) -> "RDD[tuple[
     context: Any = rows.sparkSession.sparkContext
     framed: Any = rows.selectExpr(f"concat(binary(to_json(struct({', '.join(labels)}))), X'0A', {blob})")
     arrays = getattr(framed._jdf, "as")(context._jvm.Encoders.BINARY()).javaRDD()
-    return RDD(arrays, context, NoOpSerializer()).map(_split)  # type: ignore[no-untyped-call]
+    return RDD(arrays, context, NoOpSerializer()).map(_split)
 
 
 def _split(framed: bytes) -> tuple[list[Any], bytes]:
