@@ -37,7 +37,10 @@ class Forest:
 
     def nearest(self, chosen: Bools) -> Ints:
         """For each node, itself or else its closest ancestor that is chosen; its root if there is none."""
-        return self.inherit(np.arange(len(self), dtype=np.int32) * (chosen | self.is_root), np.maximum).astype(np.intp)
+        found = np.where(chosen, np.arange(len(self)), self.parent)
+        for _ in self._jumps[1:]:
+            found = found.take(found)
+        return found
 
     def keeping(self, chosen: Bools) -> tuple["Forest", Ints]:
         """The forest of the chosen nodes, which must include the roots, and each node's nearest node in it."""

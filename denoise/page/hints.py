@@ -85,7 +85,7 @@ for _hint, _names in _TAGS.items():
     HINTS_OF_TAG[[CODES[name] for name in _names.split()]] = _hint
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def hints_of_word(word: bytes) -> int:
     """The hints in one word of a class, id, role or itemprop."""
     parts = b"\n".join(_CAMEL_CASE_PART.findall(word[:_LONGEST_WORD])).lower()

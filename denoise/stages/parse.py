@@ -30,7 +30,7 @@ from denoise.tables.table import Found, OversizedTable, Table
 Row = dict[str, Any]
 
 # Large enough to spread the fixed cost of array operations, and small enough to stay near the processor's caches.
-_BATCH_BYTES = 4 << 20
+_BATCH_BYTES = 6 << 20
 _BATCH_RECORDS = 256
 
 
