@@ -100,6 +100,7 @@ CLEANED = pa.schema(
         *_CAPTURE,
         *METADATA,
         *_CONTENT,
+        ("text_chars", pa.int32()),
         # A sketch of `text` for finding near copies; null when the text is too short to be a copy.
         ("signature", pa.binary()),
         # The longest dropped lines that most of the site repeats. Only sampled pages have them.

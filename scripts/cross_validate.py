@@ -12,13 +12,18 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from denoise.config import Config
+from denoise.api import Page, clean_pages
+from denoise.config import Config, Model
 from denoise.evaluation.labelled import read_labelled
 from denoise.evaluation.measures import Score, content_score, without_headlines
 from denoise.evaluation.training import train
@@ -41,42 +46,52 @@ def train_folds(folds: list[list[Example]], output: Path) -> None:
         (output / f"model-{fold}.json.gz").write_bytes(train(others).to_bytes())
 
 
-def extract(command: list[str], examples: list[Example], urls: list[str], work: Path, result: Path) -> Texts:
-    """Run a job over the pages, which it sees under `urls`."""
-    (work / "crawl").mkdir(parents=True, exist_ok=True)
-    captures = [example.capture for example in examples]
-    pages = {"url": urls, "html": [c.body for c in captures], "content_type": [c.content_type for c in captures]}
-    pq.write_table(pa.table(pages), work / "crawl" / "pages.parquet", row_group_size=100)
-    subprocess.run([sys.executable, *command], check=True, stdout=subprocess.DEVNULL)
+def run_job(system: str, examples: list[Example], model: Path, work: Path) -> list[str]:
+    """Each page's text, from a Spark job."""
+    crawl, run = work / "crawl", work / "run"
+    crawl.mkdir(parents=True)
+    pages = [{"url": c.url, "html": c.body, "content_type": c.content_type} for c in (e.capture for e in examples)]
+    pq.write_table(pa.Table.from_pylist(pages), crawl / "pages.parquet", row_group_size=100)
+    if system in PEERS:
+        command, result = [Path(__file__).with_name("peer_job.py"), system, crawl, run], run
+    else:
+        command = ["-m", "denoise", "run", crawl, "--output", run, "--set", f"model.path={model}"]
+        result = run / "documents"
+    subprocess.run([sys.executable, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
     found = dict(zip(*pq.read_table(result, columns=["url", "text"]).to_pydict().values(), strict=True))
-    return {capture.url: found.get(url) or "" for capture, url in zip(captures, urls, strict=True)}
+    return [found.get(example.capture.url) or "" for example in examples]
 
 
-def urls_in_sites_of(pages: int, examples: list[Example]) -> list[str]:
+def run_here(system: str, examples: list[Example], model: Path) -> list[str]:
+    """Each page's text, from the Python API, which gives the job's results sooner."""
+    urls = [example.capture.url for example in examples]
+    if system.startswith("site-of-"):
+        urls = in_sites_of(int(system.removeprefix("site-of-")), urls)
+    config = Config(method="admj" if system == "admj" else "model", model=Model(path=str(model)))
+    pages = (Page(url, e.capture.body, e.capture.content_type) for url, e in zip(urls, examples, strict=True))
+    found = {document.url: document.text for document in clean_pages(pages, config)}
+    return [found.get(url, "") for url in urls]
+
+
+def in_sites_of(pages: int, urls: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     renamed = {}
-    for url in sorted((example.capture.url for example in examples), key=doc_id_of):
-        renamed[url] = url.replace("://", f"://{seen[host_of(url)] // pages}.", 1)
+    for url in sorted(urls, key=doc_id_of):
+        renamed[url] = url.replace("://", f"://part{seen[host_of(url)] // pages}.", 1)
         seen[host_of(url)] += 1
-    return [renamed[example.capture.url] for example in examples]
+    return [renamed[url] for url in urls]
 
 
 def run_system(system: str, folds: list[list[Example]], output: Path) -> Texts:
-    texts: Texts = {}
-    for fold, examples in enumerate(folds):
-        work = output / system / f"fold-{fold}"
-        urls = [example.capture.url for example in examples]
-        if system.startswith("site-of-"):
-            urls = urls_in_sites_of(int(system.removeprefix("site-of-")), examples)
-        if system in PEERS:
-            command = [str(Path(__file__).with_name("peer_job.py")), system, str(work / "crawl"), str(work / "run")]
-            texts |= extract(command, examples, urls, work, work / "run")
-        else:
-            command = ["-m", "denoise", "run", str(work / "crawl"), "--output", str(work / "run")]
-            command += ["--method", "admj" if system == "admj" else "model"]
-            command += ["--set", f"model.path={output / f'model-{fold}.json.gz'}"]
-            texts |= extract(command, examples, urls, work, work / "run" / "documents")
-    (output / system / "documents").mkdir()
+    models = [output / f"model-{fold}.json.gz" for fold in range(len(folds))]
+    if system == "model" or system in PEERS:
+        works = [output / system / f"fold-{fold}" for fold in range(len(folds))]
+        found = list(map(partial(run_job, system), folds, models, works))
+    else:
+        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+            found = list(pool.map(partial(run_here, system), folds, models))
+    texts = {example.capture.url: text for example, text in zip(chain(*folds), chain(*found), strict=True)}
+    (output / system / "documents").mkdir(parents=True)
     table = pa.table({"url": list(texts), "text": list(texts.values())})
     pq.write_table(table, output / system / "documents" / "texts.parquet")
     return texts

@@ -174,7 +174,7 @@ def bands_for(similarity: float) -> int:
 
 def _similar(left: str, right: str, similarity: float) -> str:
     agreeing = f"filter(sequence(1, {SIGNATURE_BYTES}), i -> substr({left}, i, 1) = substr({right}, i, 1))"
-    return f"size({agreeing}) >= {bytes_to_agree(similarity)}"
+    return f"({left} = {right} OR size({agreeing}) >= {bytes_to_agree(similarity)})"
 
 
 def _timestamp(time: datetime) -> str:

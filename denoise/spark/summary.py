@@ -23,7 +23,7 @@ _KEEP_NULLS = "map('ignoreNullFields', 'false')"
 
 # Naming the tables' fields one by one keeps their rows from being read.
 _CLEANED = """
-    SELECT outcome, site, language, warnings, page_chars, coalesce(length(text), 0) AS text_chars, template_text,
+    SELECT outcome, site, language, warnings, page_chars, text_chars, template_text,
            tables.form AS forms, tables.is_sensor AS sensors, tables.in_content AS contents
     FROM {cleaned}
 """

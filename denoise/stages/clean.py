@@ -60,6 +60,7 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     columns |= render(bodies, judgement.kept)
     columns["tables"], is_template = _placed_tables(batch["tables"], bounds, characters, judgement.kept, repeats)
     columns["page_chars"] = np.diff(running_total(characters)[bounds])
+    columns["text_chars"] = pc.utf8_length(columns["text"])
     columns["site_pages"] = [profile.pages if profile else 1 for profile in profiles]
     columns["signature"] = signatures(columns["text"], config.duplicates)
     columns["template_text"] = _longest(texts, characters, repeats & ~judgement.kept & site.sampled[page], bounds)

@@ -17,7 +17,7 @@ def summary_of(spark, parsed=(), cleaned=(), marks=()):
 
 
 def page(site, text, **more):
-    return {"outcome": "page", "site": site, "text": text, "page_chars": 10, **more}
+    return {"outcome": "page", "site": site, "text_chars": len(text), "page_chars": 10, **more}
 
 
 def reject(offset, reason="too_deep", scope="record", **more):
