@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from functools import lru_cache
@@ -84,18 +84,12 @@ def clean_pages(pages: Iterable[Page], config: Config | None = None) -> list[Doc
     """Learn the sites of these pages from them, and clean them. One that yields nothing is left out with a warning."""
     toolkit = Toolkit.load(config or Config())
     batches, losses = _parse(pages, toolkit)
-    for loss in losses:
-        warnings.warn(loss, stacklevel=2)
-    profiles = _learn(batches, toolkit.config.profiles.sample_pages)
-    return [
-        document
-        for batch in batches
-        for document in _documents(batch, [profiles.get(site) for site in batch["site"].to_pylist()], toolkit)
-    ]
+    _warn(losses)
+    return _documents(batches, _learn(batches, toolkit.config.profiles.sample_pages).get, toolkit)
 
 
 class Cleaner:
-    """Cleans one page at a time with the profiles and settings of a complete run."""
+    """Cleans pages with the profiles and settings of a complete run."""
 
     def __init__(self, run: str | PathLike[str]) -> None:
         stored = StoredRun(fspath(run))
@@ -108,9 +102,19 @@ class Cleaner:
         batches, losses = _parse([page], self._toolkit)
         if not batches:
             raise DenoiseError("; ".join(losses))
-        for loss in losses:
-            warnings.warn(loss, stacklevel=2)
-        return _documents(batches[0], [self._profile_of(batches[0]["site"][0].as_py())], self._toolkit)[0]
+        _warn(losses)
+        return _documents(batches, self._profile_of, self._toolkit)[0]
+
+    def clean_pages(self, pages: Iterable[Page]) -> list[Document]:
+        """Several times faster than one page at a time. One that yields nothing is left out with a warning."""
+        batches, losses = _parse(pages, self._toolkit)
+        _warn(losses)
+        return _documents(batches, self._profile_of, self._toolkit)
+
+
+def _warn(losses: list[str]) -> None:
+    for loss in losses:
+        warnings.warn(loss, stacklevel=3)
 
 
 def _records(pages: Iterable[Page], config: Config) -> Iterator[Record]:
@@ -153,6 +157,9 @@ def _learn(batches: list[pa.RecordBatch], sample_pages: int) -> dict[str, Profil
     }
 
 
-def _documents(batch: pa.RecordBatch, profiles: list[Profile | None], toolkit: Toolkit) -> list[Document]:
-    cleaned = clean(batch, profiles, toolkit).select([field.name for field in fields(Document)])
-    return [Document(**row) for row in cleaned.to_pylist()]
+def _documents(
+    batches: list[pa.RecordBatch], profile_of: Callable[[str], Profile | None], toolkit: Toolkit
+) -> list[Document]:
+    names = [field.name for field in fields(Document)]
+    cleaned = (clean(batch, list(map(profile_of, batch["site"].to_pylist())), toolkit) for batch in batches)
+    return [Document(**row) for batch in cleaned for row in batch.select(names).to_pylist()]

@@ -5,7 +5,7 @@ from typing import Any
 
 from denoise.errors import UsageError
 
-# Raise this when profiles, outlines or the index change, so that an older run is refused and not misread.
+# Raise this when profiles, outlines or the index change, and migrate the older format: stored runs must keep opening.
 FORMAT = 1
 
 SUCCESS = "_SUCCESS"

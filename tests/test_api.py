@@ -57,6 +57,7 @@ def test_a_list_of_pages_gives_the_jobs_documents(pages: list[Page], sample_run:
 def test_a_stored_profile_gives_the_jobs_documents(pages: list[Page], sample_run: Path) -> None:
     cleaner = Cleaner(sample_run)
     assert_same_as_run([cleaner.clean(page) for page in pages], sample_run)
+    assert_same_as_run(cleaner.clean_pages(pages), sample_run)
     assert cleaner.clean(page("unknown.example", 0)).site_pages == 1
     with pytest.raises(DenoiseError, match="other_media_type"):
         cleaner.clean(IMAGE)

@@ -34,8 +34,8 @@ class InputFile:
     mtime: int
 
 
-def list_inputs(inputs: Sequence[str], config: Config) -> list[InputFile]:
-    """Every input file once, in sorted order."""
+def list_inputs(inputs: Sequence[str], config: Config, outside: Sequence[str] = ()) -> list[InputFile]:
+    """Every input file once, in sorted order. `outside` names folders that may lie among them, such as the output."""
     files: list[InputFile] = []
     with ThreadPoolExecutor(_THREADS) as pool:
         for uri in inputs:
@@ -46,7 +46,10 @@ def list_inputs(inputs: Sequence[str], config: Config) -> list[InputFile]:
             else:
                 files += [file for each in pool.map(_required, _locate(names, found[0].uri)) for file in each]
         distinct = {_identity(file.uri): file for file in sorted(files, reverse=True)}
-        files = sorted(distinct.values())
+        excluded = tuple(f"{_identity(folder.removeprefix('file://').rstrip('/'))}/" for folder in outside)
+        files = sorted(file for identity, file in distinct.items() if not identity.startswith(excluded))
+        if distinct and not files:
+            raise UsageError("the input lies inside the output folder, or the previous one")
         list(pool.map(lambda file: _check_columns(file.uri, config), files))
     return files
 

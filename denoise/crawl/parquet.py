@@ -74,6 +74,9 @@ def read_parquet(source: Source, source_file: str, start: int, end: int, config:
             yield Reject("file", source_file, None, None, "corrupt_parquet", str(error))
         return
     edges = _group_edges(file)
+    if start == 0 and edges[-1] != file.metadata.num_rows:
+        message = f"the footer counts {file.metadata.num_rows:,} rows, and its row groups {edges[-1]:,}"
+        yield Reject("file", source_file, None, None, "corrupt_parquet", message)
     rows = [edges[-1] * min(position, source.size) // source.size for position in (start, end)]
     if file.num_row_groups >= _MANY_GROUPS:
         rows = [next(edge for edge in edges if edge >= row) for row in rows]

@@ -42,7 +42,7 @@ class Job:
 def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     """Return the content of report.json. A run that fails a check writes it too, and then raises CheckError."""
     started = datetime.now(UTC)
-    files = list_inputs(job.inputs, job.config)
+    files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
     toolkit = Toolkit.load(job.config)
     progress.begin("start Spark")

@@ -75,3 +75,12 @@ def test_missing_input_is_named(root: Path, name: str, message: str, monkeypatch
 def test_unknown_scheme_names_the_known_ones() -> None:
     with pytest.raises(UsageError, match="s3://"):
         list_inputs(["tape://crawl.warc"], Config())
+
+
+def test_an_output_folder_among_the_input_is_not_input(root: Path) -> None:
+    before = list_inputs([str(root)], Config())
+    (root / "out").mkdir()
+    (root / "out" / "report.json").write_text("{}")
+    assert list_inputs([str(root)], Config(), outside=[f"{root}/out/"]) == before
+    with pytest.raises(UsageError, match="inside the output"):
+        list_inputs([str(root / "out")], Config(), outside=[str(root / "out")])

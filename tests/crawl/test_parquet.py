@@ -95,3 +95,11 @@ def test_damaged_row_group_loses_only_its_rows(tmp_path: Path) -> None:
 def test_cut_off_file_is_one_reject(tmp_path: Path) -> None:
     path = saved(tmp_path, write_pages(tmp_path / "pages", 30, 10).read_bytes()[:-99])
     assert reasons(read_all(path, split_bytes=999)) == ["corrupt_parquet"]
+
+
+def test_footer_that_miscounts_a_row_group_is_a_reject(tmp_path: Path) -> None:
+    data = write_pages(tmp_path / "pages", 50, 29).read_bytes()
+    # The last group's count of 21 rows, in Thrift's compact form.
+    before, _, after = data.rpartition(b"\x16\x2a")
+    records = read_all(saved(tmp_path, before + b"\x16\x02" + after))
+    assert (len(urls(records)), reasons(records)) == (30, ["corrupt_parquet"])
