@@ -71,8 +71,8 @@ def test_storage_that_fails_stops_the_run_and_rejects_nothing(
     files = [write_warc(tmp_path / f"{name}.warc.gz", site(f"{name}.example", 2)) for name in "ab"]
     list_inputs = job.list_inputs
 
-    def list_and_unmount(*arguments):
-        listed = list_inputs(*arguments)
+    def list_and_unmount(*arguments, **options):
+        listed = list_inputs(*arguments, **options)
         files[1].unlink()
         return listed
 
