@@ -28,9 +28,15 @@ def second_measures(
     return measures | _context(blocks, size, prior) | _site(blocks, outlines, site, vote)
 
 
+def _repeat_share_here(blocks: Blocks, site: SiteStatistics) -> Floats:
+    """A headline that every page's sidebar quotes does not repeat at its own path. e^entropy counts the pages there."""
+    others = np.maximum(site.pages - 1, 1)[blocks.leaf_page]
+    return np.asarray(np.minimum(site.repeat_share, np.expm1(site.mean_entropy) / others))
+
+
 def _boilerplate(blocks: Blocks, size: Array, site: SiteStatistics) -> Floats:
     """From 0 to 1. Text that most pages repeat is boilerplate, unless it is a short label among the page's own text."""
-    repeats = np.clip((site.repeat_share - 0.3) / 0.4, 0, 1) * (site.text["pages"] > 2)
+    repeats = np.clip((_repeat_share_here(blocks, site) - 0.3) / 0.4, 0, 1) * (site.text["pages"] > 2)
     own_share = ratio(blocks.sums(np.rint(size * (1 - repeats))), blocks.sums(size))[blocks.of_leaf]
     return np.asarray(repeats * np.maximum(np.clip(size / _LONGEST_LABEL - 0.5, 0, 1), own_share < 0.1))
 
@@ -61,7 +67,7 @@ def _site(blocks: Blocks, outlines: Outlines, site: SiteStatistics, vote: Floats
     size, path, ending = outlines.leaves["size"].astype(np.int64), site.path, site.ending
     pages = site.pages[blocks.leaf_page]
     others = np.maximum(pages - 1, 1)
-    repeats, is_own = site.text["pages"] - 1, site.repeat_share < 0.3
+    repeats, is_own = site.text["pages"] - 1, _repeat_share_here(blocks, site) < 0.3
     own_size = size * is_own
     fit = ratio(blocks.page_sums(path["pages"] > 1), blocks.page_sums(np.ones(len(size))))
     own_prose = np.rint(site.admj * (size - outlines.leaves["link_size"]) * is_own)

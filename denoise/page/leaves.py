@@ -1,6 +1,6 @@
 """Cuts visible text into leaves: the units that are scored, and kept or dropped.
 
-A leaf ends at a block, at a line break, and at a field: a labelled inline element, such as a date or a price, in a
+A leaf ends at a block, at a line break, and at a field: an inline element with a hint, such as a date or a price, in a
 block that has no sentence of its own. Preformatted text is one leaf.
 """
 
@@ -34,7 +34,6 @@ LEAF_END, LINK_START, LINK_END = "\0", "\x01", "\x02"
 _PRE_SPACE, _PRE_TAB, _PRE_NEWLINE, _RAISED = b"\x03", b"\x04", b"\x05", b"\x06"
 
 _HOLDS_FIELDS = tag_set("body div li td dd section article header footer aside form main nav center")
-_ALWAYS_A_FIELD = tag_set("button label time")
 _BREAKS_CODE_LINE = tag_set("div p li tr")
 _INVISIBLE = [(character.encode(), b"") for character in "\u00ad\u200b\ufeff"]
 _REWRITES = (*TEXT_ESCAPES, *_INVISIBLE, ("\u00a0".encode(), b" "))
@@ -158,7 +157,7 @@ def cut_leaves(elements: Elements, runs: Runs, hidden: Bools, link: Ints, overri
 def _fields(elements: Elements, runs: Runs, is_block: Bools) -> Bools:
     own_text = np.bincount(runs.element, runs.ink, len(elements))
     is_loose = (_HOLDS_FIELDS[elements.tag] & (own_text < 12))[elements.parent]
-    fields: Bools = ~is_block & is_loose & ((elements.name != 0) | _ALWAYS_A_FIELD[elements.tag])
+    fields: Bools = ~is_block & is_loose & (elements.hints != 0)
     return fields
 
 

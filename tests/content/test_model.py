@@ -63,6 +63,14 @@ def test_one_article_under_several_urls_is_sampled_once():
     assert articles[-1] != articles[0]
 
 
+def test_an_article_that_every_sidebar_quotes_is_kept_on_its_own_page():
+    featured = story(0)[1]
+    sidebar = f"<aside class=featured>{''.join(f'<div>{paragraph}</div>' for paragraph in featured)}</aside>"
+    first, *others = documents([story(0)[0], *(story(number, after=sidebar)[0] for number in range(1, 8))])
+    assert_clean(first, featured)
+    assert not any(featured[0] in document["text"] for document in others)
+
+
 def test_labels_and_code_that_every_article_repeats_are_content():
     repeated = "<h2>Parameters</h2><pre>import tides\ntides.load()</pre>"
     for document in documents([story(number, body=repeated)[0] for number in range(8)]):

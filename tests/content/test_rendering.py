@@ -58,7 +58,7 @@ def test_markdown_keeps_structure(page, markdown):
             "<p>{}<br>{}</p>",
             "<h2>{}</h2><blockquote>{}</blockquote>",
             "<ul><li>{}<a href='/a?b=&amp;copy;'>{}</a></ul>",
-            "<div><span class=a>{}</span><span class=b>{}</span></div>",
+            "<div><span class=date>{}</span><span class=price>{}</span></div>",
             "<table><tr><td>{}<td>{}</table>",
             TABLE.replace("Tern", "{}").replace("Gull<", "{}<"),
             "<pre>{}\n{}</pre>",

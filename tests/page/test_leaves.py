@@ -16,7 +16,7 @@ ARTICLE = f"<p>{OPENING}</p><p>{MIDDLE}</p>"
         ("<p><b>W</b>alk<i>ers</i> <i>came</i>\n  early</p>", ["Walkers came early"]),
         ("<p><span>渡轮</span><span>今夏</span>加开</p>", ["渡轮今夏加开"]),
         ("<div>before<p>inside</p>after<br>below</div>", ["before", "inside", "after", "below"]),
-        ("<div><span class=by>Desk</span> <time>1 May</time></div>", ["Desk", "1 May"]),
+        ("<div><span class=byline>Desk</span> <time>1 May</time></div>", ["Desk", "1 May"]),
         ("<div>A sentence with a <span class=term>term</span> in it</div>", ["A sentence with a term in it"]),
         ("<p>\u3000\u3000a&nbsp;&nbsp;b\u00adc \u200b</p>", ["a bc"]),
         ("<p>&amp;lt; &lt;b&gt;</p>", ["&lt; <b>"]),
