@@ -42,9 +42,9 @@ class Reason(NamedTuple):
     weight: float
 
 
-def main_reasons(page_shares: dict[str, Floats], site_shares: dict[str, Floats], opening: Floats) -> list[list[Reason]]:
-    """The opening odds are owed to the page's trees, and are shared out among the measures that pushed the same way."""
-    debt = opening + site_shares[_PAGE_ALONE]
+def main_reasons(page_shares: dict[str, Floats], site_shares: dict[str, Floats]) -> list[list[Reason]]:
+    """What is owed to the page's own opinion is shared out among the measures that pushed it that way."""
+    debt = site_shares[_PAGE_ALONE]
     agreeing = {name: np.maximum(share * np.sign(debt), 0) for name, share in page_shares.items()}
     whole = np.maximum(sum(agreeing.values()), 1e-9)
     shares: list[tuple[str, Floats]] = [(name, debt * share / whole) for name, share in agreeing.items()]

@@ -55,6 +55,11 @@ def _reasons(parsed: ParsedPages, cleaned: CleanedPages, threshold: float, toolk
     judgement, model = cleaned.judgement, toolkit.model
     if not judgement.measures:
         return [[Reason("its ADMJ against that of <body>", admj - threshold)] for admj in judgement.score.tolist()]
-    doubted = is_in_doubt(judgement.measures)
-    corrections = {name: share * doubted for name, share in model.site_trees.contributions(judgement.measures).items()}
-    return main_reasons(model.page_trees.contributions(parsed.measures), corrections, opening_odds(judgement.measures))
+    measures, doubted = judgement.measures, is_in_doubt(judgement.measures)
+    shares = {name: share * doubted for name, share in model.site_trees.contributions(measures).items()}
+    # The opening odds build up in three steps: the page alone, the discount for repeated text, and the vote.
+    alone, discounted = (opening_odds({"prior": p, "path_vote": p}) for p in (parsed.prior, measures["prior"]))
+    shares["prior"] += alone
+    shares["repeat_share"] += discounted - alone
+    shares["path_vote"] += opening_odds(measures) - discounted
+    return main_reasons(model.page_trees.contributions(parsed.measures), shares)
