@@ -109,3 +109,9 @@ def unpack(packed: bytes) -> Sequence[memoryview]:
         parts.append(view[start : start + size])
         start += size
     return parts
+
+
+def joined_records(parts: Sequence[memoryview], dtype: np.dtype[np.generic]) -> tuple[Array, Ints]:
+    """Unpacked parts as one array, and the bounds of each part in it."""
+    bounds = running_total(np.array([len(part) for part in parts])) // dtype.itemsize
+    return np.frombuffer(bytearray().join(parts), dtype), bounds

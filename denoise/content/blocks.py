@@ -63,6 +63,11 @@ class Blocks(Forest):
         total = running_total(of_leaves.astype(np.int64))
         return np.asarray(total[self.end] - total[self.first])
 
+    def close_sums(self, of_leaves: Array) -> Array:
+        """The sum over each block's own leaves, plus half of that over its children's own."""
+        direct = np.bincount(self.of_leaf, of_leaves, len(self))
+        return direct + np.bincount(self.parent, direct * ~self.is_root, len(self)) / 2
+
     def page_sums(self, of_leaves: Array) -> Array:
         """For each leaf, the sum over its page."""
         return np.bincount(self.leaf_page, of_leaves, len(self.roots))[self.leaf_page]

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Array, Ints, joined, offsets_of, pack, running_total, unpack
+from denoise.arrays import Array, Ints, joined, joined_records, offsets_of, pack, unpack
 from denoise.content.blocks import Blocks
 from denoise.content.shapes import CONTAINER, SHAPE, shapes_of
 from denoise.page.batch import PageBatch
 from denoise.page.images import find_images
+from denoise.page.leaves import leaf_starts
 from denoise.page.markup import unescape
 from denoise.page.tags import CODES
 from denoise.page.urls import absolute_url
@@ -30,6 +31,7 @@ class Bodies:
     blocks: Blocks
     # As in `Leaves.marked_text`.
     marked_text: bytes
+    text_bounds: Ints
     shapes: Array
     containers: Array
     verdict: Ints
@@ -51,15 +53,15 @@ class Bodies:
         text, leaves, blocks, containers, carried, bases, hrefs, images, image_leaves, paths = zip(
             *map(unpack, packed), strict=True
         )
-        leaf, leaf_bounds = _records(leaves, _LEAF)
-        block, block_bounds = _records(blocks, _BLOCK)
-        container, container_bounds = _records(containers, CONTAINER)
-        image_leaf, image_bounds = _records(image_leaves, np.dtype("<i4"))
+        leaf, leaf_bounds = joined_records(leaves, _LEAF)
+        block, block_bounds = joined_records(blocks, _BLOCK)
+        container, container_bounds = joined_records(containers, CONTAINER)
+        image_leaf, image_bounds = joined_records(image_leaves, np.dtype("<i4"))
 
         def in_batch(indexes: Array, of: Ints, into: Ints) -> Ints:
             return np.asarray(indexes + into[:-1].repeat(np.diff(of)))
 
-        shapes = leaf["shape"].copy()
+        marked_text, shapes = b"".join(text), leaf["shape"].copy()
         shapes["container"] = in_batch(shapes["container"], leaf_bounds, container_bounds)
         container["parent"] = in_batch(container["parent"], container_bounds, container_bounds)
         return cls(
@@ -69,7 +71,8 @@ class Bodies:
                 in_batch(block["end"], block_bounds, leaf_bounds),
                 in_batch(leaf["block"], leaf_bounds, block_bounds),
             ),
-            marked_text=b"".join(text),
+            marked_text=marked_text,
+            text_bounds=leaf_starts(marked_text),
             shapes=shapes,
             containers=container,
             verdict=leaf["verdict"],
@@ -136,8 +139,3 @@ def _cut_records(records: Array, bounds: Ints) -> list[bytes]:
 def _cut_attributes(columns: Sequence[pa.Array], bounds: Ints) -> list[bytes]:
     ended = pc.binary_join_element_wise(*columns, "", "\0")
     return [unescape(part) for part in _cut(joined(ended), offsets_of(ended)[bounds])]
-
-
-def _records(parts: Sequence[memoryview], dtype: np.dtype[np.generic]) -> tuple[Array, Ints]:
-    bounds = running_total(np.array([len(part) for part in parts])) // dtype.itemsize
-    return np.frombuffer(bytearray().join(parts), dtype), bounds

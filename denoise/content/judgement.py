@@ -41,5 +41,5 @@ def judge(
         kept = with_whole_tables(blocks, keep_by_score(blocks, score, size, site.pages), bodies.shapes["table"], size)
     else:
         score, kept = site.admj, keep_by_admj(blocks, site.admj)
-    has_text = np.diff((np.frombuffer(bodies.marked_text, np.uint8) == 0).nonzero()[0], prepend=-1) > 1
+    has_text = np.diff(bodies.text_bounds) > 1
     return Judgement(site, measures, score, (kept | (bodies.verdict == KEEP)) & (bodies.verdict != DROP) & has_text)

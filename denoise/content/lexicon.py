@@ -28,9 +28,7 @@ def lexicon_measures(evidence: Evidence, text_words: Lexicon, label_words: Lexic
     # Prose in elements with suspect names counts for less, which gives a better guess at the article.
     trusted = np.rint(evidence.prose / (1 + np.exp(-(worst + np.minimum(every, 0) / 2 + 14).clip(-99, 99) / 5)))
     block_trusted, page_trusted = blocks.sums(trusted), blocks.page_sums(trusted)
-    direct = np.bincount(blocks.of_leaf, trusted, len(blocks))
-    weight = direct + np.bincount(blocks.parent, direct * ~blocks.is_root, len(blocks)) / 2
-    likeliest = best_in_each(blocks.page, weight, len(blocks.roots))
+    likeliest = best_in_each(blocks.page, blocks.close_sums(trusted), len(blocks.roots))
     return {
         "wording": wording,
         "worst_word": np.minimum.reduceat(np.append(scores, 0), evidence.word_bounds[:-1]) * (count > 0),

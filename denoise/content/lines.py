@@ -28,7 +28,6 @@ class Lines:
 
 
 def kept_lines(bodies: Bodies, kept: Bools) -> Lines:
-    ends = (np.frombuffer(bodies.marked_text, np.uint8) == 0).nonzero()[0]
     leaf = kept.nonzero()[0]
     shapes, page = bodies.shapes[leaf], bodies.blocks.leaf_page[leaf]
     if len(leaf):
@@ -40,7 +39,7 @@ def kept_lines(bodies: Bodies, kept: Bools) -> Lines:
     begins = (shapes["gap"] >= Gap.LINE) & ~in_cell & ~wraps_heading | changes(page) | changes(shapes["cell"])
 
     joint = np.append(np.where(begins, 2, shapes["gap"] > Gap.NOTHING), 2)
-    texts = slices(bodies.marked_text, np.append(0, ends + 1)[leaf], ends[leaf])
+    texts = slices(bodies.marked_text, bodies.text_bounds[leaf], bodies.text_bounds[leaf + 1] - 1)
     marked = interleave(_WITHIN_LINES, joint, texts)[1:]
     page_bounds = page[begins].searchsorted(np.arange(len(bodies.base_urls) + 1))
     return Lines(marked, unmarked(marked).split(LEAF_END)[:-1], shapes[begins], page_bounds)

@@ -124,8 +124,7 @@ def _surroundings(blocks: Blocks, own: Measures, prose: Ints) -> Measures:
     measures["place_in_block"] = np.arange(len(size)) - blocks.first[blocks.of_leaf]
 
     # The block that most prose sits right under is the classic guess at the article.
-    direct = np.bincount(blocks.of_leaf, prose, len(blocks))
-    weight = direct + np.bincount(blocks.parent, direct * ~blocks.is_root, len(blocks)) / 2
+    weight = blocks.close_sums(prose)
     densest = best_in_each(blocks.page, weight * (1 - block_links), len(blocks.roots))
     measures["density"] = ratio(weight[blocks.of_leaf], weight[densest][blocks.leaf_page])
     measures["densest_share"] = ratio(block_prose[densest][blocks.leaf_page], page_prose)

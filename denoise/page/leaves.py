@@ -84,11 +84,16 @@ class Leaves:
     @cached_property
     def text_bounds(self) -> Ints:
         """Where each leaf starts in `marked_text`."""
-        return np.append(0, (np.frombuffer(self.marked_text, np.uint8) == 0).nonzero()[0] + 1)
+        return leaf_starts(self.marked_text)
 
     @cached_property
     def texts(self) -> list[str]:
         return unmarked(self.marked_text).split(LEAF_END)[:-1]
+
+
+def leaf_starts(text: bytes) -> Ints:
+    """Where each leaf of a text starts, and then the text's length."""
+    return np.append(0, (np.frombuffer(text, np.uint8) == 0).nonzero()[0] + 1)
 
 
 def unmarked(marked_text: bytes) -> str:

@@ -8,7 +8,19 @@ from typing import ClassVar
 import numpy as np
 import xxhash
 
-from denoise.arrays import Array, Floats, Hashes, Ints, mix, owners, pack, running_total, sums_between, unpack
+from denoise.arrays import (
+    Array,
+    Floats,
+    Hashes,
+    Ints,
+    joined_records,
+    mix,
+    owners,
+    pack,
+    running_total,
+    sums_between,
+    unpack,
+)
 from denoise.page.leaves import Leaves
 from denoise.site.keywords import Keywords
 
@@ -68,10 +80,8 @@ class Outlines:
     def from_bytes(cls, packed: Sequence[bytes]) -> "Outlines":
         articles, leaves, keywords = zip(*map(unpack, packed), strict=True)
         return cls(
-            np.frombuffer(b"".join(leaves), LEAF),
-            running_total(np.array([len(part) for part in leaves])) // LEAF.itemsize,
-            np.frombuffer(b"".join(keywords), KEYWORD),
-            running_total(np.array([len(part) for part in keywords])) // KEYWORD.itemsize,
+            *joined_records(leaves, LEAF),
+            *joined_records(keywords, KEYWORD),
             np.frombuffer(b"".join(articles), "<i8"),
         )
 

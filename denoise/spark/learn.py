@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Profiles
-from denoise.schemas import TIME
+from denoise.schemas import PARSED, TIME
 from denoise.site.profile import Counts
 from denoise.spark.blobs import labelled_blobs
 
@@ -23,15 +23,9 @@ SITES_NAMED = 20
 
 SAMPLE = pa.schema(
     [
-        ("site", pa.string()),
-        ("url", pa.string()),
-        ("doc_id", pa.string()),
-        ("capture_id", pa.string()),
-        ("fetched_at", TIME),
+        *map(PARSED.field, ("site", "url", "doc_id", "capture_id", "fetched_at")),
         ("night", TIME),
-        ("template", pa.int64()),
-        ("article", pa.int64()),
-        ("outline", pa.binary()),
+        *map(PARSED.field, ("template", "article", "outline")),
         ("site_pages", pa.int32()),
         ("pages_tonight", pa.int64()),
     ]

@@ -12,7 +12,7 @@ from denoise.arrays import Bools, Ints, offsets_of, owners, running_total, slice
 from denoise.content.body import Bodies
 from denoise.content.document import keywords_of, render
 from denoise.content.judgement import Judgement, judge
-from denoise.page.leaves import unmarked
+from denoise.page.leaves import leaf_starts, unmarked
 from denoise.site.fingerprint import signatures
 from denoise.site.outline import Outlines
 from denoise.site.profile import Profile
@@ -51,8 +51,8 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     site, bounds, page = judgement.site, outlines.leaf_bounds, bodies.blocks.leaf_page
 
     plain = unmarked(bodies.marked_text).encode()
-    ends = (np.frombuffer(plain, np.uint8) == 0).nonzero()[0]
-    texts = slices(plain, np.append(0, ends + 1)[:-1], ends)
+    starts = leaf_starts(plain)
+    texts = slices(plain, starts[:-1], starts[1:] - 1)
     characters = pc.utf8_length(texts).to_numpy()
     repeats = (site.repeat_share >= _TEMPLATE_SHARE) & (site.text["pages"] >= _TEMPLATE_PAGES)
 
