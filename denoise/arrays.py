@@ -1,7 +1,5 @@
 """Names for NumPy arrays, and the operations on runs of them that NumPy lacks."""
 
-import struct
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -59,24 +57,29 @@ def best_in_each(group: Ints, score: Array, groups: int) -> Ints:
 
 def mix(values: Array) -> Hashes:
     """Scramble integers, so that sums of the results and their leading bits serve as hashes."""
-    mixed = values.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = values.astype(np.uint64, copy=False) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(32)
     mixed *= np.uint64(0xD6E8FEB86659FD93)
     mixed ^= mixed >> np.uint64(32)
     return mixed
 
 
-def windows(data: bytes) -> Hashes:
+def windows(data: bytes | bytearray) -> Hashes:
     """`windows(data)[i]` is `data[i : i + 8]` as a little-endian number. Nothing is copied."""
     return np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
+
+
+def pieces(data: Any, bounds: Ints, kind: pa.DataType | None = None) -> pa.Array:
+    """The strings `data[bounds[i]:bounds[i + 1]]`. Their bytes are not copied."""
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32, copy=False)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind or pa.string(), len(bounds) - 1, buffers)
 
 
 def slices(data: bytes, start: Ints, end: Ints) -> pa.Array:
     """The strings `data[start[i]:end[i]]`, which must be in order and must not overlap."""
     bounds = np.zeros(2 * len(start) + 1, np.int32)
     bounds[1::2], bounds[2::2] = start, end
-    with_gaps = pa.Array.from_buffers(pa.string(), 2 * len(start), [None, pa.py_buffer(bounds), pa.py_buffer(data)])
-    return with_gaps.take(np.arange(1, len(bounds), 2))
+    return pieces(data, bounds).take(np.arange(1, len(bounds), 2))
 
 
 def offsets_of(strings: pa.Array) -> Ints:
@@ -89,29 +92,13 @@ def joined(strings: pa.Array) -> bytes:
     return bytes(memoryview(strings.buffers()[2] or b"")[offsets[0] : offsets[-1]])
 
 
-def interleave(joints: pa.Array, joint: Ints, texts: pa.Array) -> bytes:
-    """The texts as one string, with `joints[joint[i]]` before text i and the last joint at the end."""
+def interleave(joints: pa.Array, joint: Ints, texts: pa.Array) -> pa.Array:
+    """Joints and texts in turn: `joints[joint[i]]` before text i, and the last joint at the end."""
     order = np.empty(2 * len(texts) + 1, np.int64)
     order[0::2], order[1::2] = joint, np.arange(len(texts)) + len(joints)
-    return joined(pa.concat_arrays([joints, texts]).take(order))
+    return pa.concat_arrays([joints, texts]).take(order)
 
 
-def pack(*parts: bytes) -> bytes:
-    """Several byte strings as one. Spark moves one binary value far faster than nested lists."""
-    return b"".join((struct.pack(f"<{len(parts) + 1}q", len(parts), *map(len, parts)), *parts))
-
-
-def unpack(packed: bytes) -> Sequence[memoryview]:
-    view = memoryview(packed)
-    (count,) = struct.unpack_from("<q", view)
-    parts, start = [], 8 * (count + 1)
-    for size in struct.unpack_from(f"<{count}q", view, 8):
-        parts.append(view[start : start + size])
-        start += size
-    return parts
-
-
-def joined_records(parts: Sequence[memoryview], dtype: np.dtype[np.generic]) -> tuple[Array, Ints]:
-    """Unpacked parts as one array, and the bounds of each part in it."""
-    bounds = running_total(np.array([len(part) for part in parts])) // dtype.itemsize
-    return np.frombuffer(bytearray().join(parts), dtype), bounds
+def grouped(strings: pa.Array, bounds: Ints) -> pa.Array:
+    """Each `strings[bounds[i]:bounds[i + 1]]` as one string. Their bytes are not copied."""
+    return pieces(strings.buffers()[2] or b"", offsets_of(strings)[bounds], strings.type)

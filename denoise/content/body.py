@@ -1,27 +1,24 @@
 """What stage 3 needs of a page beside its outline: text, blocks, shapes, links and images. It has no markup."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Array, Ints, joined, joined_records, offsets_of, pack, unpack
+from denoise.arrays import Array, Ints, grouped, joined, pieces
 from denoise.content.blocks import Blocks
 from denoise.content.shapes import CONTAINER, SHAPE, shapes_of
+from denoise.packing import column_of, pack, pack_one, records_of, unpack
 from denoise.page.batch import PageBatch
 from denoise.page.images import find_images
 from denoise.page.leaves import leaf_starts
-from denoise.page.markup import unescape
-from denoise.page.tags import CODES
-from denoise.page.urls import absolute_url
 from denoise.tables.table import Table
 
 _BLOCK = np.dtype([(name, "<i4") for name in ("parent", "first", "end")])
 _LEAF = np.dtype([("block", "<i4"), ("links", "<i4"), ("verdict", "i1"), ("shape", SHAPE)])
+_EMPTY = pack_one(b"", b"", bytes(_BLOCK.itemsize), *[b""] * 7)
 
 
 @dataclass(frozen=True)
@@ -38,30 +35,29 @@ class Bodies:
     # One row a leaf: the model's carried measures.
     carried: Array
     base_urls: list[str]
-    hrefs: list[bytes]
+    # Here and in `images`, each string is still escaped, and ends in a NUL.
+    hrefs: pa.Array
     link_leaf: Ints
     # An address, then its alternative text, for each image; and the leaf whose fate it shares.
-    images: list[bytes]
+    images: pa.Array
     image_leaf: Ints
     # Readable paths, if they were asked for.
     paths: list[str]
 
-    EMPTY: ClassVar[bytes] = pack(b"", b"", bytes(_BLOCK.itemsize), *[b""] * 7)
-
     @classmethod
-    def from_bytes(cls, packed: Sequence[bytes]) -> "Bodies":
-        text, leaves, blocks, containers, carried, bases, hrefs, images, image_leaves, paths = zip(
-            *map(unpack, packed), strict=True
-        )
-        leaf, leaf_bounds = joined_records(leaves, _LEAF)
-        block, block_bounds = joined_records(blocks, _BLOCK)
-        container, container_bounds = joined_records(containers, CONTAINER)
-        image_leaf, image_bounds = joined_records(image_leaves, np.dtype("<i4"))
+    def from_column(cls, packed: pa.Array) -> "Bodies":
+        """A null is a page without leaves."""
+        parts = unpack(packed.fill_null(_EMPTY) if packed.null_count else packed)
+        text, leaves, blocks, containers, carried, bases, hrefs, images, image_leaves, paths = parts
+        leaf, leaf_bounds = records_of(leaves, _LEAF)
+        block, block_bounds = records_of(blocks, _BLOCK)
+        container, container_bounds = records_of(containers, CONTAINER)
+        image_leaf, image_bounds = records_of(image_leaves, "<i4")
 
         def in_batch(indexes: Array, of: Ints, into: Ints) -> Ints:
             return np.asarray(indexes + into[:-1].repeat(np.diff(of)))
 
-        marked_text, shapes = b"".join(text), leaf["shape"].copy()
+        marked_text, shapes, container = joined(text), leaf["shape"].copy(), container.copy()
         shapes["container"] = in_batch(shapes["container"], leaf_bounds, container_bounds)
         container["parent"] = in_batch(container["parent"], container_bounds, container_bounds)
         return cls(
@@ -76,19 +72,19 @@ class Bodies:
             shapes=shapes,
             containers=container,
             verdict=leaf["verdict"],
-            carried=np.frombuffer(b"".join(carried), "<f2").reshape(len(leaf), -1 if len(leaf) else 0),
-            base_urls=[str(base, "utf-8") for base in bases],
-            hrefs=b"".join(hrefs).split(b"\0")[:-1],
+            carried=records_of(carried, "<f2")[0].reshape(len(leaf), -1 if len(leaf) else 0),
+            base_urls=bases.view(pa.string()).to_pylist(),
+            hrefs=_ended_strings(hrefs),
             link_leaf=np.arange(len(leaf)).repeat(leaf["links"]),
-            images=b"".join(images).split(b"\0")[:-1],
+            images=_ended_strings(images),
             image_leaf=in_batch(image_leaf, image_bounds, leaf_bounds),
-            paths=b"".join(paths).decode().split("\0")[:-1],
+            paths=joined(paths).decode().split("\0")[:-1],
         )
 
 
 def pack_bodies(
     batch: PageBatch, blocks: Blocks, carried: Array, tables: Sequence[Table], *, with_paths: bool
-) -> list[bytes]:
+) -> pa.Array:
     """One value a page, with indexes counted within the page."""
     leaves, page = batch.leaves, blocks.leaf_page
     leaf_bounds, block_bounds = leaves.page_bounds, np.append(blocks.roots, len(blocks))
@@ -102,40 +98,25 @@ def pack_bodies(
     hrefs = batch.hrefs.values.take(batch.hrefs.element.searchsorted(leaves.link_element))
     images = find_images(batch)
     image_bounds = images.leaf.searchsorted(leaf_bounds)
-    paths = [batch.path_of(element).encode() + b"\0" for element in leaves.element.tolist()] if with_paths else []
-    columns = (
-        _cut(leaves.marked_text, leaves.text_bounds[leaf_bounds]),
-        _cut_records(leaf, leaf_bounds),
-        _cut_records(block, block_bounds),
-        _cut_records(containers, container_bounds),
-        _cut_records(carried, leaf_bounds),
-        [url.encode() for url in _base_urls(batch)],
-        _cut_attributes([hrefs], leaves.link_bounds[leaf_bounds]),
-        _cut_attributes([images.address, images.alt], image_bounds),
-        _cut_records((images.leaf - leaf_bounds[page[images.leaf]]).astype("<i4"), image_bounds),
-        [b"".join(paths[first:end]) for first, end in pairwise(leaf_bounds.tolist())],
+    paths = pa.array(map(batch.path_of, leaves.element.tolist()) if with_paths else [], pa.string())
+    return pack(
+        pieces(leaves.marked_text, leaves.text_bounds[leaf_bounds], pa.binary()),
+        column_of(leaf, leaf_bounds),
+        column_of(block, block_bounds),
+        column_of(containers, container_bounds),
+        column_of(carried, leaf_bounds),
+        pa.array([declared.base_url for declared in batch.declared], pa.binary()),
+        _ended_by_page([hrefs], leaves.link_bounds[leaf_bounds]),
+        _ended_by_page([images.address, images.alt], image_bounds),
+        column_of((images.leaf - leaf_bounds[page[images.leaf]]).astype("<i4"), image_bounds),
+        _ended_by_page([paths], leaf_bounds * with_paths),
     )
-    return [pack(*parts) for parts in zip(*columns, strict=True)]
 
 
-def _base_urls(batch: PageBatch) -> list[str]:
-    is_base = batch.elements.tag[batch.hrefs.element] == CODES["base"]
-    pages, hrefs = batch.elements.page[batch.hrefs.element[is_base]], batch.hrefs.values.filter(is_base).to_pylist()
-    first: Mapping[int, str] = dict(zip(pages.tolist()[::-1], hrefs[::-1], strict=True))
-    return [
-        (page in first and absolute_url(capture.url, first[page])) or capture.url
-        for page, capture in enumerate(batch.captures)
-    ]
+def _ended_by_page(columns: Sequence[pa.Array], bounds: Ints) -> pa.Array:
+    return grouped(pc.binary_join_element_wise(*columns, "", "\0"), bounds).view(pa.binary())
 
 
-def _cut(data: bytes, bounds: Ints) -> list[bytes]:
-    return [data[first:end] for first, end in pairwise(bounds.tolist())]
-
-
-def _cut_records(records: Array, bounds: Ints) -> list[bytes]:
-    return [records[first:end].tobytes() for first, end in pairwise(bounds.tolist())]
-
-
-def _cut_attributes(columns: Sequence[pa.Array], bounds: Ints) -> list[bytes]:
-    ended = pc.binary_join_element_wise(*columns, "", "\0")
-    return [unescape(part) for part in _cut(joined(ended), offsets_of(ended)[bounds])]
+def _ended_strings(by_page: pa.Array) -> pa.Array:
+    data = joined(by_page)
+    return pieces(data, leaf_starts(data))

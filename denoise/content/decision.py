@@ -12,7 +12,7 @@ _SETTLED_THRESHOLD = 0.4
 _SOME_CONTENT = 150
 _ROUNDING = 1e-9
 _VOTE_WEIGHT = 0.25
-_NO_DOUBT = 0.04
+_PLAINLY_NOISE, _PLAINLY_CONTENT = 0.1, 0.85
 
 
 def opening_odds(measures: Measures) -> Floats:
@@ -24,17 +24,21 @@ def opening_odds(measures: Measures) -> Floats:
     return np.asarray(0.8 * np.log(opinion / (1 - opinion)))
 
 
+def best_hope(measures: Measures) -> Floats:
+    """The most that speaks for a leaf. It is low only for plain noise, such as a menu item among menu items."""
+    return np.asarray(np.maximum.reduce([measures[name] for name in ("prior", "path_vote", "block1_prior")]))
+
+
 def is_in_doubt(measures: Measures) -> Bools:
-    """False for plain noise, such as a menu item among menu items, which the second trees never see."""
-    return np.asarray(
-        np.maximum.reduce([measures[name] for name in ("prior", "path_vote", "block1_prior")]) > _NO_DOUBT
-    )
+    """Whether the second trees are asked. They would not overturn a page and a site that are both sure."""
+    is_plainly_content = np.minimum(measures["prior"], measures["path_vote"]) > _PLAINLY_CONTENT
+    return np.asarray((best_hope(measures) > _PLAINLY_NOISE) & ~is_plainly_content)
 
 
 def final_scores(measures: Measures, trees: Trees) -> Floats:
     """Each leaf's chance of being content. The vote has a say again, so that a site's pages are cut alike."""
-    doubted = is_in_doubt(measures)
-    corrections = trees.log_odds(matrix(measures, trees.measures)[doubted])
+    doubted = is_in_doubt(measures).nonzero()[0]
+    corrections = trees.log_odds(matrix(measures, trees.measures, doubted))
     score = np.array(measures["prior"], np.float64)
     score[doubted] = chance(opening_odds(measures)[doubted] + corrections)
     return np.asarray((1 - _VOTE_WEIGHT) * score + _VOTE_WEIGHT * measures["path_vote"])

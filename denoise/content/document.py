@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from denoise.arrays import Bools, Ints, running_total
+from denoise.arrays import Bools, Ints, joined, running_total
 from denoise.content.body import Bodies
 from denoise.content.lines import kept_lines, plain_texts
 from denoise.content.markdown import markdown_texts
 from denoise.content.shapes import CODE
+from denoise.page.markup import unescape
 from denoise.page.urls import absolute_url
 from denoise.page.words import find_words
 from denoise.site.keywords import Segmenter, find_keywords
@@ -27,23 +28,23 @@ def render(bodies: Bodies, kept: Bools) -> dict[str, pa.Array]:
 
     link = kept[bodies.link_leaf].nonzero()[0]
     link_page = leaf_page[bodies.link_leaf[link]]
-    urls = _resolved(bodies, link_page, [bodies.hrefs[i] for i in link.tolist()])
+    urls = _resolved(bodies, link_page, _unescaped(bodies.hrefs.take(link)))
     image = kept[bodies.image_leaf].nonzero()[0]
     image_page = leaf_page[bodies.image_leaf[image]]
-    addresses = _resolved(bodies, image_page, [bodies.images[2 * i] for i in image.tolist()])
-    alts = [bodies.images[2 * i + 1].strip() or None for i in image.tolist()]
+    addresses = _resolved(bodies, image_page, _unescaped(bodies.images.take(2 * image)))
+    alts = [alt.strip() or None for alt in _unescaped(bodies.images.take(2 * image + 1))]
     heading = ((lines.shapes["style"] > 0) & (lines.shapes["style"] < CODE)).nonzero()[0]
     headings = pa.StructArray.from_arrays(
-        [lines.shapes["style"][heading].astype(np.int32), pa.array([lines.texts[i] for i in heading], pa.string())],
+        [lines.shapes["style"][heading].astype(np.int32), lines.texts.take(heading)],
         ["level", "text"],
     )
     return {
-        "text": pa.array(texts, pa.string()),
+        "text": texts,
         "markdown": pa.array(markdown_texts(lines, urls, bodies.containers), pa.string()),
         "headings": pa.ListArray.from_arrays(heading.searchsorted(lines.page_bounds), headings),
         "links": _by_page(link_page, pages, urls, "text", _LINK_TEXT.findall(lines.marked_text)),
         "images": _by_page(image_page, pages, addresses, "alt", alts),
-        "content_hash": pa.array([xxhash.xxh3_128_hexdigest(text.encode()) for text in texts], pa.string()),
+        "content_hash": pa.array([xxhash.xxh3_128_hexdigest(text.as_buffer()) for text in texts], pa.string()),
     }
 
 
@@ -55,6 +56,10 @@ def keywords_of(texts: Sequence[str], segmenter: Segmenter) -> list[list[str]]:
     words = [utf8[a:b].decode().lower() for a, b in zip(found.start.tolist(), found.end.tolist(), strict=True)]
     bounds = found.start.searchsorted(running_total(np.array([len(text) for text in encoded])))
     return [words[first:end] for first, end in pairwise(bounds.tolist())]
+
+
+def _unescaped(ended: pa.Array) -> list[bytes]:
+    return unescape(joined(ended)).split(b"\0")[:-1]
 
 
 def _resolved(bodies: Bodies, page: Ints, hrefs: Sequence[bytes]) -> list[str | None]:

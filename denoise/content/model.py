@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property, lru_cache
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import orjson
 
-from denoise.arrays import Array, Floats
+from denoise.arrays import Array, Floats, Ints
 from denoise.errors import UsageError
 
 if TYPE_CHECKING:
@@ -42,6 +42,16 @@ def slot_of(hashes: Array) -> Array:
     return (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
 
 
+class EarlyStop(NamedTuple):
+    """Most leaves are plain early on. Every so many trees, those with log-odds this far from 0 are spared the rest."""
+
+    trees: int
+    log_odds: float
+
+
+QUICK = EarlyStop(trees=3, log_odds=2.5)
+
+
 @dataclass(frozen=True)
 class Trees:
     """A LightGBM model, and the names of the measures that it reads."""
@@ -55,16 +65,15 @@ class Trees:
 
         return lightgbm.Booster(model_str=self.text)
 
-    def log_odds(self, rows: Floats) -> Floats:
-        """Most leaves are plainly noise after a few trees, and are spared the rest."""
+    def log_odds(self, rows: Floats, stop: EarlyStop = QUICK) -> Floats:
         if not len(rows):
             return np.zeros(0)
-        early_stop: dict[str, Any] = {"pred_early_stop": True, "pred_early_stop_freq": 5, "pred_early_stop_margin": 7}
-        return np.asarray(self._booster.predict(rows, raw_score=True, num_threads=1, **early_stop))
+        options: dict[str, Any] = {"pred_early_stop_freq": stop.trees, "pred_early_stop_margin": 2 * stop.log_odds}
+        return np.asarray(self._booster.predict(rows, raw_score=True, num_threads=1, pred_early_stop=True, **options))
 
-    def predict(self, measures: Mapping[str, Array]) -> Floats:
+    def predict(self, measures: Mapping[str, Array], stop: EarlyStop = QUICK) -> Floats:
         """Each leaf's chance of being content."""
-        return chance(self.log_odds(matrix(measures, self.measures)))
+        return chance(self.log_odds(matrix(measures, self.measures), stop))
 
     def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
         """How far each measure moves each leaf's log-odds."""
@@ -77,9 +86,9 @@ def chance(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
-def matrix(measures: Mapping[str, Array], names: list[str]) -> Floats:
-    """One row a leaf."""
-    return np.array([measures[name] for name in names], np.float32).T
+def matrix(measures: Mapping[str, Array], names: list[str], leaves: Ints | slice = slice(None)) -> Floats:
+    """One row for each of these leaves."""
+    return np.array([measures[name][leaves] for name in names], np.float32).T
 
 
 @dataclass(frozen=True)

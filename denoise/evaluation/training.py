@@ -9,9 +9,9 @@ import lightgbm
 import numpy as np
 
 from denoise.arrays import Bools, Floats
-from denoise.content.decision import is_in_doubt, opening_odds
+from denoise.content.decision import best_hope, opening_odds
 from denoise.content.lexicon import lexicon_measures
-from denoise.content.model import Model, Trees, as_carried, matrix
+from denoise.content.model import EarlyStop, Model, Trees, as_carried, matrix
 from denoise.content.site_measures import second_measures
 from denoise.content.text_measures import Measures
 from denoise.errors import UsageError
@@ -42,6 +42,9 @@ CARRIED = """size link_share line_size tag gap words number_share copies in_titl
 # The second trees see each site as if only so many of its pages were known, so that they serve sites of any size.
 SITE_SIZES = (1, 2, 4, 10, 32, 32)
 _WEIGHT_OF_KNOWN_SITES = 2
+# The second trees learn from finer opinions and from more leaves than they will be given, so they know the edges.
+_THOROUGH = EarlyStop(trees=5, log_odds=3.5)
+_NO_HOPE = 0.04
 _INNER_FOLDS = 3
 _MOST_ROWS = 400_000
 
@@ -73,7 +76,8 @@ def train(batches: Sequence[TrainingBatch]) -> Model:
         others = [weight * (of_leaf != fold) for weight, of_leaf in zip(weights, folds, strict=True)]
         trees = _fit(_page_rows(batches, measures, others if any(map(np.any, others)) else weights), PAGE_TREES)
         for own, prior, of_leaf in zip(measures, priors, folds, strict=True):
-            prior[of_leaf == fold] = trees.predict({name: values[of_leaf == fold] for name, values in own.items()})
+            held_out = of_leaf == fold
+            prior[held_out] = trees.predict({name: values[held_out] for name, values in own.items()}, _THOROUGH)
 
     site_rows = _site_rows(batches, measures, priors, weights)
     page_trees = _fit(_page_rows(batches, measures, weights), PAGE_TREES)
@@ -102,7 +106,8 @@ def _site_rows(
     for batch, own, outline, known, weight in zip(batches, measures, outlines, profiles, weights, strict=True):
         site = site_statistics(outline, known)
         second = second_measures(batch.evidence.blocks, outline, site, as_carried(own, CARRIED), CARRIED)
-        weight = weight * is_in_doubt(second) * np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, 1)
+        weight = weight * (best_hope(second) > _NO_HOPE)
+        weight *= np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, 1)
         single = {name: values.astype(np.float32) for name, values in second.items()}
         rows.append(_Rows(single, batch.is_content, weight, opening_odds(second)))
     return rows
@@ -118,7 +123,8 @@ def profiles_of(
     """Each page's profile, when its site's pages take turns at being in a site of each of these sizes."""
     by_host: dict[str, list[tuple[str, int, bytes]]] = defaultdict(list)
     for batch, outline in zip(batches, outlines, strict=True):
-        for example, article, packed in zip(batch.examples, outline.article.tolist(), outline.to_bytes(), strict=True):
+        columns = batch.examples, outline.article.tolist(), outline.to_column().to_pylist()
+        for example, article, packed in zip(*columns, strict=True):
             by_host[host_of(example.capture.url)].append((doc_id_of(example.capture.url), article, packed))
     profiles: dict[str, Profile | None] = {}
     for pages in by_host.values():
@@ -149,7 +155,7 @@ def _fit(parts: Sequence[_Rows], settings: dict[str, Any]) -> Trees:
     for part in parts:
         expected = part.weight * rows / total
         drawn = (random.random(len(expected)) < expected).nonzero()[0]
-        features.append(matrix({name: values[drawn] for name, values in part.measures.items()}, names))
+        features.append(matrix(part.measures, names, drawn))
         labels.append(part.is_content[drawn])
         weights.append(np.maximum(expected[drawn], 1))
         if part.opening_odds is not None:

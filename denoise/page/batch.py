@@ -29,7 +29,7 @@ class PageBatch:
 
     def __init__(self, captures: Sequence[Capture], roots: Sequence[Element], sites: Mapping[str, Site]) -> None:
         self.captures, self.roots = captures, roots
-        self.declared = [read_declared(root) for root in roots]
+        self.declared = [read_declared(root, capture.url) for root, capture in zip(roots, captures, strict=True)]
         self._paths: dict[int, str] = {}
         self.elements = elements = Elements(Markup(roots))
         self.hrefs = elements.markup.attribute("href")
@@ -77,7 +77,7 @@ class PageBatch:
             at = int(self.elements.parent[at])
         path = self._paths.get(at, "")
         for step in reversed(steps):
-            label = _label(self.elements.markup.source_of(self.elements.open_tag[step]))
+            label = _label(self.elements.start_tag(step).decode())
             path = f"{path[-1000:]} > {label}" if path else label
             if BLOCK[self.elements.tag[step]]:
                 self._paths[step] = path

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from denoise.arrays import Array, Hashes, Ints, changes, mix
+from denoise.arrays import Bools, Hashes, Ints, changes, mix
 from denoise.page.forest import Forest
 from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Labels
@@ -63,11 +63,29 @@ class Elements(Forest):
         element[self.close_tag] = self.parent
         return element
 
-    def paths(self, is_step: Array) -> Hashes:
+    def start_tag(self, element: int) -> bytes:
+        return self.markup.source_of(self.open_tag[element])
+
+    def within(self, chosen: Bools) -> Bools:
+        """Whether each element is chosen, or inside one that is."""
+        start = chosen.nonzero()[0]
+        end = np.maximum.accumulate(self.end[start])
+        outermost = changes(end)
+        edges = np.concatenate([[0], np.column_stack([start[outermost], end[outermost]]).ravel(), [len(self)]])
+        return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
+
+    def paths(self, is_step: Bools) -> Hashes:
         """A hash of each element's path: the tags and names of those of its ancestors that are steps, itself too."""
-        is_step = is_step & ~self.is_root
-        level = self.inherit(is_step.astype(np.uint16), np.add).astype(np.uint64)
-        return self.inherit(mix(self.name + (level << np.uint64(8)) + self.tag.astype(np.uint64)) * is_step, np.add)
+        step = (is_step & ~self.is_root).nonzero()[0]
+        level = self._sums_above(step, np.ones(len(step), np.uint64))[step]
+        return self._sums_above(step, mix(self.name[step] + (level << np.uint64(8)) + self.tag[step].astype(np.uint64)))
+
+    def _sums_above(self, chosen: Ints, values: Hashes) -> Hashes:
+        """For each element, the sum of the values of the chosen ones that hold it, itself included."""
+        rises = np.zeros(len(self) + 1, np.uint64)
+        rises[chosen] = values
+        np.subtract.at(rises, self.end[chosen], values)
+        return rises[:-1].cumsum()
 
     @cached_property
     def sibling_rank(self) -> Ints:

@@ -19,8 +19,10 @@ from denoise.arrays import (
     Ints,
     changes,
     interleave,
+    joined,
     offsets_of,
     running_total,
+    slices,
     sums_between,
     windows,
 )
@@ -88,7 +90,8 @@ class Leaves:
 
     @cached_property
     def texts(self) -> list[str]:
-        return unmarked(self.marked_text).split(LEAF_END)[:-1]
+        texts: list[str] = plain_leaves(self.marked_text).to_numpy(zero_copy_only=False).tolist()
+        return texts
 
 
 def leaf_starts(text: bytes) -> Ints:
@@ -96,8 +99,11 @@ def leaf_starts(text: bytes) -> Ints:
     return np.append(0, (np.frombuffer(text, np.uint8) == 0).nonzero()[0] + 1)
 
 
-def unmarked(marked_text: bytes) -> str:
-    return marked_text.replace(LINK_START.encode(), b"").replace(LINK_END.encode(), b"").decode()
+def plain_leaves(marked_text: bytes) -> pa.Array:
+    """The text of each leaf, without the marks of links."""
+    plain = marked_text.replace(LINK_START.encode(), b"").replace(LINK_END.encode(), b"")
+    starts = leaf_starts(plain)
+    return slices(plain, starts[:-1], starts[1:] - 1)
 
 
 def cut_leaves(elements: Elements, runs: Runs, hidden: Bools, link: Ints, overridden: Bools) -> Leaves:
@@ -139,7 +145,9 @@ def cut_leaves(elements: Elements, runs: Runs, hidden: Bools, link: Ints, overri
     joint = np.append(4 * separator + starts_link, 4 * 4)
     joint[1:] += 2 * (np.append(link_changes[1:], True)[: len(piece)] & (piece_link >= 0))
 
-    texts = _piece_texts(elements.markup.text_after(tag), is_code)
+    texts = runs.trimmed.take(piece)
+    if is_code.any():
+        texts = pc.replace_with_mask(texts, pa.array(is_code), _disguised(elements.markup.text_after(tag[is_code])))
     first = starts_leaf.nonzero()[0]
     bounds = np.append(first, len(piece))
     sizes = np.diff(offsets_of(texts))
@@ -166,19 +174,15 @@ def _fields(elements: Elements, runs: Runs, is_block: Bools) -> Bools:
     return fields
 
 
-def _piece_texts(texts: pa.Array, is_code: Bools) -> pa.Array:
-    """Prose is trimmed. The white space of code is disguised, so that it survives being collapsed."""
-    trimmed = pc.utf8_trim_whitespace(texts)
-    if not is_code.any():
-        return trimmed
-    code = texts.filter(is_code)
+def _disguised(code: pa.Array) -> pa.Array:
+    """Code keeps its white space, which in this form survives being collapsed."""
     for space, disguise in zip(" \u00a0\t\n", (_PRE_SPACE, _PRE_SPACE, _PRE_TAB, _PRE_NEWLINE), strict=True):
         code = pc.replace_substring(code, space, disguise.decode())
-    return pc.replace_with_mask(trimmed, pa.array(is_code), code)
+    return code
 
 
 def _join(texts: pa.Array, joint: Ints) -> bytes:
-    data = _rewrite(interleave(_JOINTS, joint, texts)[1:]).translate(_TO_SPACE)
+    data = _rewrite(joined(interleave(_JOINTS, joint, texts))[1:]).translate(_TO_SPACE)
     chars = np.frombuffer(b"\0" + data, np.uint8)
     keep = chars != ord(" ")
     keep[1:] |= keep[:-1] & (chars[:-1] != 0)

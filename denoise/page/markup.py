@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from lxml import etree
 
-from denoise.arrays import Bools, Ints, slices, windows
+from denoise.arrays import Bools, Ints, changes, slices, windows
 from denoise.page.tags import NAMES
 from denoise.page.tree import Element
 
@@ -20,7 +20,7 @@ _PADDING = b" " * 8
 _ENDS_NAME = np.isin(np.arange(256), list(b" />")).astype(np.uint8)
 # A tag is known by the first eight bytes of its name.
 _NAME_NUMBERS = np.array([int.from_bytes(name.encode()[:8], "little") for name in NAMES], np.uint64)
-_CODES_IN_ORDER = _NAME_NUMBERS.argsort().astype(np.uint8)
+_CODES_IN_ORDER = _NAME_NUMBERS.argsort()
 _NUMBERS_IN_ORDER = _NAME_NUMBERS[_CODES_IN_ORDER]
 # libxml2 writes U+FFFD as a reference for characters that XML forbids. The ampersand must be restored after the others.
 TEXT_ESCAPES = ((b"&lt;", b"<"), (b"&gt;", b">"), (b"&#13;", b""), (b"&#xFFFD;", b""), (b"&amp;", b"&"))
@@ -41,19 +41,26 @@ class Markup:
         pages = [etree.tostring(root, encoding="utf-8", with_tail=False) for root in roots]
         self.data = b"".join([_PADDING, *pages, _PADDING])
         chars = np.frombuffer(self.data, np.uint8)
-        brackets = ((chars | 2) == ord(">")).nonzero()[0]
-        ends = (chars[brackets] == ord(">")).nonzero()[0]
+        marks = (((chars | 2) == ord(">")) | (chars == ord('"'))).nonzero()[0]
+        mark = chars.take(marks)
+        brackets = (mark != ord('"')).nonzero()[0]
+        ends = (mark.take(brackets) == ord(">")).nonzero()[0]
         # A broken name may hold `<`, so a tag starts at the first one after the previous tag.
-        self.start: Ints = brackets[np.append(0, ends[:-1] + 1)]
-        self.end: Ints = brackets[ends] + 1
+        first_mark, last_mark = brackets.take(np.append(0, ends[:-1] + 1)), brackets.take(ends)
+        self.start: Ints = marks.take(first_mark)
+        self.end: Ints = marks.take(last_mark) + 1
         self.opens: Bools = chars[self.start + 1] != ord("/")
         self.closes: Bools = ~self.opens | (chars[self.end - 2] == ord("/"))
         # How many elements have been opened up to and including each tag.
         self.opened: Ints = self.opens.cumsum()
 
-        quotes = (chars == ord('"')).nonzero()[0]
-        after_equals = (chars[quotes[:-1] - 1] == ord("=")).nonzero()[0]
-        self._value_start, self._value_end = quotes[after_equals] + 1, quotes[after_equals + 1]
+        # Text can look like an attribute, so only the marks inside a tag count.
+        inside = last_mark - first_mark - 1
+        tag = np.arange(len(inside)).repeat(inside)
+        inner = marks.take(np.arange(len(tag)) + (last_mark - inside.cumsum()).take(tag))
+        opening = ((chars.take(inner[:-1] - 1) == ord("=")) & (tag[:-1] == tag[1:])).nonzero()[0]
+        self._value_element = self.opened.take(tag.take(opening)) - 1
+        self._value_start, self._value_end = inner.take(opening) + 1, inner.take(opening + 1)
         self._before_value = windows(self.data)[self._value_start - 9]
 
     def codes(self, tags: Ints) -> Ints:
@@ -68,15 +75,13 @@ class Markup:
         """Names longer than six letters are matched by their last seven."""
         ending = f" {name}=".encode()[-8:]
         found = (self._before_value >> np.uint64(64 - 8 * len(ending)) == int.from_bytes(ending, "little")).nonzero()[0]
-        start, end = self._value_start[found], self._value_end[found]
-        tag = self.start.searchsorted(start) - 1
-        # Text can look like an attribute, and so can the end of a value.
-        real = end < self.end[tag]
-        real[1:] &= tag[1:] != tag[:-1]
-        return Attribute(self.opened[tag[real]] - 1, slices(self.data, start[real], end[real]))
+        # The end of a value can look like the start of another.
+        found = found[changes(self._value_element[found])]
+        values = slices(self.data, self._value_start[found], self._value_end[found])
+        return Attribute(self._value_element[found], values)
 
-    def source_of(self, tag: int) -> str:
-        return self.data[self.start[tag] : self.end[tag]].decode()
+    def source_of(self, tag: int) -> bytes:
+        return self.data[self.start[tag] : self.end[tag]]
 
     def text_after(self, tags: Ints) -> pa.Array:
         """The text, still escaped, between each of these tags and the next."""

@@ -43,9 +43,8 @@ def description_words(batch: PageBatch) -> PageWords:
 def claimed_kinds(batch: PageBatch) -> dict[str, list[int]]:
     """For each kind of page, how strongly each page claims to be one: declared types count most."""
     claims: dict[str, list[int]] = {kind: [] for kind in _KINDS}
-    for capture, root, declared in zip(batch.captures, batch.roots, batch.declared, strict=True):
-        body = root.find("body")
-        classes = "" if body is None else body.get("class", "")[:_LONGEST].lower()
+    for capture, declared in zip(batch.captures, batch.declared, strict=True):
+        classes = declared.body_class[:_LONGEST].lower()
         types = " ".join([*declared.values("og:type"), *map(type_of, declared.nodes)])[:_LONGEST].lower()
         url = capture.url[:_LONGEST].lower()
         for kind, pattern in _KINDS.items():

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from denoise.arrays import Bools, Ints, best_in_each, offsets_of
@@ -24,7 +25,8 @@ class Runs(NamedTuple):
 
     tag: Ints
     element: Ints
-    # The length in bytes without the white space at either end, and whether there was any.
+    # The text without the white space at either end, its length in bytes, and whether there was any.
+    trimmed: pa.Array
     ink: Ints
     space_before: Bools
     space_after: Bools
@@ -35,13 +37,14 @@ def find_runs(elements: Elements) -> Runs:
     tag = (markup.end[:-1] < markup.start[1:]).nonzero()[0]
     whole = markup.text_after(tag)
     left_trimmed = pc.utf8_ltrim_whitespace(whole)
-    sizes = [np.diff(offsets_of(text)) for text in (whole, left_trimmed, pc.utf8_rtrim_whitespace(left_trimmed))]
-    return Runs(tag, elements.around_text[tag], sizes[2], sizes[1] < sizes[0], sizes[2] < sizes[1])
+    trimmed = pc.utf8_rtrim_whitespace(left_trimmed)
+    size, left_size, ink = (np.diff(offsets_of(text)) for text in (whole, left_trimmed, trimmed))
+    return Runs(tag, elements.around_text[tag], trimmed, ink, left_size < size, ink < left_size)
 
 
 def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) -> Bools:
     """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves."""
-    unseen = elements.inherit(UNSEEN[elements.tag], np.logical_or)
+    unseen = elements.within(UNSEEN[elements.tag])
     hides = (_hides_itself(elements) | _numbers_lines(elements, runs)) & ~shown
     is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~(in_link | unseen)[runs.element]
     holder = elements.nearest(hides)
@@ -49,7 +52,7 @@ def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) ->
     for article in _hidden_articles(elements, hides, prose):
         hides[:article] &= elements.end[:article] <= article
         hides[article] = False
-    hidden: Bools = unseen | elements.inherit(hides, np.logical_or)
+    hidden: Bools = unseen | elements.within(hides)
     return hidden
 
 
@@ -68,8 +71,8 @@ def _numbers_lines(elements: Elements, runs: Runs) -> Bools:
     """The gutter beside highlighted code is drawn to look like a margin, and cannot be selected with the code."""
     is_gutter: Bools = elements.hints & Hint.GUTTER.value != 0
     if is_gutter.any():
-        inside = (elements.inherit(is_gutter, np.logical_or)[runs.element] & (runs.ink > 0)).nonzero()[0]
-        texts = elements.markup.text_after(runs.tag[inside])
+        inside = (elements.within(is_gutter)[runs.element] & (runs.ink > 0)).nonzero()[0]
+        texts = runs.trimmed.take(inside)
         worded = runs.tag[inside[pc.match_substring_regex(texts, r"[^0-9\s]").to_numpy(zero_copy_only=False)]]
         is_gutter[is_gutter] = np.equal(
             *(worded.searchsorted(t[is_gutter]) for t in (elements.open_tag, elements.close_tag))

@@ -14,7 +14,7 @@ _LETTER, _SEPARATOR, _CJK = range(3)
 
 
 def _character_tables() -> tuple[Ints, Ints]:
-    """The class of each character below U+10000, and the lower case of those that take two bytes."""
+    """The class of each character below U+10000; and of those that take two bytes, the lower case, or 0 for a mark."""
     classes = np.full(0x10000, _LETTER, np.uint8)
     classes[0x80:0xC0] = classes[[0xD7, 0xF7, 0x60C, 0x61F, 0x964]] = _SEPARATOR
     for first, last in ((0x2000, 0x2BFF), (0x2E00, 0x303F), (0xE000, 0xF8FF), (0xFE00, 0xFE6F), (0xFF00, 0xFFFF)):
@@ -23,10 +23,12 @@ def _character_tables() -> tuple[Ints, Ints]:
         classes[first : last + 1] = _CJK
     classes[0xFF10:0xFF1A] = classes[0xFF21:0xFF3B] = classes[0xFF41:0xFF5B] = classes[0xFF66:0xFF9E] = _LETTER
     lower = np.array([ord(chr(code).lower()[0]) for code in range(0x800)])
-    return classes, np.where((lower >= 0x80) & (lower < 0x800), lower, np.arange(0x800))
+    lower = np.where((lower >= 0x80) & (lower < 0x800), lower, np.arange(0x800))
+    in_utf8 = np.array([0xC0 | lower >> 6, 0x80 | lower & 0x3F], np.uint8)
+    return classes, in_utf8 * (classes[:0x800] != _SEPARATOR)
 
 
-_CLASSES, _LOWER = _character_tables()
+_CLASSES, _FOLDED_PAIRS = _character_tables()
 
 
 class Words(NamedTuple):
@@ -39,42 +41,46 @@ class Words(NamedTuple):
 
 
 def find_words(utf8: bytes) -> Words:
-    folded = np.frombuffer(bytearray(b"\0" + utf8.translate(_FOLD_ASCII) + bytes(8)), np.uint8)
+    padded = bytearray().join([b"\0", utf8.translate(_FOLD_ASCII), bytes(8)])
+    folded = np.frombuffer(padded, np.uint8)
     cjk = _fold_wide_characters(folded)
     in_word = folded != 0
     # With its last byte cleared, a CJK character ends a word. Its first byte must also begin one.
-    in_word[cjk + 2] = False
+    in_word[2:][cjk] = False
     begins, ends = in_word[1:] > in_word[:-1], in_word[1:] < in_word[:-1]
-    after_letter = cjk[in_word[cjk - 1]] - 1
+    before = cjk - 1
+    after_letter = before.compress(in_word.take(before))
     begins[after_letter] = ends[after_letter] = True
     start, end = begins.nonzero()[0], ends.nonzero()[0]
-    starts_cjk = np.zeros(len(folded), bool)
-    starts_cjk[cjk - 1] = True
-    is_cjk = starts_cjk[start]
+    is_cjk = folded[1:].take(end) >> 6 == 0b10
     end += is_cjk
-    return Words(start, end, _hashes(windows(folded[1:].tobytes()), start, end), is_cjk)
+    return Words(start, end, _hashes(windows(padded)[1:], start, end), is_cjk)
+
+
+def code_points(chars: Ints, start: Ints) -> Ints:
+    """Of the three-byte characters that start at these places."""
+    first, second, third = (chars[step:].take(start).astype(np.uint16) for step in range(3))
+    return first << 12 | (second & 0x3F) << 6 | third & 0x3F
 
 
 def _fold_wide_characters(folded: Ints) -> Ints:
     """Lower-case letters and clear punctuation beyond ASCII, in place. Returns where the CJK characters start."""
     lead = (folded >= 0xC0).nonzero()[0]
-    first = folded[lead].astype(np.int32)
-    code = (first & 0x1F) << 6 | folded[lead + 1] & 0x3F
-    is_short = first < 0xE0
-    short, lower = lead[is_short], _LOWER[code[is_short]]
-    folded[short], folded[short + 1] = 0xC0 | lower >> 6, 0x80 | lower & 0x3F
-    kind = _CLASSES[np.where(is_short, code, (code << 6 | folded[lead + 2] & 0x3F) & 0xFFFF)]
-    kind[first >= 0xF0] = _LETTER
-    is_separator = kind == _SEPARATOR
-    separators = lead[is_separator]
-    folded[separators] = folded[separators + 1] = folded[lead[is_separator & ~is_short] + 2] = 0
-    return lead.compress(kind == _CJK)
+    first = folded.take(lead)
+    short, long = lead.compress(first < 0xE0), lead.compress(first >> 4 == 0xE)
+    code = (folded.take(short) & 0x1F).astype(np.uint16) << 6 | folded[1:].take(short) & 0x3F
+    folded[short], folded[1:][short] = _FOLDED_PAIRS[0].take(code), _FOLDED_PAIRS[1].take(code)
+    kind = _CLASSES.take(code_points(folded, long))
+    marks = long.compress(kind == _SEPARATOR)
+    folded[marks] = folded[1:][marks] = folded[2:][marks] = 0
+    return long.compress(kind == _CJK)
 
 
 def _hashes(window: Hashes, start: Ints, end: Ints) -> Hashes:
     """A word is known by its length and its first and last eight bytes."""
     length = end - start
-    value = window[start] & _LOW_BYTES[np.minimum(length, 8)]
+    value = window[start]
+    value &= _LOW_BYTES.take(length, mode="clip")
     long = (length > 8).nonzero()[0]
     value[long] += mix(window[end[long] - 8] + length[long].astype(np.uint64))
     return mix(value)

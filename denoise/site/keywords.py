@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from denoise.arrays import Hashes, Ints, mix, sums_between
-from denoise.page.words import Words
+from denoise.arrays import Hashes, Ints, mix
+from denoise.page.words import Words, code_points
 
 
 class Segmenter(NamedTuple):
@@ -49,14 +49,11 @@ def _load(segmenter: Segmenter) -> Callable[[str], list[str]]:
 
 def find_keywords(utf8: bytes, words: Words, segmenter: Segmenter) -> Keywords:
     """Join the single characters in `words` into the segmenter's words."""
-    chars = np.frombuffer(utf8, np.uint8)
     cjk = words.is_cjk.nonzero()[0]
-    start = words.start[cjk]
-    code = (
-        (chars[start].astype(np.uint16) << 12) | (chars[start + 1] & 63).astype(np.uint16) << 6 | chars[start + 2] & 63
-    )
+    start = words.start.take(cjk)
+    code = code_points(np.frombuffer(utf8, np.uint8), start)
     is_han = (code >= 0x4E00) & (code <= 0x9FD5)
-    han, start, code = cjk[is_han], start[is_han], code[is_han]
+    han, start, code = (values.compress(is_han) for values in (cjk, start, code))
     if not len(han):
         return Keywords(words.start, words.end, words.hash)
 
@@ -68,11 +65,12 @@ def find_keywords(utf8: bytes, words: Words, segmenter: Segmenter) -> Keywords:
     begins_piece = np.zeros(len(spaced) + 1, bool)
     begins_piece[np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()] = begins_piece[0] = True
 
-    begins = np.ones(len(words.start), bool)
-    begins[han] = begins_piece[place]
-    bounds = np.append(begins.nonzero()[0], len(begins))
+    later = han.compress(~begins_piece.take(place))
+    begins = np.ones(len(words.start) + 1, bool)
+    begins[later] = False
+    bounds = begins.nonzero()[0]
+    first = bounds[:-1]
+    hashes = words.hash.take(first)
     # Mixing the later characters again tells 上海 from 海上.
-    parts = words.hash.copy()
-    parts[~begins] = mix(parts[~begins])
-    hashes = sums_between(parts.view(np.int64), bounds).view(np.uint64)
-    return Keywords(words.start[bounds[:-1]], words.end[bounds[1:] - 1], hashes)
+    np.add.at(hashes, later - np.arange(1, len(later) + 1), mix(words.hash.take(later)))
+    return Keywords(words.start.take(first), words.end.take(bounds[1:] - 1), hashes)

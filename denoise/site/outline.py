@@ -1,26 +1,14 @@
 """A page's outline: its leaves and keywords as hashes. It is all that learning a site needs, and holds no text."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
+import pyarrow as pa
 import xxhash
 
-from denoise.arrays import (
-    Array,
-    Floats,
-    Hashes,
-    Ints,
-    joined_records,
-    mix,
-    owners,
-    pack,
-    running_total,
-    sums_between,
-    unpack,
-)
+from denoise.arrays import Array, Floats, Hashes, Ints, mix, owners, running_total, sums_between
+from denoise.packing import column_of, pack, pack_one, records_of, unpack
 from denoise.page.leaves import Leaves
 from denoise.site.keywords import Keywords
 
@@ -30,6 +18,8 @@ LEAF = np.dtype([(name, "<u4") for name in ("path", "ending", "text", "size", "l
 KEYWORD = np.dtype([("leaf", "<u4"), ("key", "<u4")])
 PRIOR_STEPS = 255
 _SURELY_NOISE = 0.2
+_HIGH_HALF = np.uint64(0xFFFFFFFF << 32)
+_EMPTY = pack_one(bytes(8), b"", b"")
 
 
 @dataclass(frozen=True)
@@ -43,8 +33,6 @@ class Outlines:
     # The same for one article under several URLs.
     article: Ints
 
-    EMPTY: ClassVar[bytes] = pack(bytes(8), b"", b"")
-
     @classmethod
     def of(cls, leaves: Leaves, keywords: Keywords, ending: Hashes, prior: Floats, title: Hashes) -> "Outlines":
         """`prior` is each leaf's chance of being content, judged from its page alone."""
@@ -54,7 +42,6 @@ class Outlines:
         own = np.array([_hash_of_marks(leaves, leaf) for leaf in wordless.tolist()], np.uint64)
         word = np.insert(keywords.hash, bounds[wordless], own)
         bounds = running_total(np.maximum(np.diff(bounds), 1))
-        leaf = owners(bounds)
         page = owners(leaves.page_bounds)
 
         records = np.empty(len(leaves), LEAF)
@@ -65,8 +52,7 @@ class Outlines:
         records["prior"] = np.rint(prior * PRIOR_STEPS)
 
         leaf_in_page = (np.arange(len(leaves)) - leaves.page_bounds[page]).astype(np.uint64)
-        keys = (word + (leaves.path >> np.uint64(32) << np.uint64(32))[leaf]) >> np.uint64(32) << np.uint64(32)
-        keys |= leaf_in_page[leaf]
+        keys = (word & _HIGH_HALF) + (leaves.path & _HIGH_HALF | leaf_in_page).repeat(np.diff(bounds))
         keyword_bounds = bounds[leaves.page_bounds]
         for first, end in pairwise(keyword_bounds.tolist()):
             keys[first:end].sort()
@@ -77,20 +63,14 @@ class Outlines:
         return cls(records, leaves.page_bounds, keys.view(KEYWORD), keyword_bounds, article)
 
     @classmethod
-    def from_bytes(cls, packed: Sequence[bytes]) -> "Outlines":
-        articles, leaves, keywords = zip(*map(unpack, packed), strict=True)
-        return cls(
-            *joined_records(leaves, LEAF),
-            *joined_records(keywords, KEYWORD),
-            np.frombuffer(b"".join(articles), "<i8"),
-        )
+    def from_column(cls, packed: pa.Array) -> "Outlines":
+        """A null is a page without leaves."""
+        articles, leaves, keywords = unpack(packed.fill_null(_EMPTY) if packed.null_count else packed)
+        return cls(*records_of(leaves, LEAF), *records_of(keywords, KEYWORD), records_of(articles, "<i8")[0])
 
-    def to_bytes(self) -> list[bytes]:
-        spans = zip(pairwise(self.leaf_bounds.tolist()), pairwise(self.keyword_bounds.tolist()), strict=True)
-        return [
-            pack(self.article[page].tobytes(), self.leaves[a:b].tobytes(), self.keywords[c:d].tobytes())
-            for page, ((a, b), (c, d)) in enumerate(spans)
-        ]
+    def to_column(self) -> pa.Array:
+        articles = column_of(self.article, np.arange(len(self.article) + 1))
+        return pack(articles, column_of(self.leaves, self.leaf_bounds), column_of(self.keywords, self.keyword_bounds))
 
     def templates(self) -> Ints:
         """A hash that pages with mostly the same paths tend to share: the least of their paths."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from denoise.arrays import Array, Ints, changes, pack, unpack
+from denoise.arrays import Array, Ints, changes
+from denoise.packing import pack_one, unpack_one
 from denoise.site.entropy import c_log_c
 from denoise.site.outline import Outlines
 from denoise.site.tally import ENDING_COLUMNS, KEYWORD_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, contributions
@@ -30,7 +33,7 @@ class Table(NamedTuple):
         return cls(key[order[first]], np.add.reduceat(values.take(order, axis=1), first, axis=1))
 
     def where(self, chosen: Array) -> "Table":
-        return Table(self.key[chosen], self.values.compress(chosen, axis=1))
+        return Table(self.key.compress(chosen), self.values.compress(chosen, axis=1))
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,19 @@ class Counts:
 
     @classmethod
     def of(cls, outlines: Sequence[bytes]) -> "Counts":
-        pages = Outlines.from_bytes(outlines)
-        tables = tuple(Table.summing(rows.key, rows.values) for rows in contributions(pages)[:4])
-        return cls(np.sort(pages.article), tables)
+        return cls.of_each([outlines])[0]
+
+    @classmethod
+    def of_each(cls, groups: Sequence[Sequence[bytes]]) -> list["Counts"]:
+        """Most sites have a few pages, and counting many at once shares the fixed cost of array operations."""
+        pages = Outlines.from_column(pa.array(chain(*groups), pa.binary()))
+        tallies = contributions(pages)[:4]
+        counts = []
+        for first, end in pairwise(accumulate(map(len, groups), initial=0)):
+            spans = ((rows, slice(rows.bounds[first], rows.bounds[end])) for rows in tallies)
+            tables = tuple(Table.summing(rows.key[span], rows.values[:, span]) for rows, span in spans)
+            counts.append(cls(np.sort(pages.article[first:end]), tables))
+        return counts
 
     def __add__(self, other: "Counts") -> "Counts":
         tables = tuple(
@@ -63,14 +76,17 @@ class Counts:
         paths = self.tables[1]
         return [int(path) for path in paths.key[2 * paths.values[0] >= self.pages]]
 
-    def profile(self) -> "Profile":
-        keywords, *others = self.tables
+    def pruned(self) -> "Counts":
+        """Without what only one page has. No further page can be added to the result."""
+        keywords, paths, endings, texts = self.tables
         count, total_c_log_c = keywords.values
         # Only where one page has all of a keyword does Σ c·log c reach C·log C.
-        shared = [keywords.where(total_c_log_c < c_log_c(count))]
+        keywords = keywords.where(total_c_log_c < c_log_c(count))
         # A page that is not in the sample can still meet a path that only one sampled page has.
-        shared += [*others[:2], others[2].where(others[2].values[0] > 1)]
-        return Profile(self.articles, tuple(Table(table.key, table.values.astype("<f4")) for table in shared))
+        return Counts(self.articles, (keywords, paths, endings, texts.where(texts.values[0] > 1)))
+
+    def profile(self) -> "Profile":
+        return Profile(self.articles, tuple(Table(key, values.astype("<f4")) for key, values in self.pruned().tables))
 
 
 @dataclass(frozen=True)
@@ -89,11 +105,11 @@ class Profile:
         return bool(self.articles[self.articles.searchsorted(article) % self.pages] == article)
 
     def to_bytes(self) -> bytes:
-        return pack(self.articles.tobytes(), *(part.tobytes() for table in self.tables for part in table))
+        return pack_one(self.articles.tobytes(), *(part.tobytes() for table in self.tables for part in table))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        articles, *parts = unpack(data)
+        articles, *parts = unpack_one(data)
         tables = tuple(
             Table(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(width, -1))
             for keys, values, width in zip(parts[0::2], parts[1::2], _WIDTHS, strict=True)

@@ -65,10 +65,9 @@ def clean_pages(
     """CLEANED rows. `tally` counts them."""
     pages = parsed.where("outcome IN ('page', 'data')")
     is_broadcast = F.col("pages_tonight") >= delivery.broadcast_from
-    # One partition at a time, so that the driver's JVM never holds them all.
-    rows = (
-        labelled_blobs(sites.where(is_broadcast), ["site"], "profile").toLocalIterator() if delivery.broadcast else ()
-    )
+    # A partition or two at a time, so that the driver's JVM never holds them all.
+    chosen = labelled_blobs(sites.where(is_broadcast), ["site"], "profile")
+    rows = chosen.toLocalIterator(prefetchPartitions=True) if delivery.broadcast else ()
     shared = parsed.sparkSession.sparkContext.broadcast({site: profile for [site], profile in rows})
 
     def clean_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -20,6 +20,20 @@ _INSTALL_JAVA = (
     f"install Java {OLDEST_JAVA} or later (apt install default-jre-headless, or brew install openjdk@21), "
     "and set JAVA_HOME if it is not on the PATH"
 )
+# A short run spends much of its JVM time on loading and compiling Spark's own classes. So only the very hottest
+# methods reach the optimising compiler, and the others are not slowed by profiling for it.
+_SHORT_RUN_OPTIONS = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=400000",
+    "-XX:Tier4BackEdgeThreshold=1000000",
+    *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
+    "-XX:-BytecodeVerificationRemote",
+    "-XX:MetaspaceSize=256m",
+    "-XX:+UseSerialGC",
+    "-XX:InitialRAMPercentage=4",
+]
 
 
 def is_submitted() -> bool:
@@ -40,7 +54,7 @@ def require_java() -> None:
         raise UsageError(f"Java {version[1]} in {place} is too old for Spark: {_INSTALL_JAVA}")
 
 
-def launch_jvm(master: str | None, java_options: list[str]) -> None:
+def launch_jvm(master: str | None, *, is_short_run: bool) -> None:
     """Start a JVM whose output stays out of the terminal."""
     require_java()
     # Spark's scripts would look for `python3` on the PATH, which is another one unless this environment is activated.
@@ -49,7 +63,8 @@ def launch_jvm(master: str | None, java_options: list[str]) -> None:
     heap = min((os.cpu_count() or 1) << 30, psutil.virtual_memory().total // 4)
     os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{max(1024, heap >> 20)}m")
     # Java lets the last option win, so the user's come after ours.
-    os.environ["SPARK_SUBMIT_OPTS"] = " ".join([*java_options, os.environ.get("SPARK_SUBMIT_OPTS", "")])
+    options = _SHORT_RUN_OPTIONS if is_short_run else []
+    os.environ["SPARK_SUBMIT_OPTS"] = " ".join([*options, os.environ.get("SPARK_SUBMIT_OPTS", "")])
     conf = SparkConf(loadDefaults=False).setAll([("spark.master", master)] if master else [])
     with tempfile.TemporaryFile() as log:
         try:

@@ -1,9 +1,9 @@
 """Stage 2 on Spark: choose each site's sample, and learn the profiles of tonight's sites from it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import reduce
-from itertools import groupby
 from operator import add
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from denoise.spark.blobs import labelled_blobs
 PAGES_TO_SHOW_DESIGN = 3
 REDESIGN_CHANGE = 0.5
 SITES_NAMED = 20
+_BATCH_BYTES = 4 << 20
 
 SAMPLE = pa.schema(
     [
@@ -126,7 +127,7 @@ def learn_profiles(sample: DataFrame, previous: DataFrame | None, night: datetim
     """SITE rows. A site with a single sampled page has nothing to compare it with, and gets none."""
     spark = sample.sparkSession
     pages = sample.where("site_pages > 1 AND pages_tonight > 0")
-    rows = labelled_blobs(pages, ["site", "pages_tonight", f"night = {_literal(night)}"], "outline")
+    rows = labelled_blobs(pages, ["site", "site_pages", "pages_tonight", f"night = {_literal(night)}"], "outline")
     sites = rows.mapPartitions(_count).reduceByKey(_Evidence.merge, max(1, rows.getNumPartitions())).map(_learn)
     schema = pa.schema([*_LEARNED, ("sampled_tonight", pa.int32()), ("paths_tonight", pa.list_(pa.int64()))])
     learned = spark.createDataFrame(sites, from_arrow_schema(schema), verifySchema=False)
@@ -146,11 +147,24 @@ def changed_most(sites: DataFrame) -> list[dict[str, Any]]:
 
 def _count(rows: Iterable[tuple[list[Any], bytes]]) -> Iterator[tuple[str, _Evidence]]:
     """A site's rows lie together, so it sends one or two partial counts into the shuffle, and not one a page."""
-    for (site, pages_tonight), pages in groupby(rows, lambda row: row[0][:2]):
-        tonight, earlier = list[bytes](), list[bytes]()
-        for (*_, is_tonight), outline in pages:
-            (tonight if is_tonight else earlier).append(outline)
-        yield site, _Evidence(pages_tonight, *(Counts.of(part) if part else None for part in (tonight, earlier)))
+    for groups in _batches(rows):
+        for labels, counts in zip(groups, Counts.of_each([*groups.values()]), strict=True):
+            site, site_pages, pages_tonight, is_tonight = labels
+            # Most keywords are on one page only, and a site that is whole already can leave them here.
+            sent = counts.pruned() if counts.pages == site_pages else counts
+            yield site, _Evidence(pages_tonight, *((sent, None) if is_tonight else (None, sent)))
+
+
+def _batches(rows: Iterable[tuple[list[Any], bytes]]) -> Iterator[dict[tuple[Any, ...], list[bytes]]]:
+    """The outlines of a few megabytes of rows at a time, by their labels."""
+    groups, size = defaultdict(list), 0
+    for labels, outline in rows:
+        groups[tuple(labels)].append(outline)
+        if (size := size + len(outline)) >= _BATCH_BYTES:
+            yield groups
+            groups, size = defaultdict(list), 0
+    if groups:
+        yield groups
 
 
 def _learn(item: tuple[str, _Evidence]) -> tuple[Any, ...]:

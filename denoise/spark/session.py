@@ -20,20 +20,10 @@ from denoise.spark.launch import is_submitted, launch_jvm
 MB = 1 << 20
 # Below this much input, starting and planning cost more than the work.
 SMALL_INPUT = 16 * MB
-# Below this, the JVM's optimising compiler and Spark's generated stages use more time than they save.
+# Below this, most compiling, by the JVM and by Spark, uses more time than it saves.
 MEDIUM_INPUT = 4096 * MB
 INPUT_PER_PARTITION = 128 * MB
 
-# A short run spends most of its JVM time on loading and compiling Spark's own classes.
-_QUICK_JVM = [
-    "-XX:TieredStopAtLevel=1",
-    "-XX:ReservedCodeCacheSize=160m",
-    "-XX:MetaspaceSize=256m",
-    "-XX:+UseSerialGC",
-    "-XX:InitialRAMPercentage=4",
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
-]
 _CONTEXT = {
     "spark.app.name": "denoise",
     "spark.log.level": "ERROR",
@@ -48,6 +38,8 @@ _LOCAL_CONTEXT = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
+    # With huge pages, a worker's large arrays cause few page faults.
+    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 _LARGE_COLUMNS = ("text", "markdown", "outline", "body", "profile")
 _SQL = {
@@ -115,7 +107,7 @@ def cause_of(error: Exception) -> str:
 def _start_context(master: str | None, input_bytes: int) -> SparkContext:
     launching = not is_submitted() and SparkContext._gateway is None
     if launching:
-        launch_jvm(master, _QUICK_JVM if input_bytes < MEDIUM_INPUT else [])
+        launch_jvm(master, is_short_run=input_bytes < MEDIUM_INPUT)
     SparkContext._ensure_initialized()
     conf = SparkConf()
     if master:

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from denoise import schemas
-from denoise.arrays import Bools, Ints, offsets_of, owners, running_total, slices
+from denoise.arrays import Bools, Ints, joined, offsets_of, owners, pieces, running_total
 from denoise.content.body import Bodies
 from denoise.content.document import keywords_of, render
 from denoise.content.judgement import Judgement, judge
-from denoise.page.leaves import leaf_starts, unmarked
+from denoise.page.leaves import plain_leaves
 from denoise.site.fingerprint import signatures
 from denoise.site.outline import Outlines
 from denoise.site.profile import Profile
@@ -45,15 +45,12 @@ def clean(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolkit: To
 def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolkit: Toolkit) -> CleanedPages:
     config = toolkit.config
     # A data capture goes through as a page without leaves.
-    outlines = Outlines.from_bytes([value or Outlines.EMPTY for value in batch["outline"].to_pylist()])
-    bodies = Bodies.from_bytes([value or Bodies.EMPTY for value in batch["body"].to_pylist()])
+    outlines, bodies = Outlines.from_column(batch["outline"]), Bodies.from_column(batch["body"])
     judgement = judge(outlines, bodies, profiles, toolkit.model, config.method)
     site, bounds, page = judgement.site, outlines.leaf_bounds, bodies.blocks.leaf_page
 
-    plain = unmarked(bodies.marked_text).encode()
-    starts = leaf_starts(plain)
-    texts = slices(plain, starts[:-1], starts[1:] - 1)
-    characters = pc.utf8_length(texts).to_numpy()
+    marked = pieces(bodies.marked_text, bodies.text_bounds)
+    characters = pc.utf8_length(marked).to_numpy() - 1 - 2 * np.bincount(bodies.link_leaf, minlength=len(marked))
     repeats = (site.repeat_share >= _TEMPLATE_SHARE) & (site.text["pages"] >= _TEMPLATE_PAGES)
 
     columns = {name: batch[name] for name in schemas.CLEANED.names if name in batch.schema.names}
@@ -63,12 +60,12 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     columns["text_chars"] = pc.utf8_length(columns["text"])
     columns["site_pages"] = [profile.pages if profile else 1 for profile in profiles]
     columns["signature"] = signatures(columns["text"], config.duplicates)
-    columns["template_text"] = _longest(texts, characters, repeats & ~judgement.kept & site.sampled[page], bounds)
+    columns["template_text"] = _longest(marked, characters, repeats & ~judgement.kept & site.sampled[page], bounds)
     nothing = [None] * batch.num_rows
     columns["keywords"] = (
         keywords_of(columns["text"].to_pylist(), toolkit.segmenter) if config.output.keywords else nothing
     )
-    columns["leaves"] = _leaves(bodies, judgement, texts) if config.output.leaves else nothing
+    columns["leaves"] = _leaves(bodies, judgement, plain_leaves(bodies.marked_text)) if config.output.leaves else nothing
     return CleanedPages(pa.RecordBatch.from_pydict(columns, schemas.CLEANED), bodies, judgement, is_template)
 
 
@@ -88,13 +85,14 @@ def _placed_tables(
     return _lists("tables", bounds, fields), is_template
 
 
-def _longest(texts: pa.Array, size: Ints, chosen: Bools, leaf_bounds: Ints) -> pa.Array:
+def _longest(marked: pa.Array, size: Ints, chosen: Bools, leaf_bounds: Ints) -> pa.Array:
     leaf = chosen.nonzero()[0]
     bounds = leaf.searchsorted(leaf_bounds)
     page = owners(bounds)
     is_top = np.arange(len(leaf)) - bounds[page] < _TEMPLATE_LINES
     top = leaf[np.lexsort((-size[leaf], page))][is_top]
-    return pa.ListArray.from_arrays(running_total(is_top)[bounds], pc.utf8_slice_codeunits(texts.take(top), 0, 300))
+    lines = pc.utf8_slice_codeunits(plain_leaves(joined(marked.take(top))), 0, 300)
+    return pa.ListArray.from_arrays(running_total(is_top)[bounds], lines)
 
 
 def _leaves(bodies: Bodies, judgement: Judgement, texts: pa.Array) -> pa.Array:

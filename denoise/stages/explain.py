@@ -3,9 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import pyarrow as pa
-
-from denoise import schemas
 from denoise.content.decision import is_in_doubt, opening_odds
 from denoise.content.reasons import Reason, main_reasons
 from denoise.crawl.records import Capture
@@ -39,7 +36,7 @@ def explain(capture: Capture, profile: Profile | None, toolkit: Toolkit) -> Expl
         parsed = parse_pages([capture], toolkit)
     except PageError as error:
         raise UsageError(f"{capture.url}: {error}") from error
-    cleaned = clean_pages(pa.RecordBatch.from_pylist(parsed.rows, schemas.PARSED), [profile], toolkit)
+    cleaned = clean_pages(parsed.batch, [profile], toolkit)
     threshold = float(cleaned.bodies.blocks.body_values(cleaned.judgement.site.admj)[0])
     reasons = zip(_reasons(parsed, cleaned, threshold, toolkit), cleaned.bodies.verdict.tolist(), strict=True)
     return Explanation(

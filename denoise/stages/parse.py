@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -30,7 +30,7 @@ from denoise.tables.table import Found, OversizedTable, Table
 Row = dict[str, Any]
 
 # Large enough to spread the fixed cost of array operations, and small enough to stay near the processor's caches.
-_BATCH_BYTES = 6 << 20
+_BATCH_BYTES = 10 << 20
 _BATCH_RECORDS = 256
 
 
@@ -38,34 +38,35 @@ _BATCH_RECORDS = 256
 class ParsedPages:
     """Pages as stage 1 leaves them, with what it saw on the way, for `explain`."""
 
-    rows: list[Row]
+    batch: pa.RecordBatch
     tables: list[list[Found]]
     measures: Measures
     prior: Floats
 
 
 def parse(records: Iterable[Record], toolkit: Toolkit) -> Iterator[pa.RecordBatch]:
+    """The pages come in batches of their own, and the other rows after them."""
     skipped: Counter[str] = Counter()
-    rows: list[Row] = []
+    others: list[Row] = []
     pages: list[Capture] = []
     size = 0
     for record in records:
         if isinstance(record, Skip):
             skipped[record.reason] += 1
         elif isinstance(record, Reject):
-            rows.append(_rejected(record))
+            others.append(_rejected(record))
         else:
             size += len(record.body)
             if record.kind == "html":
                 pages.append(record)
             else:
-                rows += _rows_or_rejects([record], toolkit)
-        if size >= _BATCH_BYTES or len(rows) + len(pages) >= _BATCH_RECORDS:
-            yield pa.RecordBatch.from_pylist(rows + _rows_or_rejects(pages, toolkit), schemas.PARSED)
-            rows, pages, size = [], [], 0
-    rows += _rows_or_rejects(pages, toolkit) + [_skipped(reason, count) for reason, count in skipped.items()]
-    if rows:
-        yield pa.RecordBatch.from_pylist(rows, schemas.PARSED)
+                others += _data_rows(record, toolkit)
+        if size >= _BATCH_BYTES or len(others) + len(pages) >= _BATCH_RECORDS:
+            yield from _page_batches(pages, toolkit)
+            yield from _batch_of(others)
+            others, pages, size = [], [], 0
+    yield from _page_batches(pages, toolkit)
+    yield from _batch_of(others + [_skipped(reason, count) for reason, count in skipped.items()])
 
 
 def parse_pages(captures: Sequence[Capture], toolkit: Toolkit) -> ParsedPages:
@@ -77,52 +78,60 @@ def parse_pages(captures: Sequence[Capture], toolkit: Toolkit) -> ParsedPages:
     keywords = find_keywords(leaves.marked_text, evidence.words, toolkit.segmenter)
     outlines = Outlines.of(leaves, keywords, evidence.ending, prior, evidence.title)
 
-    found = tables_of_pages(batch, config.tables) if config.tables.enabled else [[] for _ in captures]
+    found = tables_of_pages(batch, config.tables)
     tables = [table for page in found for table in page if isinstance(table, Table)]
+    rows = []
+    for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
+        metadata = read_metadata(batch.declared[page], captures[page], leaves.texts[first:end], prior[first:end])
+        row = _captured("page", captures[page], found[page], toolkit)
+        rows.append(row | {name: getattr(metadata, name) for name, _ in schemas.METADATA})
     carried = as_carried(measures, model.carried)
     columns = {
-        "template": outlines.templates().tolist(),
-        "article": outlines.article.tolist(),
-        "outline": outlines.to_bytes(),
+        "template": outlines.templates(),
+        "article": outlines.article,
+        "outline": outlines.to_column(),
         "body": pack_bodies(batch, evidence.blocks, carried, tables, with_paths=config.output.leaves),
     }
-    rows, scores = [], prior.tolist()
-    for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
-        metadata = read_metadata(batch.declared[page], captures[page], leaves.texts[first:end], scores[first:end])
-        row = _captured("page", captures[page], found[page], toolkit)
-        row |= {name: getattr(metadata, name) for name, _ in schemas.METADATA}
-        rows.append(row | {name: values[page] for name, values in columns.items()})
-    return ParsedPages(rows, found, measures, prior)
+    columns |= {name: [row.get(name) for row in rows] for name in schemas.PARSED.names if name not in columns}
+    return ParsedPages(pa.RecordBatch.from_pydict(columns, schemas.PARSED), found, measures, prior)
 
 
-def _rows_or_rejects(captures: Sequence[Capture], toolkit: Toolkit) -> list[Row]:
+def _page_batches(captures: Sequence[Capture], toolkit: Toolkit) -> list[pa.RecordBatch]:
     """If a batch fails, it is halved until the page at fault stands alone."""
+    if not captures:
+        return []
     try:
-        return _rows(captures, toolkit) if captures else []
+        parsed = parse_pages(captures, toolkit)
+        return [parsed.batch, *_batch_of(list(chain(*map(_oversized, captures, parsed.tables))))]
     except Exception as error:
         if len(captures) == 1:
-            reason = error.reason if isinstance(error, PageError) else "extraction_failed"
-            message = str(error) if isinstance(error, PageError) else repr(error)[:500]
-            return [_rejected(_reject("record", captures[0], reason, message))]
+            return _batch_of([_failed(captures[0], error)])
     half = len(captures) // 2
-    return _rows_or_rejects(captures[:half], toolkit) + _rows_or_rejects(captures[half:], toolkit)
+    return _page_batches(captures[:half], toolkit) + _page_batches(captures[half:], toolkit)
 
 
-def _rows(captures: Sequence[Capture], toolkit: Toolkit) -> list[Row]:
-    if captures[0].kind == "html":
-        parsed = parse_pages(captures, toolkit)
-        rows, found = parsed.rows, parsed.tables
-    else:
-        settings = toolkit.config.tables
-        found = [tables_of_data(capture, settings) if settings.enabled else [] for capture in captures]
-        rows = [_captured("data", capture, tables, toolkit) for capture, tables in zip(captures, found, strict=True)]
-        rows = [row if row["tables"] else _skipped("no_tables", 1) for row in rows]
-    return rows + [
-        _rejected(_reject("table", capture, "table_too_large", table.message))
-        for capture, tables in zip(captures, found, strict=True)
-        for table in tables
-        if isinstance(table, OversizedTable)
-    ]
+def _data_rows(capture: Capture, toolkit: Toolkit) -> list[Row]:
+    try:
+        found = tables_of_data(capture, toolkit.config.tables)
+    except Exception as error:
+        return [_failed(capture, error)]
+    row = _captured("data", capture, found, toolkit)
+    return [row if row["tables"] else _skipped("no_tables", 1), *_oversized(capture, found)]
+
+
+def _batch_of(rows: list[Row]) -> list[pa.RecordBatch]:
+    return [pa.RecordBatch.from_pylist(rows, schemas.PARSED)] if rows else []
+
+
+def _oversized(capture: Capture, tables: Sequence[Found]) -> list[Row]:
+    oversized = (table for table in tables if isinstance(table, OversizedTable))
+    return [_rejected(_reject("table", capture, "table_too_large", table.message)) for table in oversized]
+
+
+def _failed(capture: Capture, error: Exception) -> Row:
+    if isinstance(error, PageError):
+        return _rejected(_reject("record", capture, error.reason, str(error)))
+    return _rejected(_reject("record", capture, "extraction_failed", repr(error)[:500]))
 
 
 def _captured(outcome: str, capture: Capture, tables: Sequence[Found], toolkit: Toolkit) -> Row:

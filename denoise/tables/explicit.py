@@ -103,7 +103,7 @@ class ExplicitTables:
         table = int(self.tables[number])
         cells = self._cells[self._bounds[number] : self._bounds[number + 1]]
         check_size(len(cells), 1, settings)
-        if b'role="presentation"' in source.start_tag(table) or b'role="none"' in source.start_tag(table):
+        if b'role="presentation"' in elements.start_tag(table) or b'role="none"' in elements.start_tag(table):
             return None
         start, end = int(elements.open_tag[table]), int(elements.close_tag[table])
         raw = self._cell_texts(cells, start, end)
@@ -185,7 +185,7 @@ class ExplicitTables:
             cell = next(cell for cell in reversed(row) if text[cell])
             holder = source.piece_element[source.first[cell]]
             is_bold = bool(_BOLD[elements.tag[holder]] | _BOLD[elements.tag[elements.parent[holder]]])
-            return is_bold, _STYLING.findall(source.start_tag(elements.parent[cell]) + source.start_tag(cell))
+            return is_bold, _STYLING.findall(elements.start_tag(elements.parent[cell]) + elements.start_tag(cell))
 
         names = [text[cell] for cell in slots[0]]
         if not all(names[1:]) or any(is_typed(name) or len(name) > 40 or name.endswith(COLONS) for name in names):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -46,7 +46,8 @@ _STRENGTH[BLOCK] = Strength.BLOCK
 _FORMS: dict[str, Form] = {"table": "table", "td": "table", "ul": "list", "ol": "list", "li": "list", "dl": "dl"}
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     text: str
     # The firmest tag between this piece and the one before, and the least depth that is reached between them.
     strength: int
@@ -107,15 +108,15 @@ def _pieces(source: Source, rows: Rows) -> Iterator[list[Piece]]:
     for row_start, row_end in zip(rows.starts, rows.ends, strict=True):
         row: list[Piece] = []
         last, space = row_start - start, ""
-        for i in range(row_start - start, row_end - start):
-            if row and (text := texts[i].lstrip()).startswith(COLONS):
+        for i, text in enumerate(texts[last : row_end - start], last):
+            if row and (bare := text.lstrip()).startswith(COLONS):
                 # The colon of `<b>Name</b>: value` belongs to the name.
-                row[-1] = row[-1]._replace(text=row[-1].text + text[0])
-                texts[i] = text[1:]
-            if texts[i].isspace():
+                row[-1].text += bare[0]
+                text = bare[1:]
+            if text.isspace():
                 space = " "
-            elif texts[i]:
-                row.append(Piece(space + texts[i], max(strengths[last : i + 1]), min(depths[last : i + 1]), holders[i]))
+            elif text:
+                row.append(Piece(space + text, max(strengths[last : i + 1]), min(depths[last : i + 1]), holders[i]))
                 last, space = i + 1, ""
         yield row
 

@@ -52,7 +52,7 @@ def find_repeats(source: Source) -> list[Rows]:
     elements = source.elements
     is_hinted = elements.hints & _NOT_DATA != 0
     is_closed = (is_hinted | is_hinted[elements.parent]) & (elements.tag != CODES["dl"])
-    is_closed |= elements.inherit(_CLOSED[elements.tag], np.logical_or) | _HOLDS_NO_ROWS[elements.tag]
+    is_closed |= elements.within(_CLOSED[elements.tag]) | _HOLDS_NO_ROWS[elements.tag]
     children = ((source.end > source.first) & ~is_closed[elements.parent]).nonzero()[0]
     children = children[np.bincount(elements.parent[children])[elements.parent[children]] >= MIN_ROWS]
     children = children[elements.parent[children].argsort(kind="stable")]

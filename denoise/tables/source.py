@@ -48,12 +48,9 @@ class Source:
         self.first: Ints = before[elements.open_tag]
         self.end: Ints = before[elements.close_tag]
 
-        is_link = np.zeros(len(elements), bool)
-        is_link[batch.hrefs.element] = True
-        in_link = elements.inherit(is_link, np.logical_or)[self.piece_element]
+        in_link = batch.link[self.piece_element] >= 0
         self._size = running_total(runs.ink[shown])
         self._link_size = running_total(runs.ink[shown] * in_link)
-        self._titles: dict[int, str] = {}
 
         text = np.frombuffer(batch.leaves.marked_text, np.uint8)
         digits = ((text - np.uint8(ord("0"))) < 10).nonzero()[0]
@@ -81,11 +78,7 @@ class Source:
 
     def is_declared_table(self, element: int) -> bool:
         """Whether the element's tag, class or role says that it holds a table."""
-        return _DECLARED.search(self.start_tag(element)) is not None
-
-    def start_tag(self, element: int) -> bytes:
-        tag = self.elements.open_tag[element]
-        return self.markup.data[self.markup.start[tag] : self.markup.end[tag]]
+        return _DECLARED.search(self.elements.start_tag(element)) is not None
 
     def texts_after(self, start: int, end: int) -> list[str]:
         """The text that follows each of the tags from `start` to `end - 1`, as a cell shows it.
@@ -129,8 +122,8 @@ class Source:
         leaves = self.batch.leaves
         first_leaf = int(leaves.last_tag.searchsorted(start) - leaves.page_bounds[page])
         end_leaf = int(self.batch.leaves_before_tag[end] - leaves.page_bounds[page])
-        path = self.batch.path_of(element)
-        return Place(path, caption or self._heading_before(start, page), self._title(page), first_leaf, end_leaf)
+        path, title = self.batch.path_of(element), self.batch.declared[page].title[:_LONGEST_CAPTION]
+        return Place(path, caption or self._heading_before(start, page), title, first_leaf, end_leaf)
 
     @cached_property
     def _headings(self) -> Ints:
@@ -143,8 +136,3 @@ class Source:
             return None
         lines = self.batch.leaves.texts[self.batch.first_leaf[heading] : self.batch.end_leaf[heading]][:3]
         return squeeze(" ".join(line[:_LONGEST_CAPTION] for line in lines)).rstrip("¶#§ ")[:_LONGEST_CAPTION] or None
-
-    def _title(self, page: int) -> str:
-        if page not in self._titles:
-            self._titles[page] = (self.batch.roots[page].findtext("head/title") or "")[:_LONGEST_CAPTION]
-        return self._titles[page]

@@ -1,6 +1,7 @@
 """What a cell's text looks like: a number with its unit, a date, a time or a mark for a missing value."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Type = Literal["number", "date", "time", "datetime", "text", "empty"]
@@ -67,8 +68,12 @@ has_digit = re.compile(r"\d").search
 
 def read_value(cell: str) -> Value:
     """Recognise a cell, without changing it: "21.5 °C" is a number in °C, and "N/A" is empty."""
-    if len(cell) > _LONGEST_VALUE:
-        return _TEXT
+    return _TEXT if len(cell) > _LONGEST_VALUE else _read_short(cell)
+
+
+# Several steps read the same table's cells in turn.
+@lru_cache(maxsize=1024)
+def _read_short(cell: str) -> Value:
     if not has_digit(cell):
         return _EMPTY if not cell.strip(_BLANKS) or cell.lower() in _MISSING else _TEXT
     if not cell.isascii():

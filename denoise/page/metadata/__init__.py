@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from denoise.arrays import Floats
 from denoise.crawl.records import Capture
 from denoise.page.metadata.author import author_of
 from denoise.page.metadata.byline import Text, find_byline
@@ -33,7 +34,7 @@ class Metadata:
     noindex: bool
 
 
-def read_metadata(declared: Declared, capture: Capture, lines: Sequence[str], scores: Sequence[float]) -> Metadata:
+def read_metadata(declared: Declared, capture: Capture, lines: Sequence[str], scores: Floats) -> Metadata:
     """Read a page's metadata from what it declares and from its visible lines, each scored as content."""
     text = Text.of(lines, scores)
     site = SiteNames.of(declared, capture.url)
@@ -46,16 +47,13 @@ def read_metadata(declared: Declared, capture: Capture, lines: Sequence[str], sc
         published=published_of(declared, byline, capture, language),
         language=language,
         description=declared.first("description", "og:description", "twitter:description") or None,
-        canonical_url=_canonical_url(declared, capture.url),
+        canonical_url=_canonical_url(declared),
         noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
     )
 
 
-def _canonical_url(declared: Declared, url: str) -> str | None:
-    if not declared.canonical:
-        return None
-    base = (declared.base and absolute_url(url, declared.base)) or url
-    canonical = absolute_url(base, declared.canonical)
+def _canonical_url(declared: Declared) -> str | None:
+    canonical = declared.canonical and absolute_url(declared.base_url, declared.canonical)
     return canonical if canonical and canonical.startswith("http") and len(canonical) <= MAX_URL else None
 
 

@@ -1,11 +1,12 @@
 """Where a page names its author and date: round the headline, and before and after the paragraphs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 from lxml.etree import _Element
 
+from denoise.arrays import Floats
 from denoise.page.metadata.declared import Declared
 
 _LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 3, 14, 8, 5
@@ -16,22 +17,20 @@ class Text:
     """A page's visible lines, the probability that each is content, and the indexes of the likely ones."""
 
     lines: Sequence[str]
-    scores: Sequence[float]
+    scores: Floats
     content: list[int]
 
     @classmethod
-    def of(cls, lines: Sequence[str], scores: Sequence[float]) -> "Text":
-        return cls(lines, scores, (np.asarray(scores) >= 0.5).nonzero()[0].tolist())
+    def of(cls, lines: Sequence[str], scores: Floats) -> "Text":
+        return cls(lines, scores, (scores >= 0.5).nonzero()[0].tolist())
 
     def find(self, line: str) -> int | None:
         """Where this line stands; if it is repeated, where it is most likely content."""
-        count = self.lines.count(line)
-        if not count:
-            return None
-        places = [self.lines.index(line)]
-        while len(places) < count:
-            places.append(self.lines.index(line, places[-1] + 1))
-        return max(places, key=self.scores.__getitem__)
+        places = [-1]
+        with suppress(ValueError):
+            while True:
+                places.append(self.lines.index(line, places[-1] + 1))
+        return max(places[1:], key=self.scores.item, default=None)
 
 
 @dataclass(frozen=True, slots=True)

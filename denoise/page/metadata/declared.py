@@ -10,6 +10,8 @@ from typing import Any
 import orjson
 from lxml.etree import _Element
 
+from denoise.page.urls import absolute_url
+
 MAX_TEXT = 1000
 _MAX_HEADINGS = 6
 _MAX_TIMES = 20
@@ -26,9 +28,11 @@ Node = dict[str, Any]
 
 @dataclass(slots=True)
 class Declared:
+    # What the page's relative links start from.
+    base_url: str
     language: str | None = None
     title: str = ""
-    base: str | None = None
+    body_class: str = ""
     canonical: str | None = None
     # The contents of <meta> elements by lower-cased name, property or itemprop.
     metas: dict[str, list[str]] = field(default_factory=dict)
@@ -73,9 +77,10 @@ class Declared:
         return names
 
 
-def read_declared(root: _Element) -> Declared:
-    declared = Declared(language=root.get("lang") or root.get("xml:lang"))
-    for element in root.iter("meta", "link", "script", "title", "h1", "time", "base"):
+def read_declared(root: _Element, url: str) -> Declared:
+    """`root` is from `parse_tree`, so a script that still has text is JSON-LD."""
+    declared, base = Declared(url, language=root.get("lang") or root.get("xml:lang")), None
+    for element in root.iter("meta", "link", "script", "title", "h1", "time", "base", "body"):
         tag = element.tag
         if tag == "meta":
             if content := element.get("content"):
@@ -83,7 +88,7 @@ def read_declared(root: _Element) -> Declared:
                     if key in _NAMING_ATTRIBUTES:
                         declared.metas.setdefault(name.lower(), []).append(content)
         elif tag == "script":
-            if (script := element.text) and len(declared.nodes) < _MAX_NODES and _is_json_ld(element):
+            if (script := element.text) and len(declared.nodes) < _MAX_NODES:
                 declared.nodes += linked_nodes(script)
         elif tag == "link":
             if not declared.canonical and "canonical" in element.get("rel", "").lower():
@@ -95,9 +100,12 @@ def read_declared(root: _Element) -> Declared:
             if len(declared.headings) < _MAX_HEADINGS:
                 declared.headings.append((element, text_of(element)))
         elif tag == "base":
-            declared.base = declared.base or element.get("href")
+            base = element.get("href") if base is None else base
+        elif tag == "body":
+            declared.body_class = declared.body_class or element.get("class", "")
         elif not declared.title:
             declared.title = text_of(element)
+    declared.base_url = (base and absolute_url(url, base)) or url
     declared.language = declared.language or declared.first("content-language", "og:locale")
     declared.works = [node for kind in (_WORK, _PAGE) for node in declared.nodes if kind.search(type_of(node))]
     return declared
@@ -142,10 +150,6 @@ def linked_nodes(script: str) -> list[Node]:
         return []
     tops = [top for top in _listed(data) if isinstance(top, dict)]
     return [node for top in tops for node in (top, *_listed(top.get("@graph"))) if isinstance(node, dict)][:_MAX_NODES]
-
-
-def _is_json_ld(script: _Element) -> bool:
-    return "ld+json" in script.get("type", "").lower()
 
 
 def _listed(value: object) -> list[Any]:

@@ -55,7 +55,7 @@ def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
         for candidate, weight in _candidates(title, site, is_bare=title != declared.title):
             heading = by_letters.get(letters(candidate)) if headings else None
             place = text.find(heading or candidate)
-            weight += (0.3 if heading else 0) + (0 if place is None else 1.3 * text.scores[place])
+            weight += (0.3 if heading else 0) + (0 if place is None else 1.3 * text.scores.item(place))
             if weight > best_weight:
                 best, best_weight, is_shown = heading or candidate, weight, place is not None
     if best and not is_shown:
@@ -91,7 +91,7 @@ def _is_better(heading: str, title: str) -> bool:
 
 
 def _is_content(line: str, text: Text) -> bool:
-    return (place := text.find(line)) is not None and text.scores[place] >= 0.5
+    return (place := text.find(line)) is not None and text.scores.item(place) >= 0.5
 
 
 def _shown_title(headings: list[str], site: SiteNames, text: Text) -> str | None:

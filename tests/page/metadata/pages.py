@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import orjson
 
 from denoise.crawl.records import Capture
@@ -21,7 +22,7 @@ def metadata(head: str = "", body: str = "", *, lang: str = "", **capture: Any) 
     blocks = root.findall("body/*")
     lines = [" ".join("".join(block.itertext()).split()) for block in blocks]
     scores = [0.1 if block.tag in ("nav", "footer") else 0.9 for block in blocks]
-    return read_metadata(read_declared(root), record, lines, scores)
+    return read_metadata(read_declared(root, record.url), record, lines, np.array(scores))
 
 
 def article(byline: str = "", closing: str = "") -> str:
