@@ -4,6 +4,7 @@ import html
 import re
 from typing import Any
 
+import numpy as np
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
@@ -53,7 +54,7 @@ def _parse(markup: str) -> Element:
     # Other control characters are dropped when the tree is serialised.
     data = markup.encode("utf-8", "replace").replace(b"\0", b"").replace(b"\f", b" ")
     if len(data) > _LARGE_PAGE:
-        if data.count(b"<") > MAX_TAGS:
+        if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("<")) > MAX_TAGS:
             raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
         check: Any = _AttributeCheck()
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))

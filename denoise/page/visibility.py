@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Bools, Ints, best_in_each, offsets_of
+from denoise.arrays import Array, Bools, Ints, best_in_each, offsets_of
 from denoise.page.elements import Elements
 from denoise.page.hints import Hint
 from denoise.page.tags import CODES, UNSEEN, tag_set
@@ -17,6 +17,8 @@ _SHORTEST_SENTENCE = 30
 # Hidden text is revealed if it has this many bytes of sentences, and this many times those of the visible page.
 _ARTICLE_BYTES = 150
 _ARTICLE_LEAD = 1.5
+# Links and labels count a little, for the sake of a listing on a page that shows next to nothing.
+_OTHER_TEXT_WEIGHT = 1 / 32
 _NOT_AN_ARTICLE = (Hint.POPUP | Hint.MENU | Hint.FOOTER | Hint.FORM).value
 
 
@@ -46,12 +48,11 @@ def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) ->
     """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves."""
     unseen = elements.within(UNSEEN[elements.tag])
     hides = (_hides_itself(elements) | _numbers_lines(elements, runs)) & ~shown
-    is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~(in_link | unseen)[runs.element]
-    holder = elements.nearest(hides)
-    prose = np.bincount(holder[runs.element], runs.ink * is_sentence, len(elements))
-    for article in _hidden_articles(elements, hides, prose):
-        hides[:article] &= elements.end[:article] <= article
-        hides[article] = False
+    is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~in_link[runs.element]
+    weight = runs.ink * np.where(is_sentence, 1, _OTHER_TEXT_WEIGHT) * ~unseen[runs.element]
+    prose = np.bincount(elements.nearest(hides)[runs.element], weight, len(elements))
+    articles, hiding = _hidden_articles(elements, hides, prose), hides.nonzero()[0]
+    hides[hiding] = articles.searchsorted(hiding) == articles.searchsorted(elements.end[hiding])
     hidden: Bools = unseen | elements.within(hides)
     return hidden
 
@@ -80,10 +81,19 @@ def _numbers_lines(elements: Elements, runs: Runs) -> Bools:
     return is_gutter
 
 
-def _hidden_articles(elements: Elements, hides: Bools, prose: np.ndarray) -> Ints:
-    """Hidden elements that hold most of their page's sentences: a script would have shown them."""
-    visible = prose[elements.page_bounds[:-1]][elements.page]
-    large = (hides & (prose >= _ARTICLE_BYTES) & (prose >= _ARTICLE_LEAD * visible)).nonzero()[0]
-    large = large[(elements.hints[large] & _NOT_AN_ARTICLE == 0) | (visible[large] == 0)]
-    best = best_in_each(elements.page[large], prose[large], len(elements.page_bounds) - 1)
-    return np.asarray(large[best[best >= 0]])
+def _hidden_articles(elements: Elements, hides: Bools, prose: Array) -> Ints:
+    """Hidden elements that hold most of their page's sentences: a script would have shown them.
+
+    Those with the same tag and name count as one, since a page may arrive in parts, or hide each paragraph by itself.
+    """
+    hidden = (hides & (prose > 0)).nonzero()[0]
+    visible = prose[elements.page_bounds[:-1]][elements.page[hidden]]
+    may_be_article = (elements.hints[hidden] & _NOT_AN_ARTICLE == 0) | (visible < _SHORTEST_SENTENCE)
+    hidden, visible = hidden[may_be_article], visible[may_be_article]
+    page = elements.page[hidden]
+    likeness = np.where(elements.name[hidden] != 0, elements.name[hidden].view(np.int64) + elements.tag[hidden], hidden)
+    kind = np.unique(np.column_stack([page, likeness]), axis=0, return_inverse=True)[1]
+    together = np.bincount(kind, prose[hidden])[kind]
+    best = best_in_each(page, together, len(elements.page_bounds) - 1)
+    is_large = together >= np.maximum(_ARTICLE_BYTES, _ARTICLE_LEAD * visible)
+    return np.asarray(hidden[is_large & (kind == kind[best[page]])])

@@ -65,7 +65,7 @@ def clean_pages(batch: pa.RecordBatch, profiles: Sequence[Profile | None], toolk
     columns["keywords"] = (
         keywords_of(columns["text"].to_pylist(), toolkit.segmenter) if config.output.keywords else nothing
     )
-    columns["leaves"] = _leaves(bodies, judgement, plain_leaves(bodies.marked_text)) if config.output.leaves else nothing
+    columns["leaves"] = _leaves(bodies, judgement) if config.output.leaves else nothing
     return CleanedPages(pa.RecordBatch.from_pydict(columns, schemas.CLEANED), bodies, judgement, is_template)
 
 
@@ -95,8 +95,8 @@ def _longest(marked: pa.Array, size: Ints, chosen: Bools, leaf_bounds: Ints) -> 
     return pa.ListArray.from_arrays(running_total(is_top)[bounds], lines)
 
 
-def _leaves(bodies: Bodies, judgement: Judgement, texts: pa.Array) -> pa.Array:
-    bounds, site = bodies.blocks.leaf_bounds, judgement.site
+def _leaves(bodies: Bodies, judgement: Judgement) -> pa.Array:
+    bounds, site, texts = bodies.blocks.leaf_bounds, judgement.site, plain_leaves(bodies.marked_text)
     fields = {
         "leaf_index": np.arange(len(texts)) - bounds[bodies.blocks.leaf_page],
         "path": bodies.paths,

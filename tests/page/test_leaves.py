@@ -60,12 +60,21 @@ def test_line_numbers_beside_code_are_removed_but_numbers_in_code_are_not():
         f'<div style="visibility:hidden">{ARTICLE}<p hidden>draft</p></div>',
         f"<div hidden><div hidden>{ARTICLE}</div></div>",
         f"<noscript>{ARTICLE}</noscript>",
+        f'<div hidden id="S:1">{OPENING}</div><div hidden id="S:2">{MIDDLE}</div><div hidden id=note>draft</div>',
+        f'<p class=rest style="display:none">{OPENING}<p class=rest style="display:none">{MIDDLE}',
         f"<script type='application/ld+json'>{json.dumps({'articleBody': OPENING + chr(10) + MIDDLE})}</script>",
         f"<script type='application/ld+json'>{json.dumps({'@graph': [{'articleBody': ARTICLE}]})}</script>",
     ],
 )
 def test_an_article_that_a_script_would_show_is_revealed(article):
     assert leaves_of(f"<h1>Ferries</h1>{article}") == ["Ferries", OPENING, MIDDLE]
+
+
+def test_a_hidden_listing_on_a_page_that_shows_next_to_nothing_is_revealed():
+    items = [f"Brass lantern for a small boat, lot {number}" for number in range(200)]
+    lots = "".join(f"<li><a href=/lot>{item}</a>" for item in items)
+    assert leaves_of(f"<h1>Lanterns</h1><ul hidden>{lots}</ul>") == ["Lanterns", *items]
+    assert leaves_of(f"{ARTICLE}<ul hidden>{lots}</ul>") == [OPENING, MIDDLE]
 
 
 def test_a_hidden_copy_of_a_visible_article_stays_hidden():
