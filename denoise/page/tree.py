@@ -2,6 +2,7 @@
 
 import html
 import re
+from codecs import BOM_UTF8
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ Element = etree._Element
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 2048  # libxml2's own limit
 MAX_ATTRIBUTES = 2000
-# libxml2 takes quadratic time over one tag's attributes. Only a page this large can hold enough to stall a task.
-_LARGE_PAGE = 1 << 20
+# libxml2 takes quadratic time over one tag's attributes, and half a minute for this many.
+_STALLING_ATTRIBUTES = 150_000
 
 # Browsers read on after these tags; libxml2 drops or misplaces what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
@@ -44,20 +45,19 @@ class _AttributeCheck:
 
 def parse_tree(capture: Capture) -> Element:
     """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
-    root = _parse(html_to_unicode(capture.content_type, capture.body)[1])
+    encoding, text = html_to_unicode(capture.content_type, capture.body)
+    is_sound_utf8 = encoding == "utf-8" and "\ufffd" not in text
+    root = _parse(capture.body.removeprefix(BOM_UTF8) if is_sound_utf8 else text.encode(errors="replace"))
     if body := _empty_scripts(root):
         _add_hidden_article(root, body)
     return root
 
 
-def _parse(markup: str) -> Element:
+def _parse(utf8: bytes) -> Element:
     # Other control characters are dropped when the tree is serialised.
-    data = markup.encode("utf-8", "replace").replace(b"\0", b"").replace(b"\f", b" ")
-    if len(data) > _LARGE_PAGE:
-        if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("<")) > MAX_TAGS:
-            raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
-        check: Any = _AttributeCheck()
-        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
+    data = utf8.replace(b"\0", b"").replace(b"\f", b" ")
+    if len(data) > 2 * _STALLING_ATTRIBUTES:
+        _check_limits(data)
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
@@ -75,6 +75,17 @@ def _parse(markup: str) -> Element:
     return root
 
 
+def _check_limits(data: bytes) -> None:
+    chars = np.frombuffer(data, np.uint8)
+    if np.count_nonzero(chars == ord("<")) > MAX_TAGS:
+        raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
+    # An attribute follows a gap or another's value. Most pages have too few of those to need a second parse.
+    is_gap = (chars == ord(" ")) | (chars == ord("/")) | (chars >= ord("\t")) & (chars <= ord("\r"))
+    if np.count_nonzero(is_gap[:-1] > is_gap[1:]) + np.count_nonzero(chars == ord("=")) > _STALLING_ATTRIBUTES:
+        check: Any = _AttributeCheck()
+        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
+
+
 def _empty_scripts(root: Element) -> str | None:
     """Empty every script but JSON-LD, and return the first article that the JSON-LD holds."""
     bodies = []
@@ -90,7 +101,7 @@ def _add_hidden_article(root: Element, text: str) -> None:
     """Offer JSON-LD's article as a hidden element, which is revealed if the page shows no other."""
     if "</" not in text and "<br" not in text:
         text = "".join(f"<p>{html.escape(html.unescape(line))}</p>" for line in text.splitlines())
-    article = _parse(f"<body><article hidden>{text}").find("body/article")
+    article = _parse(f"<body><article hidden>{text}".encode(errors="replace")).find("body/article")
     assert article is not None
     headline = next(root.iter("h1"), None)
     if headline is None:

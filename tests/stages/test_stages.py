@@ -14,6 +14,7 @@ from tests.pages import FOOTER, OPENING, capture, documents, news_page, parsed, 
         ("too_many_tags", lambda: "<i></i>" * 600_000),
         ("too_many_leaves", lambda: "a<br>" * 200_001),
         ("too_many_attributes", lambda: f"<p {' '.join(f'a{number}' for number in range(200_000))}>"),
+        ("too_many_attributes", lambda: "<p " + "".join(f'a{number}=">"' for number in range(200_000)) + ">"),
     ],
 )
 def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, make):
