@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from functools import lru_cache
+from operator import itemgetter
 from os import PathLike, fspath
 from typing import TypedDict
 
@@ -162,4 +163,7 @@ def _documents(
 ) -> list[Document]:
     names = [field.name for field in fields(Document)]
     cleaned = (clean(batch, list(map(profile_of, batch["site"].to_pylist())), toolkit) for batch in batches)
-    return [Document(**row) for batch in cleaned for row in batch.select(names).to_pylist()]
+    rows = [row for batch in cleaned for row in batch.select(["offset", *names]).to_pylist()]
+    # Stage 1 holds pages back to fill a batch, so they arrive apart from XML and text.
+    rows.sort(key=itemgetter("offset"))
+    return [Document(*itemgetter(*names)(row)) for row in rows]

@@ -57,7 +57,7 @@ def _read_file(file: Path, mistakes: list[str]) -> Settings:
     except tomllib.TOMLDecodeError as error:
         mistakes.append(f"{file}: this is not TOML: {error}")
     else:
-        return _with_absolute_files(dict(_flatten(tables)), file.expanduser().parent)
+        return _with_absolute_files(dict(flatten(tables)), file.expanduser().parent)
     return {}
 
 
@@ -81,10 +81,11 @@ def _value_of(text: str) -> object:
     return value if isinstance(value, list | str) else text
 
 
-def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting under its dotted name."""
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
@@ -125,4 +126,4 @@ def _faults(key: str, value: object) -> Iterator[str]:
 
 
 def _known_keys(site: str) -> list[str]:
-    return [*dict(_flatten(Config().model_dump())), *(f"sites.{site}.{name}" for name in Site.model_fields)]
+    return [*dict(flatten(Config().model_dump())), *(f"sites.{site}.{name}" for name in Site.model_fields)]

@@ -101,8 +101,10 @@ def _sample(root: psutil.Process, usage: Usage, cpu_by_process: dict[psutil.Proc
     for process in [root, *root.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess), process.oneshot():
             resident, times = process.memory_info().rss, process.cpu_times()
-            memory += resident
+            is_python = process.name().lower().startswith("python")
+            # While the JVM starts a program, its child shares all its memory, under the name of a thread.
+            memory += resident if is_python or process.name() == "java" else 0
             cpu_by_process[process] = times.user + times.system
-            if process != root and process.name().lower().startswith("python"):
+            if process != root and is_python:
                 usage.peak_worker_memory = max(usage.peak_worker_memory, resident)
     usage.peak_memory = max(usage.peak_memory, memory)

@@ -105,3 +105,9 @@ def test_the_typed_records_keep_up_with_the_schemas() -> None:
 def test_cleaning_in_process_does_not_load_pyspark() -> None:
     code = "import sys, denoise; denoise.clean_pages([denoise.Page('a', '<p>b')]); print('pyspark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_documents_keep_the_order_of_pages_and_data() -> None:
+    readings = Page("https://a.example/1", "day,level\n1,2.5\n2,2.7\n3,2.6\n", "text/csv")
+    given = [Page("https://a.example/0", "<p>Tides"), readings, Page("https://a.example/2", "<p>Ferries")]
+    assert [document.url for document in clean_pages(given)] == [each.url for each in given]

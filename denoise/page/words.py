@@ -52,6 +52,7 @@ def find_words(utf8: bytes) -> Words:
     after_letter = before.compress(in_word.take(before))
     begins[after_letter] = ends[after_letter] = True
     start, end = begins.nonzero()[0], ends.nonzero()[0]
+    # Only a CJK character is cut short of its last byte, which in UTF-8 starts with these bits.
     is_cjk = folded[1:].take(end) >> 6 == 0b10
     end += is_cjk
     return Words(start, end, _hashes(windows(padded)[1:], start, end), is_cjk)

@@ -1,10 +1,11 @@
 """report.html: the page that an operator opens in the morning."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from denoise.config import Config
+from denoise.config_loading import flatten
 from denoise.report.pages import render_page
 
 _BARS = 8
@@ -13,8 +14,11 @@ _MAX_SETTINGS = 60
 
 def render_report(report: Mapping[str, Any]) -> str:
     """The content of report.json as a page. Every list in it is bounded, so the page does not grow with the crawl."""
-    defaults = dict(_flatten(Config().model_dump(mode="json")))
-    settings = [(key, value, value != defaults.get(key)) for key, value in _flatten(report["config"])]
+    defaults = dict(flatten(Config().model_dump(mode="json")))
+    settings = [
+        (key, json.dumps(value, ensure_ascii=False), key not in defaults or value != defaults[key])
+        for key, value in flatten(report["config"])
+    ]
     return render_page(
         "report.html",
         **report,
@@ -30,11 +34,3 @@ def _largest(counts: Mapping[str, int]) -> list[tuple[str, int]]:
         return ranked
     rest = ranked[_BARS - 1 :]
     return [*ranked[: _BARS - 1], (f"{len(rest)} others", sum(count for _, count in rest))]
-
-
-def _flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in section.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, json.dumps(value, ensure_ascii=False)

@@ -45,7 +45,7 @@ class ParsedPages:
 
 
 def parse(records: Iterable[Record], toolkit: Toolkit) -> Iterator[pa.RecordBatch]:
-    """The pages come in batches of their own, and the other rows after them."""
+    """Rows are not in the order of the records: pages come in batches of their own."""
     skipped: Counter[str] = Counter()
     others: list[Row] = []
     pages: list[Capture] = []

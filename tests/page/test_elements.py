@@ -27,6 +27,13 @@ def test_inherited_sums_count_each_ancestor_once(page):
     assert elements.inherit((~elements.is_root).astype(int), np.add).tolist() == elements.depth.tolist()
 
 
+@given(st.lists(tag_soup, min_size=1, max_size=3), st.randoms(use_true_random=False))
+def test_an_element_is_within_those_that_it_descends_from(pages, random):
+    elements = PageBatch.of([capture(page) for page in pages]).elements
+    chosen = np.array([random.random() < 0.2 for _ in range(len(elements))])
+    assert elements.within(chosen).tolist() == elements.inherit(chosen, np.logical_or).tolist()
+
+
 def test_text_that_looks_like_an_attribute_is_text():
     batch = PageBatch.of([capture('<p>write class="footer" here</p>')])
     assert not batch.elements.hints.any()

@@ -84,3 +84,10 @@ def test_any_order_and_grouping_of_pages_gives_the_same_profile(pages, random):
     assert reduce(add, parts).profile().to_bytes() == expected
     assert (parts[0] + (parts[1] + Counts.of(outlines[2:]))).profile().to_bytes() == expected
     assert Profile.from_bytes(expected).to_bytes() == expected
+
+
+@given(sites, sites)
+def test_sites_that_are_counted_together_and_pruned_early_keep_their_profiles(first, second):
+    groups = [parsed(site_pages(pages))["outline"].to_pylist() for pages in (first, second)]
+    together = [counts.pruned().profile().to_bytes() for counts in Counts.of_each(groups)]
+    assert together == [Counts.of(group).profile().to_bytes() for group in groups]
