@@ -38,8 +38,9 @@ _LOCAL_CONTEXT = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
-    # With huge pages, a worker's large arrays cause few page faults.
-    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # With huge pages, a worker's large arrays cause few page faults. Without fast bins, a freed tree's nodes are
+    # merged at once, and not in a second pass when they have left the cache.
+    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0",
 }
 _LARGE_COLUMNS = ("text", "markdown", "outline", "body", "profile")
 _SQL = {
