@@ -3,6 +3,7 @@
 A value opens with the number of its parts and the size of each, as 64-bit integers. Whole columns are packed at once.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,8 +20,10 @@ def pack(*parts: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(column_of(heads, np.arange(len(heads) + 1)), *parts, b"")
 
 
-def unpack(packed: pa.Array) -> list[pa.Array]:
-    """The columns that `pack` was given. There must be a row, and no null."""
+def unpack(packed: pa.Array, for_null: Sequence[bytes] = ()) -> list[pa.Array]:
+    """The columns that `pack` was given. There must be a row. A null has the parts `for_null`."""
+    if packed.null_count:
+        packed = packed.fill_null(pack_one(*for_null))
     data, starts = packed.buffers()[2], offsets_of(packed)
     count = int(np.frombuffer(data, "<i8", 1, starts[0])[0])
     head = np.arange(8 * (count + 1))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from denoise.arrays import Array, Ints, grouped, joined, pieces
 from denoise.content.blocks import Blocks
 from denoise.content.shapes import CONTAINER, SHAPE, shapes_of
-from denoise.packing import column_of, pack, pack_one, records_of, unpack
+from denoise.packing import column_of, pack, records_of, unpack
 from denoise.page.batch import PageBatch
 from denoise.page.images import find_images
 from denoise.page.leaves import leaf_starts
@@ -18,7 +18,7 @@ from denoise.tables.table import Table
 
 _BLOCK = np.dtype([(name, "<i4") for name in ("parent", "first", "end")])
 _LEAF = np.dtype([("block", "<i4"), ("links", "<i4"), ("verdict", "i1"), ("shape", SHAPE)])
-_EMPTY = pack_one(b"", b"", bytes(_BLOCK.itemsize), *[b""] * 7)
+_EMPTY = (b"", b"", bytes(_BLOCK.itemsize), *[b""] * 7)
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class Bodies:
     @classmethod
     def from_column(cls, packed: pa.Array) -> "Bodies":
         """A null is a page without leaves."""
-        parts = unpack(packed.fill_null(_EMPTY) if packed.null_count else packed)
-        text, leaves, blocks, containers, carried, bases, hrefs, images, image_leaves, paths = parts
+        text, leaves, blocks, containers, carried, bases, hrefs, images, image_leaves, paths = unpack(packed, _EMPTY)
         leaf, leaf_bounds = records_of(leaves, _LEAF)
         block, block_bounds = records_of(blocks, _BLOCK)
         container, container_bounds = records_of(containers, CONTAINER)

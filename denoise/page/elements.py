@@ -64,7 +64,8 @@ class Elements(Forest):
         return element
 
     def start_tag(self, element: int) -> bytes:
-        return self.markup.source_of(self.open_tag[element])
+        markup, tag = self.markup, self.open_tag[element]
+        return markup.data[markup.start[tag] : markup.end[tag]]
 
     def within(self, chosen: Bools) -> Bools:
         """Whether each element is chosen, or inside one that is."""

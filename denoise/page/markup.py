@@ -80,9 +80,6 @@ class Markup:
         values = slices(self.data, self._value_start[found], self._value_end[found])
         return Attribute(self._value_element[found], values)
 
-    def source_of(self, tag: int) -> bytes:
-        return self.data[self.start[tag] : self.end[tag]]
-
     def text_after(self, tags: Ints) -> pa.Array:
         """The text, still escaped, between each of these tags and the next."""
         return slices(self.data, self.end[tags], self.start[tags + 1])

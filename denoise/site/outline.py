@@ -8,7 +8,7 @@ import pyarrow as pa
 import xxhash
 
 from denoise.arrays import Array, Floats, Hashes, Ints, mix, owners, running_total, sums_between
-from denoise.packing import column_of, pack, pack_one, records_of, unpack
+from denoise.packing import column_of, pack, records_of, unpack
 from denoise.page.leaves import Leaves
 from denoise.site.keywords import Keywords
 
@@ -19,7 +19,7 @@ KEYWORD = np.dtype([("leaf", "<u4"), ("key", "<u4")])
 PRIOR_STEPS = 255
 _SURELY_NOISE = 0.2
 _HIGH_HALF = np.uint64(0xFFFFFFFF << 32)
-_EMPTY = pack_one(bytes(8), b"", b"")
+_EMPTY = (bytes(8), b"", b"")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Outlines:
     @classmethod
     def from_column(cls, packed: pa.Array) -> "Outlines":
         """A null is a page without leaves."""
-        articles, leaves, keywords = unpack(packed.fill_null(_EMPTY) if packed.null_count else packed)
+        articles, leaves, keywords = unpack(packed, _EMPTY)
         return cls(*records_of(leaves, LEAF), *records_of(keywords, KEYWORD), records_of(articles, "<i8")[0])
 
     def to_column(self) -> pa.Array:

@@ -65,10 +65,7 @@ def clean_pages(
     """CLEANED rows. `tally` counts them."""
     pages = parsed.where("outcome IN ('page', 'data')")
     is_broadcast = F.col("pages_tonight") >= delivery.broadcast_from
-    # A partition or two at a time, so that the driver's JVM never holds them all.
-    chosen = labelled_blobs(sites.where(is_broadcast), ["site"], "profile")
-    rows = chosen.toLocalIterator(prefetchPartitions=True) if delivery.broadcast else ()
-    shared = parsed.sparkSession.sparkContext.broadcast({site: profile for [site], profile in rows})
+    shared = parsed.sparkSession.sparkContext.broadcast(_fetch(sites.where(is_broadcast)) if delivery.broadcast else {})
 
     def clean_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         cleaned = 0
@@ -81,6 +78,12 @@ def clean_pages(
     if delivery.joined:
         pages = _join_profiles(pages, sites.where("pages_tonight > 0").withColumn("is_broadcast", is_broadcast))
     return pages.mapInArrow(clean_task, from_arrow_schema(CLEANED))
+
+
+def _fetch(sites: DataFrame) -> dict[str, bytes]:
+    """Each site's profile. They come a partition or two at a time, so that the driver's JVM never holds them all."""
+    rows = labelled_blobs(sites, ["site"], "profile").toLocalIterator(prefetchPartitions=True)
+    return {site: profile for [site], profile in rows}
 
 
 def _join_profiles(pages: DataFrame, sites: DataFrame) -> DataFrame:
