@@ -24,7 +24,7 @@ def tag_set(names: str) -> Bools:
 
 
 BLOCK = tag_set(_BLOCK)
-UNSEEN = tag_set(_UNSEEN)
+UNSEEN, UNSEEN_NAMES = tag_set(_UNSEEN), _UNSEEN.split()
 PREFORMATTED = tag_set("pre xmp listing plaintext")
 HEADING = tag_set("h1 h2 h3 h4 h5 h6")
 CELL = tag_set("td th")

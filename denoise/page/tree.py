@@ -3,6 +3,7 @@
 import html
 import re
 from codecs import BOM_UTF8
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from denoise.crawl.records import Capture
 from denoise.page.metadata.declared import linked_nodes
+from denoise.page.tags import UNSEEN_NAMES
 
 Element = etree._Element
 
@@ -19,6 +21,7 @@ MAX_DEPTH = 2048  # libxml2's own limit
 MAX_ATTRIBUTES = 2000
 # libxml2 takes quadratic time over one tag's attributes, and half a minute for this many.
 _STALLING_ATTRIBUTES = 150_000
+_PROBES, _PROBE_CHARS = 32, 20
 
 # Browsers read on after these tags; libxml2 drops or misplaces what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
@@ -48,7 +51,7 @@ def parse_tree(capture: Capture) -> Element:
     encoding, text = html_to_unicode(capture.content_type, capture.body)
     is_sound_utf8 = encoding == "utf-8" and "\ufffd" not in text
     root = _parse(capture.body.removeprefix(BOM_UTF8) if is_sound_utf8 else text.encode(errors="replace"))
-    if body := _empty_scripts(root):
+    if (body := _empty_scripts(root)) and not _has_ending(root, body):
         _add_hidden_article(root, body)
     return root
 
@@ -95,6 +98,18 @@ def _empty_scripts(root: Element) -> str | None:
         elif '"articleBody"' in (source := script.text or ""):
             bodies += [node.get("articleBody") for node in linked_nodes(source)]
     return next((body for body in bodies if isinstance(body, str)), None)
+
+
+def _has_ending(root: Element, article: str) -> bool:
+    """Whether the page has text from the article's second half, and so more than a teaser.
+
+    Length alone does not tell, because publishers often put the article's source, with its markup, into JSON-LD.
+    """
+    page = deepcopy(root)
+    etree.strip_elements(page, *UNSEEN_NAMES, with_tail=False)
+    text = etree.tostring(page, method="text", encoding=str)
+    starts = range(len(article) // 2, len(article) - _PROBE_CHARS, max(len(article) // (2 * _PROBES), _PROBE_CHARS))
+    return 4 * sum(article[start : start + _PROBE_CHARS] in text for start in starts) > len(starts)
 
 
 def _add_hidden_article(root: Element, text: str) -> None:

@@ -10,6 +10,10 @@ from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of, tag_soup
 ARTICLE = f"<p>{OPENING}</p><p>{MIDDLE}</p>"
 
 
+def linked_article(text):
+    return f"<script type='application/ld+json'>{json.dumps({'articleBody': text})}</script>"
+
+
 @pytest.mark.parametrize(
     ("html", "leaves"),
     [
@@ -62,7 +66,7 @@ def test_line_numbers_beside_code_are_removed_but_numbers_in_code_are_not():
         f"<noscript>{ARTICLE}</noscript>",
         f'<div hidden id="S:1">{OPENING}</div><div hidden id="S:2">{MIDDLE}</div><div hidden id=note>draft</div>',
         f'<p class=rest style="display:none">{OPENING}<p class=rest style="display:none">{MIDDLE}',
-        f"<script type='application/ld+json'>{json.dumps({'articleBody': OPENING + chr(10) + MIDDLE})}</script>",
+        linked_article(f"{OPENING}\n{MIDDLE}"),
         f"<script type='application/ld+json'>{json.dumps({'@graph': [{'articleBody': ARTICLE}]})}</script>",
     ],
 )
@@ -78,8 +82,19 @@ def test_a_hidden_listing_on_a_page_that_shows_next_to_nothing_is_revealed():
 
 
 def test_a_hidden_copy_of_a_visible_article_stays_hidden():
-    linked = json.dumps({"articleBody": f"{OPENING} {MIDDLE}"})
-    assert leaves_of(f"<script type='application/ld+json'>{linked}</script>{ARTICLE}") == [OPENING, MIDDLE]
+    assert leaves_of(linked_article(f"{OPENING} {MIDDLE}") + ARTICLE) == [OPENING, MIDDLE]
+    assert leaves_of(f"<div hidden>{ARTICLE}</div>{ARTICLE}") == [OPENING, MIDDLE]
+
+
+def test_a_visible_article_is_not_repeated_from_its_longer_source_in_json_ld():
+    source = "".join(f"![](/media/photos/harbour/{'large-' * 12}.jpg) {text}\n" for text in (OPENING, MIDDLE, CLOSING))
+    assert leaves_of(f"{linked_article(source)}{ARTICLE}<p>{CLOSING}") == [OPENING, MIDDLE, CLOSING]
+
+
+@pytest.mark.parametrize("page", [f"<p>{OPENING}</p>", f"<template>{ARTICLE}<p>{CLOSING}</p></template>"])
+def test_a_teaser_or_an_unseen_copy_does_not_keep_the_article_in_json_ld_hidden(page):
+    whole = [OPENING, MIDDLE, CLOSING]
+    assert leaves_of(f"<body>{page}" + linked_article("\n".join(whole)))[-3:] == whole
 
 
 def test_a_long_hidden_dialog_is_not_taken_for_the_article():
