@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 Kind = Literal["html", "xml", "text"]
+Scope = Literal["file", "record", "table"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Skip:
 class Reject:
     """Something that could not be read: a row of rejects/."""
 
-    scope: Literal["file", "record", "table"]
+    scope: Scope
     source_file: str
     offset: int | None
     url: str | None
@@ -54,6 +55,7 @@ _SKIP_MEANINGS = {
     "crawler_note": "the crawler's own notes and logs",
     "other_record_type": "records of other types",
     "other_media_type": "images, scripts and other files that are no pages",
+    "no_tables": "XML or text files without a table",
 }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Hashes, Ints, joined, mix, offsets_of, owners, slices, sums_between
+from denoise.arrays import Bools, Hashes, Ints, joined, mix, offsets_of, owners, slices, sums_between
 from denoise.page.hints import hints_of_word
 from denoise.page.markup import Markup
 from denoise.page.words import find_words
@@ -16,7 +16,7 @@ _DIGITS_TO_SPACES = bytes.maketrans(b"0123456789", b" " * 10)
 class Labels:
     """`of_class[e]` is the index of element e's class among the distinct labels. Label 0 is the empty one."""
 
-    def __init__(self, markup: Markup, ignored: np.ndarray) -> None:
+    def __init__(self, markup: Markup, ignored: Bools) -> None:
         attributes = [markup.attribute(name) for name in _ATTRIBUTES]
         encoded = pa.concat_arrays([pa.array([""]), *(a.values for a in attributes)]).dictionary_encode()
         indexes = np.split(encoded.indices.to_numpy()[1:], np.cumsum([len(a.element) for a in attributes[:-1]]))

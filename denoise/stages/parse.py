@@ -16,7 +16,7 @@ from denoise.content.lexicon import lexicon_measures
 from denoise.content.model import as_carried
 from denoise.content.page_measures import gather_evidence
 from denoise.content.text_measures import Measures
-from denoise.crawl.records import Capture, Record, Reject, Skip
+from denoise.crawl.records import Capture, Record, Reject, Scope, Skip
 from denoise.page.batch import PageBatch
 from denoise.page.metadata import read_metadata
 from denoise.page.tree import PageError, parse_tree
@@ -151,7 +151,7 @@ def _captured(outcome: str, capture: Capture, tables: Sequence[Found], toolkit: 
     }
 
 
-def _reject(scope: Any, capture: Capture, reason: str, message: str) -> Reject:
+def _reject(scope: Scope, capture: Capture, reason: str, message: str) -> Reject:
     return Reject(scope, capture.source_file, capture.offset, capture.url, reason, message)
 
 
