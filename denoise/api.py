@@ -18,12 +18,12 @@ from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.media import media_type_of
 from denoise.crawl.records import Record
 from denoise.errors import DenoiseError
+from denoise.pipeline.clean import clean
+from denoise.pipeline.parse import parse
+from denoise.pipeline.toolkit import Toolkit
 from denoise.site.profile import Counts, Profile
-from denoise.site.sample import choose_sample
-from denoise.stages.clean import clean
-from denoise.stages.parse import parse
-from denoise.stages.toolkit import Toolkit
-from denoise.stored import StoredRun
+from denoise.site.sampling import choose_sample
+from denoise.store.run import StoredRun
 
 _CACHED_PROFILES = 1000
 _SAMPLE_COLUMNS = ["outcome", "site", "doc_id", "capture_id", "fetched_at", "template", "article", "outline"]

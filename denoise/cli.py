@@ -92,7 +92,7 @@ def _show(args: argparse.Namespace) -> None:
 
 
 def _sample(args: argparse.Namespace) -> None:
-    from denoise.sample import write_sample
+    from denoise.demo import write_sample
 
     folder = Path(args.folder)
     if folder.is_file():

@@ -23,7 +23,7 @@ from pathlib import Path
 
 from timed_runs import MB, Page, count_rows, denoise_command, measure, read_pages, write_warc
 
-from denoise.sample import sample_pages
+from denoise.demo import sample_pages
 
 SHAPES = ("one-site", "lone-pages", "mix")
 MIDDLING_SITE = 100

@@ -21,12 +21,12 @@ from lxml import etree
 
 from denoise.arrays import running_total
 from denoise.config import Config
+from denoise.crawl.labelled import read_labelled
 from denoise.crawl.records import Capture
-from denoise.evaluation.labelled import read_labelled
 from denoise.evaluation.measures import content_score, without_headlines
+from denoise.metadata import read_metadata
+from denoise.metadata.title import letters
 from denoise.page.batch import PageBatch
-from denoise.page.metadata import read_metadata
-from denoise.page.metadata.title import letters
 from denoise.page.tree import Element
 from denoise.page.urls import host_of
 

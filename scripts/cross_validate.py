@@ -24,10 +24,10 @@ import pyarrow.parquet as pq
 
 from denoise.api import Page, clean_pages
 from denoise.config import Config, Model
-from denoise.evaluation.labelled import read_labelled
+from denoise.crawl.labelled import read_labelled
 from denoise.evaluation.measures import Score, content_score, without_headlines
-from denoise.evaluation.training import train
-from denoise.evaluation.training_set import Example, fold_of, read_examples, training_batches
+from denoise.model.training.examples import Example, fold_of, read_examples, training_batches
+from denoise.model.training.fitting import train
 from denoise.page.tree import parse_tree
 from denoise.page.urls import doc_id_of, host_of
 

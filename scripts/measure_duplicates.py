@@ -21,12 +21,12 @@ from pyspark.sql import DataFrame, SparkSession
 
 from denoise.config import Config
 from denoise.config_loading import load_config
-from denoise.evaluation.labelled import read_labelled
+from denoise.crawl.labelled import read_labelled
+from denoise.history.signatures import SHINGLE_WORDS, shingles, signatures
 from denoise.page.words import find_words
-from denoise.schemas import CLEANED
-from denoise.site.fingerprint import SHINGLE_WORDS, shingles, signatures
 from denoise.spark.mark import mark
-from denoise.spark.session import fit_to_size, open_spark
+from denoise.spark.runtime.session import fit_to_size, open_spark
+from denoise.store.schemas import CLEANED
 
 Words = list[str]
 # Each word with what follows it. A Chinese, Japanese or Korean character is a word.

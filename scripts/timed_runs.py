@@ -16,7 +16,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 from zlib_ng import zlib_ng
 
-from denoise.sample.warc import response_record
+from denoise.demo.warc import response_record
 
 FILES = 16
 MB = 1 << 20

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from denoise.errors import DenoiseError
-from denoise.evaluation.training import train
-from denoise.evaluation.training_set import read_examples, training_batches
+from denoise.model.training.examples import read_examples, training_batches
+from denoise.model.training.fitting import train
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ Command = Callable[..., Outcome]
 @pytest.fixture(scope="session")
 def spark() -> Iterator["SparkSession"]:
     from denoise.config import Config
-    from denoise.spark.session import fit_to_size, open_spark
+    from denoise.spark.runtime.session import fit_to_size, open_spark
 
     with open_spark(Config(), "local[2]", input_bytes=0) as session:
         fit_to_size(session, 0)
@@ -52,7 +52,7 @@ def denoise(spark: "SparkSession") -> Command:
 @pytest.fixture(scope="session")
 def sample_folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """What `denoise sample` writes: crawl/ and labelled.parquet."""
-    from denoise.sample import write_sample
+    from denoise.demo import write_sample
 
     folder = tmp_path_factory.mktemp("sample")
     write_sample(folder)

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from denoise.config import Config
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
+from denoise.pipeline.clean import clean
+from denoise.pipeline.parse import parse
+from denoise.pipeline.toolkit import Toolkit
 from denoise.site.profile import Counts
-from denoise.stages.clean import clean
-from denoise.stages.parse import parse
-from denoise.stages.toolkit import Toolkit
 
 UTF8 = "text/html; charset=utf-8"
 OPENING = "The ferry to the island will run twice as often this summer, after two years of queues on the harbour road."

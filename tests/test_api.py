@@ -17,8 +17,8 @@ from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture
-from denoise.schemas import DOCUMENTS, TABLES
-from denoise.stored import StoredRun
+from denoise.store.run import StoredRun
+from denoise.store.schemas import DOCUMENTS, TABLES
 from tests.spark.crawls import PLACE, page, rows
 
 IMAGE = Page("https://a.example/logo", b"\x89PNG\r\n\x1a\n", "image/png")

@@ -10,7 +10,7 @@ import pytest
 
 from denoise.cli import main
 from denoise.errors import UsageError
-from denoise.spark.launch import require_java
+from denoise.spark.runtime.launch import require_java
 from tests.spark.crawls import report, rows
 
 BIN = Path(sys.executable).parent

@@ -3,7 +3,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from denoise.packing import column_of, pack, pack_one, records_of, unpack, unpack_one
+from denoise.site.packing import column_of, pack, pack_one, records_of, unpack, unpack_one
 
 rows_of_parts = st.lists(st.tuples(*[st.binary(max_size=20)] * 3), min_size=1, max_size=6)
 

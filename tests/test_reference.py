@@ -7,9 +7,9 @@ import pytest
 from pyspark.sql import SparkSession
 
 from denoise.config import Config, Site
-from denoise.schemas import DOCUMENTS, LEAVES, REJECTS, TABLES
 from denoise.spark.learn import SAMPLE, SITE
 from denoise.spark.mark import INDEX
+from denoise.store.schemas import DOCUMENTS, LEAVES, REJECTS, TABLES
 from tests.spark.crawls import report
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from denoise.arrays import Hashes, running_total
-from denoise.page.metadata.title import letters
+from denoise.history.signatures import shingles
+from denoise.metadata.title import letters
 from denoise.page.words import find_words
-from denoise.site.fingerprint import shingles
 
 SHINGLE_WORDS = 4
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import pyarrow.dataset as ds
 
+from denoise.crawl.labelled import Labelled, read_labelled
 from denoise.crawl.reading import read_capture
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
-from denoise.evaluation.labelled import Labelled, read_labelled
 from denoise.page.batch import PageBatch
 from denoise.page.tree import PageError
 from denoise.page.urls import site_of
 from denoise.page.words import find_words
 from denoise.site.keywords import Segmenter, find_keywords
-from denoise.stored import StoredRun
+from denoise.store.run import StoredRun
 
 
 @dataclass(frozen=True)

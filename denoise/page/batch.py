@@ -9,10 +9,10 @@ from lxml.cssselect import CSSSelector
 from denoise.arrays import Ints, running_total
 from denoise.config import Site
 from denoise.crawl.records import Capture
+from denoise.page.declared import read_declared
 from denoise.page.elements import Elements
 from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
-from denoise.page.metadata.declared import read_declared
 from denoise.page.tags import BLOCK, CODES
 from denoise.page.tree import Element, PageError, parse_tree
 from denoise.page.urls import host_of

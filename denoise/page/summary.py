@@ -8,7 +8,7 @@ import numpy as np
 
 from denoise.arrays import Hashes, Ints, running_total
 from denoise.page.batch import PageBatch
-from denoise.page.metadata.declared import type_of
+from denoise.page.declared import type_of
 from denoise.page.words import find_words
 
 _LONGEST = 600

@@ -11,7 +11,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from denoise.crawl.records import Capture
-from denoise.page.metadata.declared import linked_nodes
+from denoise.page.declared import linked_nodes
 from denoise.page.tags import UNSEEN_NAMES
 
 Element = etree._Element

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from denoise.errors import UsageError
 from denoise.page.urls import site_of
+from denoise.pipeline.explain import explain
+from denoise.pipeline.toolkit import Toolkit
 from denoise.report.lookup import capture_of, find_entry
 from denoise.report.pages import render_page
-from denoise.stages.explain import explain
-from denoise.stages.toolkit import Toolkit
-from denoise.stored import StoredRun
+from denoise.store.run import StoredRun
 
 
 class Stretch(NamedTuple):

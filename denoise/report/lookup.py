@@ -13,7 +13,7 @@ from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.urls import site_of
 from denoise.report.terminal import printable
-from denoise.stored import StoredRun
+from denoise.store.run import StoredRun
 
 _NEAREST = 5
 # Bounds the memory and time of a search in an index of billions.

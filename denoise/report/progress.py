@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
-from denoise.layout import REPORT_PAGE
 from denoise.report.terminal import printable
+from denoise.store.layout import REPORT_PAGE
 
 # The pages done so far, and their share of the stage.
 Gauge = Callable[[], tuple[int, float]]

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from denoise.report.terminal import printable
-from denoise.stored import StoredRun
+from denoise.store.run import StoredRun
 
 _PREVIEW_CHARS = 800
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CELL = 8, 10, 60

@@ -8,9 +8,9 @@ import pyarrow as pa
 import xxhash
 
 from denoise.arrays import Array, Floats, Hashes, Ints, mix, owners, running_total, sums_between
-from denoise.packing import column_of, pack, records_of, unpack
 from denoise.page.leaves import Leaves
 from denoise.site.keywords import Keywords
+from denoise.site.packing import column_of, pack, records_of, unpack
 
 # `ending` is the path's last step and its parent's, which layouts of one site often share.
 LEAF = np.dtype([(name, "<u4") for name in ("path", "ending", "text", "size", "link_size")] + [("prior", "u1")])

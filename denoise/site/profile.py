@@ -9,22 +9,22 @@ import numpy as np
 import pyarrow as pa
 
 from denoise.arrays import Array, Ints, changes
-from denoise.packing import pack_one, unpack_one
+from denoise.site.contributions import ENDING_COLUMNS, KEYWORD_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, contributions
 from denoise.site.entropy import c_log_c
 from denoise.site.outline import Outlines
-from denoise.site.tally import ENDING_COLUMNS, KEYWORD_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, contributions
+from denoise.site.packing import pack_one, unpack_one
 
 _WIDTHS = [len(columns) for columns in (KEYWORD_COLUMNS, PATH_COLUMNS, ENDING_COLUMNS, TEXT_COLUMNS)]
 
 
-class Table(NamedTuple):
+class Sums(NamedTuple):
     """Distinct keys in order, and an array of their values for each column."""
 
     key: Array
     values: Array
 
     @classmethod
-    def summing(cls, key: Array, values: Array) -> "Table":
+    def summing(cls, key: Array, values: Array) -> "Sums":
         # Sorting numbers that carry their own position is several times faster than argsort.
         packed = key.astype(np.uint64) << np.uint64(32) | np.arange(len(key), dtype=np.uint64)
         packed.sort()
@@ -32,8 +32,8 @@ class Table(NamedTuple):
         first = changes(packed >> np.uint64(32)).nonzero()[0]
         return cls(key[order[first]], np.add.reduceat(values.take(order, axis=1), first, axis=1))
 
-    def where(self, chosen: Array) -> "Table":
-        return Table(self.key.compress(chosen), self.values.compress(chosen, axis=1))
+    def where(self, chosen: Array) -> "Sums":
+        return Sums(self.key.compress(chosen), self.values.compress(chosen, axis=1))
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Counts:
 
     articles: Ints
     # Keywords, paths, endings and texts.
-    tables: tuple[Table, ...]
+    tables: tuple[Sums, ...]
 
     @classmethod
     def of(cls, outlines: Sequence[bytes]) -> "Counts":
@@ -56,13 +56,13 @@ class Counts:
         counts = []
         for first, end in pairwise(accumulate(map(len, groups), initial=0)):
             spans = ((rows, slice(rows.bounds[first], rows.bounds[end])) for rows in tallies)
-            tables = tuple(Table.summing(rows.key[span], rows.values[:, span]) for rows, span in spans)
+            tables = tuple(Sums.summing(rows.key[span], rows.values[:, span]) for rows, span in spans)
             counts.append(cls(np.sort(pages.article[first:end]), tables))
         return counts
 
     def __add__(self, other: "Counts") -> "Counts":
         tables = tuple(
-            Table.summing(np.concatenate([a.key, b.key]), np.hstack([a.values, b.values]))
+            Sums.summing(np.concatenate([a.key, b.key]), np.hstack([a.values, b.values]))
             for a, b in zip(self.tables, other.tables, strict=True)
         )
         return Counts(np.sort(np.concatenate([self.articles, other.articles])), tables)
@@ -86,7 +86,7 @@ class Counts:
         return Counts(self.articles, (keywords, paths, endings, texts.where(texts.values[0] > 1)))
 
     def profile(self) -> "Profile":
-        return Profile(self.articles, tuple(Table(key, values.astype("<f4")) for key, values in self.pruned().tables))
+        return Profile(self.articles, tuple(Sums(key, values.astype("<f4")) for key, values in self.pruned().tables))
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Profile:
     """What is known about one site. A keyword or text that is absent counts as unique to its page."""
 
     articles: Ints
-    tables: tuple[Table, ...]
+    tables: tuple[Sums, ...]
 
     @property
     def pages(self) -> int:
@@ -111,7 +111,7 @@ class Profile:
     def from_bytes(cls, data: bytes) -> "Profile":
         articles, *parts = unpack_one(data)
         tables = tuple(
-            Table(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(width, -1))
+            Sums(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(width, -1))
             for keys, values, width in zip(parts[0::2], parts[1::2], _WIDTHS, strict=True)
         )
         return cls(np.frombuffer(articles, "<i8"), tables)

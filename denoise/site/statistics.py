@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from denoise.arrays import Array, Floats, Ints
+from denoise.site.contributions import ENDING_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, PageRows, contributions
 from denoise.site.entropy import admj, entropy
 from denoise.site.outline import PRIOR_STEPS, Outlines
 from denoise.site.profile import Profile
-from denoise.site.tally import ENDING_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, PageRows, contributions
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from denoise.schemas import CLEANED, PARSED
+from denoise.pipeline.clean import clean
+from denoise.pipeline.toolkit import Toolkit
 from denoise.site.profile import Profile
 from denoise.spark.blobs import labelled_blobs
-from denoise.spark.tally import Tally
-from denoise.stages.clean import clean
-from denoise.stages.toolkit import Toolkit
+from denoise.spark.runtime.counter import Tally
+from denoise.store.schemas import CLEANED, PARSED
 
 # A joined site is spread over one more task for each so many pages.
 PAGES_PER_SALT = 5000

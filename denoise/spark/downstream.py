@@ -16,8 +16,8 @@ from denoise.errors import UsageError
 from denoise.evaluation.pages import Page, read_pages, terms
 from denoise.evaluation.scores import DIGITS, score_pages
 from denoise.evaluation.topics import classification_scores, clustering_scores, folds_of, held_out
-from denoise.spark.session import fit_to_size, open_spark
-from denoise.stored import StoredRun
+from denoise.spark.runtime.session import fit_to_size, open_spark
+from denoise.store.run import StoredRun
 
 MOST_QUERIES = 1000
 KMEANS_STARTS = 5

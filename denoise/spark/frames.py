@@ -12,14 +12,14 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
 from denoise.crawl.records import Record
-from denoise.schemas import PARSED
+from denoise.pipeline.parse import parse
+from denoise.pipeline.toolkit import Toolkit
 from denoise.spark.clean import clean_pages, plan_delivery
 from denoise.spark.learn import choose_samples, learn_profiles
 from denoise.spark.mark import mark
 from denoise.spark.results import documents_of, leaves_of, rejects_of, tables_of
-from denoise.spark.tally import Tally
-from denoise.stages.parse import parse
-from denoise.stages.toolkit import Toolkit
+from denoise.spark.runtime.counter import Tally
+from denoise.store.schemas import PARSED
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,16 @@ from denoise import __version__
 from denoise.config import Config
 from denoise.crawl.listing import InputFile, list_inputs
 from denoise.errors import CheckError, UsageError
-from denoise.layout import FORMAT, REPORT, REPORT_PAGE
+from denoise.pipeline.toolkit import Toolkit
 from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
 from denoise.spark.checks import failures_of
-from denoise.spark.folder import Folder
 from denoise.spark.night import Previous
-from denoise.spark.output import Output, claim_output
 from denoise.spark.pipeline import Pipeline
-from denoise.spark.session import open_spark
-from denoise.stages.toolkit import Toolkit
+from denoise.spark.runtime.folder import Folder
+from denoise.spark.runtime.output import Output, claim_output
+from denoise.spark.runtime.session import open_spark
+from denoise.store.layout import FORMAT, REPORT, REPORT_PAGE
 
 _LIBRARIES = ("pyarrow", "lxml", "numpy", "lightgbm")
 # These only judge the result, so a run that failed a check can be accepted without doing its work again.

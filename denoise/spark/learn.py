@@ -12,9 +12,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Profiles
-from denoise.schemas import PARSED, TIME
 from denoise.site.profile import Counts
 from denoise.spark.blobs import labelled_blobs
+from denoise.store.schemas import PARSED, TIME
 
 # Fewer pages than this say little about a site's design.
 PAGES_TO_SHOW_DESIGN = 3

@@ -14,8 +14,8 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from denoise.config import Config
-from denoise.schemas import CLEANED, TIME
-from denoise.site.fingerprint import SIGNATURE_BYTES, bytes_to_agree
+from denoise.history.signatures import SIGNATURE_BYTES, bytes_to_agree
+from denoise.store.schemas import CLEANED, TIME
 
 _RECORD = ("url", "doc_id", "capture_id", "site", "fetched_at", "source_file", "offset", "content_hash", "signature")
 INDEX = pa.schema(

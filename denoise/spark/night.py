@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import Any
 
 from denoise.errors import UsageError
-from denoise.layout import FORMAT_FILE, REPORT, SUCCESS, require_format
-from denoise.spark.folder import Folder
+from denoise.spark.runtime.folder import Folder
+from denoise.store.layout import FORMAT_FILE, REPORT, SUCCESS, require_format
 
 # A capture dated this long after the middle of its crawl comes from a wrong clock.
 LONGEST_CRAWL = timedelta(days=31)

@@ -12,10 +12,10 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture, Record
-from denoise.schemas import PARSED
-from denoise.spark.tally import Tally
-from denoise.stages.parse import parse
-from denoise.stages.toolkit import Toolkit
+from denoise.pipeline.parse import parse
+from denoise.pipeline.toolkit import Toolkit
+from denoise.spark.runtime.counter import Tally
+from denoise.store.schemas import PARSED
 
 
 def parse_tasks(

@@ -13,20 +13,20 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from denoise.crawl.listing import InputFile
 from denoise.crawl.planning import plan_tasks
-from denoise.layout import FORMAT_FILE, SAMPLES, SITES, format_record
+from denoise.pipeline.toolkit import Toolkit
 from denoise.report.progress import Progress
-from denoise.schemas import CLEANED, PARSED
 from denoise.spark.clean import clean_pages, plan_delivery
 from denoise.spark.learn import SAMPLE, SITE, changed_most, choose_samples, learn_profiles
 from denoise.spark.mark import INDEX, mark
 from denoise.spark.night import Previous, night_of
-from denoise.spark.output import Output
 from denoise.spark.parse import parse_tasks
 from denoise.spark.results import documents_of, leaves_of, rejects_of, tables_of
-from denoise.spark.session import MB, SMALL_INPUT, fit_to_size
+from denoise.spark.runtime.counter import Tally
+from denoise.spark.runtime.output import Output
+from denoise.spark.runtime.session import MB, SMALL_INPUT, fit_to_size
 from denoise.spark.summary import summarise
-from denoise.spark.tally import Tally
-from denoise.stages.toolkit import Toolkit
+from denoise.store.layout import FORMAT_FILE, SAMPLES, SITES, format_record
+from denoise.store.schemas import CLEANED, PARSED
 
 # Work files are read once or twice and then deleted, so speed counts for more than size.
 _WORK_CODEC = "snappy"

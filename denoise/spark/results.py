@@ -2,7 +2,7 @@
 
 from pyspark.sql import DataFrame
 
-from denoise.schemas import DOCUMENTS, REJECTS
+from denoise.store.schemas import DOCUMENTS, REJECTS
 
 
 def documents_of(cleaned: DataFrame, marks: DataFrame) -> DataFrame:

@@ -13,8 +13,8 @@ from denoise.config import Tables
 from denoise.page.tags import CELL, CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.columns import guess_header_rows
 from denoise.tables.genuine import Signs, is_data_table
+from denoise.tables.pieces import LINE_BREAK, Pieces
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.source import LINE_BREAK, Source
 from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
 from denoise.tables.table import Table, check_size, make_table
 from denoise.tables.values import COLONS, is_typed, squeeze
@@ -29,7 +29,7 @@ _LONGEST_CELL = 400
 class ExplicitTables:
     """The <table> elements of a batch, with the visible cells that each one holds itself."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Pieces) -> None:
         self.source = source
         elements = source.elements
         is_table = elements.tag == CODES["table"]

@@ -13,8 +13,8 @@ from denoise.page.batch import PageBatch
 from denoise.page.tags import PREFORMATTED
 from denoise.tables.explicit import ExplicitTables
 from denoise.tables.implicit import read_rows
+from denoise.tables.pieces import Pieces
 from denoise.tables.repeats import Rows, children_as_rows, find_repeats
-from denoise.tables.source import Source
 from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError
 from denoise.tables.text import may_hold_table, text_tables
 from denoise.tables.xml import xml_tables
@@ -41,14 +41,14 @@ def tables_of_pages(batch: PageBatch, settings: Tables) -> list[list[Found]]:
     """The tables of each page, in document order."""
     pages: list[list[Found]] = [[] for _ in batch.captures]
     if settings.enabled:
-        source = Source(batch)
+        source = Pieces(batch)
         found = [*_in_markup(source, settings), *_in_preformatted(source, settings)]
         for start, table in sorted(found, key=lambda item: item[0]):
             pages[batch.elements.page[batch.elements.of_tag[start]]].append(table)
     return pages
 
 
-def _in_markup(source: Source, settings: Tables) -> Iterator[tuple[int, Found]]:
+def _in_markup(source: Pieces, settings: Tables) -> Iterator[tuple[int, Found]]:
     """Outer candidates go first, and one that proves to be a table takes its tags from the others."""
     taken = np.zeros(len(source.markup.start), bool)
     for candidate in sorted(
@@ -65,7 +65,7 @@ def _in_markup(source: Source, settings: Tables) -> Iterator[tuple[int, Found]]:
             yield candidate.start, table
 
 
-def _candidates(source: Source, settings: Tables) -> Iterator[Candidate]:
+def _candidates(source: Pieces, settings: Tables) -> Iterator[Candidate]:
     elements = source.elements
     explicit = ExplicitTables(source)
     for number, signs in explicit.candidates():
@@ -78,7 +78,7 @@ def _candidates(source: Source, settings: Tables) -> Iterator[Candidate]:
             yield Candidate(rows.holder, rows.starts[0], rows.ends[-1], partial(read_rows, source, rows, settings))
 
 
-def _in_preformatted(source: Source, settings: Tables) -> Iterator[tuple[int, Found]]:
+def _in_preformatted(source: Pieces, settings: Tables) -> Iterator[tuple[int, Found]]:
     leaves = source.batch.leaves
     for leaf in PREFORMATTED[source.elements.tag[leaves.block]].nonzero()[0].tolist():
         if may_hold_table(text := leaves.texts[leaf]):

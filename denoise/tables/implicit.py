@@ -13,9 +13,9 @@ from denoise.page.tags import BLOCK, CODES, NAMES, tag_set
 from denoise.tables.columns import guess_header_rows
 from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
 from denoise.tables.genuine import Marking, counted_columns, is_data_list
+from denoise.tables.pieces import Pieces
 from denoise.tables.regularity import Grid, Interpretation, most_regular
 from denoise.tables.repeats import MAX_PIECES, MIN_ROWS, Rows
-from denoise.tables.source import Source
 from denoise.tables.table import Form, Table, check_size, make_table, padded
 from denoise.tables.values import COLONS, is_typed, squeeze
 
@@ -55,7 +55,7 @@ class Piece:
     element: int
 
 
-def read_rows(source: Source, rows: Rows, settings: Tables) -> Table | None:
+def read_rows(source: Pieces, rows: Rows, settings: Tables) -> Table | None:
     check_size(len(rows.starts), 2, settings)
     if _links_within_page(source, rows):
         return None
@@ -80,18 +80,18 @@ def read_rows(source: Source, rows: Rows, settings: Tables) -> Table | None:
     return table if not rows.is_linked or table.is_sensor or is_listing else None
 
 
-def _links_within_page(source: Source, rows: Rows) -> bool:
+def _links_within_page(source: Pieces, rows: Rows) -> bool:
     """Whether the rows are a table of contents or of footnotes."""
     markup = source.markup
     return markup.data.count(b' href="#', markup.start[rows.starts[0]], markup.start[rows.ends[-1]]) >= len(rows.starts)
 
 
-def _form(source: Source, rows: Rows) -> Form:
+def _form(source: Pieces, rows: Rows) -> Form:
     tag, last_row = source.elements.tag, source.elements.of_tag[rows.starts[-1]]
     return _FORMS.get(NAMES[tag[rows.holder]]) or _FORMS.get(NAMES[tag[last_row]], "div")
 
 
-def _marking(source: Source, holder: int, form: Form, interpretation: str) -> Marking:
+def _marking(source: Pieces, holder: int, form: Form, interpretation: str) -> Marking:
     if interpretation in _BY_DELIMITER:
         return Marking.DELIMITER
     if form == "dl" or source.is_declared_table(holder):
@@ -99,7 +99,7 @@ def _marking(source: Source, holder: int, form: Form, interpretation: str) -> Ma
     return Marking.ELEMENTS if interpretation in _BY_ELEMENTS else Marking.LOOSE
 
 
-def _pieces(source: Source, rows: Rows) -> Iterator[list[Piece]]:
+def _pieces(source: Pieces, rows: Rows) -> Iterator[list[Piece]]:
     elements = source.elements
     start, end = rows.starts[0], rows.ends[-1]
     texts = source.texts_after(start, end)
@@ -121,7 +121,7 @@ def _pieces(source: Source, rows: Rows) -> Iterator[list[Piece]]:
         yield row
 
 
-def _interpretations(source: Source, pieces: list[list[Piece]]) -> Iterator[Interpretation]:
+def _interpretations(source: Pieces, pieces: list[list[Piece]]) -> Iterator[Interpretation]:
     strengths = {piece.strength for row in pieces for piece in row[1:]}
     settled = None
     for strength in sorted(strengths - {Strength.NONE}, reverse=True):
@@ -160,7 +160,7 @@ def _by_delimiter(lines: list[str]) -> Iterator[Interpretation]:
         yield Interpretation("spaces", words)
 
 
-def _aligned(source: Source, pieces: list[list[Piece]], cuts: list[list[int]]) -> Grid:
+def _aligned(source: Pieces, pieces: list[list[Piece]], cuts: list[list[int]]) -> Grid:
     """Cut the rows. One that lacks cells is matched to a whole row by its elements' classes, or else their places."""
     grid = [
         [squeeze("".join([piece.text for piece in row[a:b]])) for a, b in pairwise([*cut, len(row)])]
@@ -181,7 +181,7 @@ def _aligned(source: Source, pieces: list[list[Piece]], cuts: list[list[int]]) -
     return grid
 
 
-def _header_before(source: Source, rows: Rows, width: int) -> list[str] | None:
+def _header_before(source: Pieces, rows: Rows, width: int) -> list[str] | None:
     """The names in an element of its own that stands just before the rows, and has one for each column."""
     elements = source.elements
     end = int(source.piece_tag.searchsorted(rows.starts[0]))

@@ -10,7 +10,7 @@ from denoise.arrays import Array, Bools, Ints, changes, run_bounds, slices, sums
 from denoise.page.hints import Hint
 from denoise.page.leaves import Gap
 from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
-from denoise.tables.source import Source
+from denoise.tables.pieces import Pieces
 
 MIN_ROWS = 3
 MAX_PIECES = 40
@@ -38,7 +38,7 @@ class Rows(NamedTuple):
     is_linked: bool = False
 
 
-def children_as_rows(source: Source, table: int) -> Rows:
+def children_as_rows(source: Pieces, table: int) -> Rows:
     """The rows of a <table> whose cells do not mark its columns."""
     elements = source.elements
     inside = np.arange(table + 1, elements.end[table])
@@ -48,7 +48,7 @@ def children_as_rows(source: Source, table: int) -> Rows:
     return Rows(table, elements.open_tag[rows].tolist(), elements.close_tag[rows].tolist())
 
 
-def find_repeats(source: Source) -> list[Rows]:
+def find_repeats(source: Pieces) -> list[Rows]:
     elements = source.elements
     is_hinted = elements.hints & _NOT_DATA != 0
     is_closed = (is_hinted | is_hinted[elements.parent]) & (elements.tag != CODES["dl"])
@@ -64,7 +64,7 @@ def _runs_of(*keys: Array) -> Ints:
     return run_bounds(np.any([changes(key) for key in keys], axis=0).cumsum())
 
 
-def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
+def _like_siblings(source: Pieces, children: Ints) -> Iterator[Rows]:
     """Runs of siblings with the same tag, each with a few short pieces of text."""
     elements = source.elements
     pieces, size = source.end[children] - source.first[children], source.size(children)
@@ -98,7 +98,7 @@ def _like_siblings(source: Source, children: Ints) -> Iterator[Rows]:
             yield Rows(holder, starts, ends, bool(is_linked[run]))
 
 
-def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
+def _cycles(source: Pieces, children: Ints) -> Iterator[Rows]:
     """Cells with no element round each row, as in a <dl>: a row starts whenever the first kind of child comes again."""
     elements = source.elements
     is_term = elements.tag[children] == CODES["dt"]
@@ -124,7 +124,7 @@ def _cycles(source: Source, children: Ints) -> Iterator[Rows]:
         yield Rows(int(holder[run]), starts, [*starts[1:], int(elements.close_tag[children[members][-1]])])
 
 
-def _delimited_lines(source: Source, is_closed: Bools) -> Iterator[Rows]:
+def _delimited_lines(source: Pieces, is_closed: Bools) -> Iterator[Rows]:
     """Runs of short lines, paragraphs or list items whose cells are split only by a delimiter."""
     leaves, elements = source.batch.leaves, source.elements
     is_line = (leaves.gap >= Gap.LINE) & np.append(leaves.gap[1:] >= Gap.LINE, True)[: len(leaves)]

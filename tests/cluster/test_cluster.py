@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow.dataset
 import pytest
 
-from denoise.sample import sample_pages
-from denoise.sample.warc import response_record
+from denoise.demo import sample_pages
+from denoise.demo.warc import response_record
 from tests.cluster.standalone import Cluster, standalone_cluster
 from tests.conftest import Command
 from tests.crawl.files import gzipped, saved

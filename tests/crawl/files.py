@@ -14,7 +14,7 @@ from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import plan_tasks
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture, Record, Reject
-from denoise.sample.warc import response_record
+from denoise.demo.warc import response_record
 
 MB = 1 << 20
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from denoise.crawl.bodies import dechunk
 from denoise.crawl.records import Record, Skip, skip_meaning
 from denoise.crawl.times import read_time
-from denoise.sample.warc import response_record, warc_record
+from denoise.demo.warc import response_record, warc_record
 from tests.crawl.files import MB, body_of, read_all, saved
 
 URL = "https://site.example/"

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from denoise.config import Config
 from denoise.crawl.reading import read_capture
 from denoise.crawl.records import Capture, Reject
+from denoise.demo.warc import response_record
 from denoise.errors import DenoiseError
-from denoise.sample.warc import response_record
 from tests.crawl.files import CONTAINERS, MB, body_of, gzipped, page_records, read_all, reasons, saved, url_of, urls
 
 every_container = pytest.mark.parametrize("container", CONTAINERS)

@@ -3,8 +3,8 @@
 from html import escape
 from pathlib import Path
 
-from denoise.sample import sample_pages
-from denoise.sample.warc import response_record
+from denoise.demo import sample_pages
+from denoise.demo.warc import response_record
 
 MARKUP = "</title></style><script>document.title='ran'</script><img src=x onerror=alert(1)>\"'{{7*7}} 你好"
 # Rich's markup and emoji code, an 8-bit escape sequence, and a direction override.

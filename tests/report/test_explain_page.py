@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from denoise.sample import sample_pages
+from denoise.demo import sample_pages
 from tests.conftest import Command
 from tests.report.conftest import Open
 from tests.report.hostile import MARKUP, hostile_page, hostile_url

@@ -1,10 +1,10 @@
 from collections import Counter
 
 from denoise.crawl.records import Capture
+from denoise.demo import sample_pages
 from denoise.evaluation.measures import content_score
 from denoise.page.batch import PageBatch
 from denoise.page.urls import host_of
-from denoise.sample import sample_pages
 from scripts.cross_topics import cross, read_article
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from denoise.content.blocks import Blocks
+from denoise.model.features.blocks import Blocks
 from denoise.page.batch import PageBatch
 from denoise.site.profile import Counts, Profile
 from tests.pages import capture, documents, parsed

@@ -1,8 +1,8 @@
 import pytest
 
-from denoise.content.document import keywords_of
+from denoise.demo import sample_pages
 from denoise.errors import UsageError
-from denoise.sample import sample_pages
+from denoise.render.document import keywords_of
 from denoise.site.keywords import Segmenter
 from tests.pages import toolkit
 

@@ -1,5 +1,5 @@
-from denoise.layout import FORMAT
 from denoise.site.outline import Outlines
+from denoise.store.layout import FORMAT
 from tests.pages import capture, parsed
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from hypothesis import given
 from hypothesis import strategies as st
 
-from denoise.site.sample import choose_sample
+from denoise.site.sampling import choose_sample
 
 
 def capture(doc: int, article: int, template: int = 0, day: int | None = None) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from denoise import Page
-from denoise.sample.warc import response_record
+from denoise.demo.warc import response_record
 
 FIRST_DAY = datetime(2026, 3, 1, 2, tzinfo=UTC)
 FOOTER = "Every story is checked by two editors before it appears, and corrections are listed each Friday."

@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pytest
 
-from denoise import clean_pages, load_config, schemas
-from denoise.spark import clean, pipeline, session
+from denoise import clean_pages, load_config
+from denoise.spark import clean, pipeline
 from denoise.spark.learn import SAMPLE, SITE
 from denoise.spark.mark import INDEX
+from denoise.spark.runtime import session
+from denoise.store import schemas
 from tests.conftest import Command
 from tests.spark.crawls import FOOTER, PLACE, page, report, rows, site, write_parquet, write_warc
 

@@ -6,7 +6,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 from denoise.config import Profiles
-from denoise.site.sample import choose_sample
+from denoise.site.sampling import choose_sample
 from denoise.spark.learn import choose_samples
 from tests.site.test_sample import capture
 

@@ -6,9 +6,9 @@ import pytest
 import xxhash
 
 from denoise.config import Config, Duplicates
-from denoise.schemas import CLEANED
-from denoise.site.fingerprint import signatures
+from denoise.history.signatures import signatures
 from denoise.spark.mark import INDEX, bands_for, mark
+from denoise.store.schemas import CLEANED
 from tests.spark.frames import frame
 
 pytestmark = pytest.mark.spark

@@ -13,9 +13,9 @@ import pytest
 from pyspark.sql import SparkSession
 
 from denoise.errors import DenoiseError, UsageError
-from denoise.spark.folder import Folder
-from denoise.spark.lock import STALE_SECONDS
-from denoise.spark.output import Output, claim_output
+from denoise.spark.runtime.folder import Folder
+from denoise.spark.runtime.lock import STALE_SECONDS
+from denoise.spark.runtime.output import Output, claim_output
 from tests.spark.crawls import snapshot
 
 pytestmark = pytest.mark.spark

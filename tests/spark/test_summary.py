@@ -3,8 +3,8 @@ import json
 import pyarrow as pa
 import pytest
 
-from denoise.schemas import CLEANED, PARSED
 from denoise.spark.summary import EXAMPLES_PER_REASON, LARGEST_SITES, MOST_COPIED, TEXT_CHARS, summarise
+from denoise.store.schemas import CLEANED, PARSED
 from tests.spark.frames import frame
 
 pytestmark = pytest.mark.spark

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from denoise.config import Tables
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
-from denoise.schemas import PARSED
+from denoise.store.schemas import PARSED
 from denoise.tables.find import tables_of_pages
 from denoise.tables.spans import Cell, lay_out, read_colspan, read_rowspan
 from denoise.tables.table import OversizedTable, Table

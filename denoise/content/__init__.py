@@ -1,1 +1,0 @@
-"""Which leaves are content, and how they read as text and Markdown."""

@@ -1,0 +1,1 @@
+"""What is remembered of each URL: signatures, duplicates and changes."""

@@ -1,0 +1,69 @@
+"""The language of a page's content. Many pages declare none, or that of their site's software."""
+
+import re
+
+from resiliparse.parse.lang import detect_fast, supported_langs
+
+from denoise.metadata.byline import Text
+
+_SAMPLE_LINES = 24
+_SAMPLE_CHARS = 600
+_MIN_CHARS = 40
+_NEAREST = 16
+# Names and code are this far from every language.
+_FAR = 550
+# The detector's distances are divided by these. Its mistakes are near misses: Galician for Portuguese, Latin for code.
+_DECLARED_ODDS = 1.14
+_ODDS = {"en": 1.06} | dict.fromkeys(("de", "es", "fr", "id", "it", "nl", "pt", "ru"), 1.03)
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "：")
+_DETECTABLE = frozenset(supported_langs())
+# Most three-letter codes on pages, such as "eng", are no valid subtags.
+_PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2}|ast|ceb|ckb|fil|haw|hmn|nds|sco|war|yue)(?![a-z])")
+# Withdrawn codes, and countries that pages give for languages.
+_ALIASES = {"iw": "he", "in": "id", "ji": "yi", "cn": "zh", "jp": "ja", "gr": "el", "cz": "cs", "ua": "uk"}
+_WORD = re.compile(r"[^\W\d]{2}")
+_EAST_ASIAN = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]+")
+_KANA = re.compile(r"[\u3040-\u30ff]+")
+_HANGUL = re.compile(r"[\uac00-\ud7a3]+")
+
+
+def language_of(text: Text, declared_tag: str | None) -> str | None:
+    """A BCP 47 primary subtag: the declared one, unless the text clearly says otherwise."""
+    subtag = _PRIMARY_SUBTAG.match((declared_tag or "")[:20].lower())
+    declared = _ALIASES.get(subtag[1], subtag[1]) if subtag else None
+    sample = _sample(text)
+    if east_asian := _east_asian_language(sample, min_share=0.02 if declared in ("zh", "ja", "ko") else 0.08):
+        return east_asian
+    if len(sample) < _MIN_CHARS or not _WORD.search(sample):
+        return declared
+    if detect_fast(sample)[0] == declared:
+        return declared
+    odds = _ODDS | {declared: _DECLARED_ODDS}
+    distances = detect_fast(sample, n_results=_NEAREST)
+    if not isinstance(distances, list) or not distances:
+        return declared
+    nearest, distance = min(distances, key=lambda found: found[1] / odds.get(found[0], 1))
+    if distance > _FAR and declared in dict(distances) and sample.isascii():
+        return declared
+    # A language that the detector lacks can only be taken on trust, unless the text is plainly English.
+    return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
+
+
+def _sample(text: Text) -> str:
+    """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
+    places = text.content or range(len(text.lines))
+    lines = [text.lines[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
+    lines.sort(key=lambda line: (line.endswith(_SENTENCE_ENDS), len(line)), reverse=True)
+    return " ".join([line[:200] for line in lines[:12]])[:_SAMPLE_CHARS]
+
+
+def _east_asian_language(sample: str, min_share: float) -> str | None:
+    """These scripts tell their language, also amid Latin terms and code, which mislead the detector."""
+    if sample.isascii():
+        return None
+    script = "".join(_EAST_ASIAN.findall(sample))
+    if len(script) < min_share * len(sample):
+        return None
+    if len("".join(_HANGUL.findall(script))) * 3 > len(script):
+        return "ko"
+    return "ja" if len("".join(_KANA.findall(script))) * 10 > len(script) else "zh"

@@ -1,0 +1,1 @@
+"""Which leaves are content, and what kind of page they make."""

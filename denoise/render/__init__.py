@@ -1,0 +1,1 @@
+"""Kept leaves as text and Markdown."""

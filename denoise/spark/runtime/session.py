@@ -1,0 +1,140 @@
+"""A Spark session with the settings that suit this job, wherever the user has set none."""
+
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from py4j.protocol import Py4JError, Py4JNetworkError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from denoise.config import Config
+from denoise.errors import DenoiseError
+from denoise.spark.runtime.launch import is_submitted, launch_jvm
+
+MB = 1 << 20
+# Below this much input, starting and planning cost more than the work.
+SMALL_INPUT = 16 * MB
+# Below this, most compiling, by the JVM and by Spark, uses more time than it saves.
+MEDIUM_INPUT = 4096 * MB
+INPUT_PER_PARTITION = 128 * MB
+
+_CONTEXT = {
+    "spark.app.name": "denoise",
+    "spark.log.level": "ERROR",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # Spark gives each core a worker of its own.
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+    "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+}
+_LOCAL_CONTEXT = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    # With huge pages, a worker's large arrays cause few page faults. Without fast bins, a freed tree's nodes are
+    # merged at once, and not in a second pass when they have left the cache.
+    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0",
+}
+_LARGE_COLUMNS = ("text", "markdown", "outline", "body", "profile")
+_SQL = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.compression.codec": "zstd",
+    # A row is a whole page, so Spark's batches of thousands of rows would take gigabytes.
+    "spark.sql.parquet.columnarReaderBatchSize": "64",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "256",
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
+    "parquet.block.size": str(32 * MB),
+    "parquet.page.size.row.check.min": "1",
+    "parquet.page.size.row.check.max": "4",
+    # A dictionary, or a minimum and maximum, would only copy the large values once more.
+    "parquet.enable.dictionary": "false",
+    **{f"parquet.column.statistics.enabled#{name}": "false" for name in _LARGE_COLUMNS},
+    # Only the run as a whole can succeed.
+    "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+}
+
+
+@contextmanager
+def open_spark(config: Config, master: str | None = None, input_bytes: int = SMALL_INPUT) -> Iterator[SparkSession]:
+    """A session of its own, on the running context if there is one. A failure inside Spark becomes a DenoiseError."""
+    running = SparkContext._active_spark_context
+    try:
+        context = running or _start_context(master, input_bytes)
+        try:
+            spark = SparkSession(context).newSession() if running else SparkSession(context)
+            advised_size = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": str(int(config.output.file_mb * MB))}
+            _set_defaults(spark, _SQL | advised_size)
+            yield spark
+        finally:
+            if not running:
+                context.stop()
+    except (Py4JNetworkError, ConnectionError) as error:
+        raise DenoiseError("Spark's JVM has stopped; it may need more memory (SPARK_DRIVER_MEMORY)") from error
+    except (PySparkException, Py4JError) as error:
+        raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
+
+
+def fit_to_size(spark: SparkSession, input_bytes: int) -> None:
+    """Choose the number of partitions, and leave out what pays only on a larger input."""
+    cores = spark.sparkContext.defaultParallelism
+    is_small = input_bytes < SMALL_INPUT
+    settings = {
+        "spark.sql.shuffle.partitions": 1 if is_small else max(2 * cores, input_bytes // INPUT_PER_PARTITION),
+        # Several tasks for each core, so that none waits long for the last one.
+        "spark.sql.files.minPartitionNum": 1 if is_small else 4 * cores,
+        "spark.sql.adaptive.enabled": not is_small,
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
+        "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT,
+    }
+    _set_defaults(spark, {key: str(value) for key, value in settings.items()})
+
+
+def cause_of(error: Exception) -> str:
+    """The line of a Python or Java stack trace that names the first cause."""
+    trace = str(error)
+    named = re.findall(r"^(?:Caused by: |: )?(?:\w+\.)*(\w*(?:Error|Exception): .+)$", trace, re.MULTILINE)
+    telling = [line for line in named if not line.startswith("PythonException")]
+    return str(telling[-1] if telling else trace.strip().partition("\n")[0])[:1000]
+
+
+def _start_context(master: str | None, input_bytes: int) -> SparkContext:
+    launching = not is_submitted() and SparkContext._gateway is None
+    if launching:
+        launch_jvm(master, is_short_run=input_bytes < MEDIUM_INPUT)
+    SparkContext._ensure_initialized()
+    conf = SparkConf()
+    if master:
+        conf.setMaster(master)
+    defaults = dict(_CONTEXT)
+    if re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        defaults |= _LOCAL_CONTEXT
+        if launching:
+            defaults["spark.python.daemon.module"] = "denoise.spark.runtime.daemon"
+    for key, value in defaults.items():
+        conf.setIfMissing(key, value)
+    context = SparkContext(conf=conf)
+
+    def interrupt(*_: object) -> None:
+        # PySpark's own handler cancels on the interrupted connection, which fails. Another thread has its own.
+        threading.Thread(target=context.cancelAllJobs).start()
+        raise KeyboardInterrupt
+
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, interrupt)
+    return context
+
+
+def _set_defaults(spark: SparkSession, settings: dict[str, str]) -> None:
+    users = spark.sparkContext.getConf()
+    for key, value in settings.items():
+        if not (users.contains(key) or users.contains(f"spark.hadoop.{key}")):
+            spark.conf.set(key, value)

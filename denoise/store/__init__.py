@@ -1,0 +1,1 @@
+"""A run's folder: every schema, its layout, reading it, and migrations."""

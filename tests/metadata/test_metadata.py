@@ -1,0 +1,91 @@
+from dataclasses import asdict, astuple
+from html import escape
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from denoise.page.declared import MAX_TEXT
+from denoise.store.schemas import METADATA
+from tests.metadata.pages import article, json_ld, metadata
+
+
+def test_page_that_states_nothing_has_no_metadata() -> None:
+    assert astuple(metadata()) == (None, None, None, None, None, None, False)
+
+
+def test_description_falls_back_to_the_one_for_sharing() -> None:
+    head = '<meta name="description" content=" "><meta property="og:description" content="High\n water">'
+    assert metadata(head).description == "High water"
+
+
+@pytest.mark.parametrize(
+    ("head", "canonical"),
+    [
+        ('<link rel="Canonical" href=" /flood ">', "https://www.harbourpost.example/flood"),
+        ('<base href="//b.example/x/"><link rel="canonical" href="flood">', "https://b.example/x/flood"),
+        ('<link rel="canonical" href="javascript:alert(1)">', None),
+        ('<link rel="canonical" href="http://[">', None),
+        (f'<link rel="canonical" href="/{"a" * 3000}">', None),
+    ],
+)
+def test_canonical_url_is_an_absolute_web_address(head: str, canonical: str | None) -> None:
+    assert metadata(head).canonical_url == canonical
+
+
+@pytest.mark.parametrize(
+    ("rules", "noindex"),
+    [
+        ("NOINDEX,follow", True),
+        ("none", True),
+        ("max-snippet: 20, noindex", True),
+        ("unavailable_after: 25 Jun 2030 15:00:00 PST, noindex", True),
+        ("index, nofollow, noimageindex", False),
+        ("max-image-preview: none", False),
+        ("otherbot: noindex", False),
+    ],
+)
+def test_robots_rules_count_in_the_page_and_in_the_header(rules: str, noindex: bool) -> None:
+    assert metadata(f'<meta name="ROBOTS" content="{rules}">').noindex is noindex
+    assert metadata(robots=rules).noindex is noindex
+
+
+def test_huge_values_are_cut() -> None:
+    huge = "word - " * 200_000
+    page = metadata(f'<title>{huge}</title><meta name="description" content="{huge}">', article(f"By {huge}"))
+    assert all(len(value) <= MAX_TEXT for value in astuple(page) if isinstance(value, str))
+
+
+PIECES = [
+    "By ",
+    "作者：",
+    "2024",
+    "-03",
+    "年",
+    "十月",
+    "二〇二四",
+    "十日",
+    " - ",
+    "_",
+    "|",
+    "&#xD800;",
+    "İ",
+    "²",
+    " ",
+    "Ada",
+]
+TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
+KEYS = st.sampled_from(["@type", "@graph", "@id", "name", "author", "headline", "datePublished"])
+JSON = st.recursive(
+    st.none() | st.integers(-9, 9) | st.sampled_from(["Article", "WebSite"]) | TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
+)
+
+
+@given(TEXT, TEXT, st.dictionaries(KEYS, JSON))
+def test_any_page_gives_a_row_that_arrow_accepts(title: str, byline: str, node: dict[str, object]) -> None:
+    head = f'<title>{escape(title)}</title><meta name="author" content="{escape(byline)}">'
+    page = metadata(head + json_ld({"@type": "Article", **node}), article(escape(byline)))
+    assert pa.Table.from_pylist([asdict(page)], pa.schema(METADATA)).to_pylist() == [asdict(page)]
+    assert "" not in astuple(page)

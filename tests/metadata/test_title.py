@@ -1,0 +1,54 @@
+import pytest
+
+from tests.metadata.pages import PROSE, json_ld, metadata
+
+
+@pytest.mark.parametrize(
+    ("declared", "title"),
+    [
+        ("River rises | Harbour Post", "River rises"),
+        ("Harbour Post - River rises", "River rises"),
+        ("The Harbour Post :: River rises", "River rises"),
+        ("River rises overnight - Weather - Coast News", "River rises overnight"),
+        ("Well-known ferry stops", "Well-known ferry stops"),
+        ("snake_case names", "snake_case names"),
+        ("河水一夜上涨两米_本地新闻_江城网", "河水一夜上涨两米"),
+        ("整型 - 潮汐编程语言入门教程", "整型"),
+        ("河水一夜上涨两米--社会--江城网", "河水一夜上涨两米"),
+        ("守望长江——一位水文员的四十年", "守望长江——一位水文员的四十年"),
+        ("Fish &amp;amp; chips\n   return", "Fish & chips return"),
+    ],
+)
+def test_title_loses_the_names_of_site_and_section(declared: str, title: str) -> None:
+    assert metadata(f"<title>{declared}</title>").title == title
+
+
+def test_separator_stays_in_a_headline_that_the_page_shows() -> None:
+    page = metadata("<title>Flood - what we know - Coast News</title>", "<h1>Flood - what we know</h1>")
+    assert page.title == "Flood - what we know"
+
+
+def test_site_name_in_a_heading_is_not_the_title() -> None:
+    body = "<nav><h1>Tidelib 3.2 documentation</h1></nav><h1>Gauges<a>¶</a></h1>"
+    assert metadata("<title>Gauges — Tidelib 3.2 documentation</title>", body).title == "Gauges"
+
+
+def test_headline_is_found_after_an_unknown_site_name() -> None:
+    assert metadata("<title>Coast News | Ferry stops</title>", "<h2>Ferry stops</h2>").title == "Ferry stops"
+
+
+@pytest.mark.parametrize("head", ["", "<title>Harbour Post</title>", "<title>News</title>"])
+def test_heading_stands_in_for_a_missing_or_general_title(head: str) -> None:
+    assert metadata(head, f"<h1>River<br>rises</h1><p>{PROSE}</p>".replace("<br>", " <br>")).title == "River rises"
+
+
+def test_words_added_after_the_headline_are_dropped() -> None:
+    assert metadata("<title>The ferry stops: Coast News</title>", "<h1>The ferry stops</h1>").title == "The ferry stops"
+
+
+def test_home_page_keeps_the_name_of_its_site() -> None:
+    assert metadata("<title>Harbour Post</title>", f"<p>{PROSE}</p>").title == "Harbour Post"
+
+
+def test_json_ld_headline_is_a_title() -> None:
+    assert metadata(json_ld({"@type": "NewsArticle", "headline": "River rises"})).title == "River rises"

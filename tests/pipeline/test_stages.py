@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from denoise.crawl.records import Capture, Reject, Skip
+from denoise.pipeline.explain import explain
+from tests.pages import FOOTER, OPENING, capture, documents, news_page, parsed, tag_soup, toolkit
+
+
+@pytest.mark.parametrize(
+    ("reason", "make"),
+    [
+        ("too_deep", lambda: "<div>" * 3000 + "lost"),
+        ("too_many_tags", lambda: "<i></i>" * 600_000),
+        ("too_many_leaves", lambda: "a<br>" * 200_001),
+        ("too_many_attributes", lambda: f"<p {' '.join(f'a{number}' for number in range(200_000))}>"),
+        ("too_many_attributes", lambda: "<p " + "".join(f'a{number}=">"' for number in range(200_000)) + ">"),
+    ],
+)
+def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, make):
+    rows = parsed([capture(news_page()), capture(make(), "https://bad.example/"), capture(news_page())]).to_pylist()
+    assert [(row["outcome"], row["reason"]) for row in rows] == [("page", None), ("rejected", reason), ("page", None)]
+    assert rows[1]["url"] == "https://bad.example/"
+
+
+def test_text_after_a_huge_script_is_kept():
+    (document,) = documents([capture(f"<script>{'x' * 12_000_000}</script>{news_page()}")])
+    assert OPENING in document["text"]
+
+
+def test_every_record_is_counted_once():
+    readings = Capture("https://a.example/t.csv", b"hour,level\n1,2.5\n2,2.7\n3,3.1\n", kind="text")
+    notes = Capture("https://a.example/notes.txt", b"Nothing tabular.", kind="text")
+    broken = Reject("record", "a.warc", 7, None, "corrupt", "bad header")
+    rows = parsed([Skip("request"), capture(""), readings, notes, broken, Skip("request")]).to_pylist()
+    assert sorted((row["outcome"], row["records"]) for row in rows) == [
+        ("data", 1),
+        ("page", 1),
+        ("rejected", 1),
+        ("skipped", 1),
+        ("skipped", 2),
+    ]
+
+
+@given(
+    st.lists(st.one_of(tag_soup, tag_soup.map(news_page)), min_size=2, max_size=4), st.sampled_from(["model", "admj"])
+)
+def test_a_document_does_not_depend_on_the_other_pages_of_its_batch(pages, method):
+    settings = {"sampled": 0, "method": method, "output": {"leaves": True, "keywords": True}}
+    captures = [capture(page) for page in pages]
+    assert documents(captures, **settings) == [documents([one], **settings)[0] for one in captures]
+
+
+@pytest.mark.parametrize("method", ["model", "admj"])
+def test_explain_gives_the_jobs_document_and_reasons_for_each_leaf(method):
+    page = capture(news_page())
+    explanation = explain(page, None, toolkit(method=method))
+    assert explanation.document == documents([page], sampled=0, method=method, output={"leaves": True})[0]
+    assert len(explanation.reasons) == len(explanation.document["leaves"])
+    assert all(explanation.reasons)
+
+
+def test_reasons_point_the_way_of_the_decision():
+    explanation = explain(capture(news_page()), None, toolkit())
+    strongest = {
+        leaf["text"]: r[0] for leaf, r in zip(explanation.document["leaves"], explanation.reasons, strict=True)
+    }
+    assert strongest[OPENING].weight > 0 > strongest[FOOTER].weight
