@@ -64,6 +64,7 @@ class Document:
     title: str | None
     author: str | None
     published: date | None
+    modified: date | None
     language: str | None
     description: str | None
     canonical_url: str | None

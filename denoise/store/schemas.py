@@ -18,6 +18,7 @@ METADATA = [
     ("title", pa.string()),
     ("author", pa.string()),
     ("published", pa.date32()),
+    ("modified", pa.date32()),
     ("language", pa.string()),
     ("description", pa.string()),
     ("canonical_url", pa.string()),

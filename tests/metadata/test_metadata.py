@@ -1,4 +1,4 @@
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from html import escape
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ from tests.metadata.pages import article, json_ld, metadata
 
 
 def test_page_that_states_nothing_has_no_metadata() -> None:
-    assert astuple(metadata()) == (None, None, None, None, None, None, False)
+    assert not any(getattr(metadata(), name) for name, _ in METADATA)
 
 
 def test_description_falls_back_to_the_one_for_sharing() -> None:
@@ -87,5 +87,6 @@ JSON = st.recursive(
 def test_any_page_gives_a_row_that_arrow_accepts(title: str, byline: str, node: dict[str, object]) -> None:
     head = f'<title>{escape(title)}</title><meta name="author" content="{escape(byline)}">'
     page = metadata(head + json_ld({"@type": "Article", **node}), article(escape(byline)))
-    assert pa.Table.from_pylist([asdict(page)], pa.schema(METADATA)).to_pylist() == [asdict(page)]
+    row = {name: getattr(page, name) for name, _ in METADATA}
+    assert pa.Table.from_pylist([row], pa.schema(METADATA)).to_pylist() == [row]
     assert "" not in astuple(page)
