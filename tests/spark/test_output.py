@@ -150,3 +150,13 @@ def test_a_run_that_lost_its_lock_does_not_publish(root: Folder, tmp_path: Path)
 def test_a_scheme_without_a_connector_is_named(spark: SparkSession) -> None:
     with pytest.raises(UsageError, match="nosuch"):
         Folder(spark, "nosuch:///out")
+
+
+def test_files_are_listed_with_their_sizes_at_any_depth(root: Folder) -> None:
+    sizes = {"report.json": 2, "profiles/_format.json": 0, "profiles/sites/part 0": 5}
+    for name, size in sizes.items():
+        root.write_text(name, "x" * size)
+    assert root.files("") == sizes
+    assert root.files("profiles/sites") == {"profiles/sites/part 0": 5}
+    assert root.files("report.json") == {"report.json": 2}
+    assert root.files("missing") == {}

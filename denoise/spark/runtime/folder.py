@@ -1,6 +1,7 @@
 """A folder on any file system that Hadoop can reach."""
 
 import json
+import posixpath
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -49,6 +50,13 @@ class Folder:
         statuses = self._files.listStatus(self._path("")) if self.has("") else []
         return {status.getPath().getName(): status.getModificationTime() / 1000 for status in statuses}
 
+    def files(self, name: str) -> dict[str, int]:
+        """The size of the file `name`, or of every file below it, by its path in this folder. Empty if missing."""
+        if not self.has(name):
+            return {}
+        status = self._files.getFileStatus(self._path(name))
+        return self._files_below(name) if status.isDirectory() else {name: status.getLen()}
+
     def size(self, name: str) -> int:
         return int(self._files.getContentSummary(self._path(name)).getLength())
 
@@ -89,6 +97,14 @@ class Folder:
 
     def write(self, rows: DataFrame, name: str, **options: str) -> None:
         rows.write.options(**options).parquet(f"{self._uri}/{name}", mode="overwrite")
+
+    def _files_below(self, name: str) -> dict[str, int]:
+        # Hadoop's own recursive listing would start a process for each local file, to learn its owner.
+        sizes: dict[str, int] = {}
+        for status in self._files.listStatus(self._path(name)):
+            entry = posixpath.join(name, status.getPath().getName())
+            sizes |= self._files_below(entry) if status.isDirectory() else {entry: status.getLen()}
+        return sizes
 
     def _path(self, name: str) -> Any:
         return self._new_path(f"{self._uri}/{name}")
