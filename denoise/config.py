@@ -14,6 +14,8 @@ class Input(Section):
     html_column: str = "html"
     content_type_column: str = "content_type"
     time_column: str = "fetched_at"
+    status_column: str = "status"
+    location_column: str = "location"
     split_mb: float = Field(default=128, gt=0)
 
 

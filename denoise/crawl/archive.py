@@ -4,9 +4,9 @@ A record's offset is that of its first byte or, in a compressed file, of the mem
 further record of a run has that offset plus n times the file's size, so divmod leads back to every record.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 from denoise.crawl.compression import GZIP, Codec, Member, Run, zstd_of
@@ -19,6 +19,7 @@ _FIRST_RECORD_WITHIN = 1 << 24
 # only the file's own records go on for this long without a flaw.
 _PROOF_BYTES = 1 << 18
 _PROOF_RECORDS = 1000
+_CUT_OFF = "the file ends in the middle of a record"
 
 
 class Entry(NamedTuple):
@@ -31,6 +32,8 @@ class Damage(NamedTuple):
     url: bytes | None
     reason: str
     message: str
+    records: int
+    lost_bytes: int
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,18 @@ class Archive:
                 return
             yield item
 
-    def at(self, offset: int) -> Entry | None:
-        first = offset % self.source.size
-        entries = (item for item in self._items(first) if isinstance(item, Entry))
-        in_run = takewhile(lambda entry: entry.offset % self.source.size == first, entries)
-        return next((entry for entry in in_run if entry.offset == offset), None)
+    def at(self, offsets: Iterable[int]) -> Iterator[Entry]:
+        """Those of these records that exist, in the file's order. Each run is inflated once."""
+        by_run = defaultdict(set)
+        for offset in offsets:
+            by_run[offset % self.source.size].add(offset)
+        for first, wanted in sorted(by_run.items()):
+            for entry in (item for item in self._items(first) if isinstance(item, Entry)):
+                if entry.offset in wanted:
+                    wanted.remove(entry.offset)
+                    yield entry
+                if not wanted or entry.offset % self.source.size != first:
+                    break
 
     def _opens_at(self, offset: int) -> bool:
         if self.codec is None:
@@ -94,21 +104,21 @@ class Archive:
     def _items(self, offset: int) -> Iterator[Entry | Damage]:
         if self.codec is None:
             for frame in frames(self.source, offset, self.syntax, self.cap):
-                yield _item(frame.position, frame)
-                if isinstance(frame, Frame) and frame.cut:
-                    yield _cut_off(frame.position, _url(frame))
+                if isinstance(frame, Garbage):
+                    yield _garbage(frame.position, frame, frame.end - frame.position)
+                    continue
+                yield Entry(frame.position, frame)
+                if frame.cut:
+                    yield Damage(frame.position, _url(frame), "truncated_file", _CUT_OFF, 0, 0)
             return
         member: Member | None = Member(self.source, offset, self.codec)
         while member:
-            run = Run(self.source, member, self.codec, self.syntax.opens, keep=self.cap + (1 << 20))
-            yield from self._run_items(run)
-            member = run.following
-            if run.member.error or run.member.cut:
-                found = next(self._openings(run.member.offset + 1, self.source.size), None)
-                member = None if found is None else Member(self.source, found, self.codec)
+            member = yield from self._run_items(member, self.codec)
 
-    def _run_items(self, run: Run) -> Iterator[Entry | Damage]:
-        first, url, cut = run.member.offset, None, False
+    def _run_items(self, first: Member, codec: Codec) -> Generator[Entry | Damage, None, Member | None]:
+        """The items of one run. Returns the member with which the next run opens."""
+        run = Run(self.source, first, codec, self.syntax.opens, keep=self.cap + (1 << 20))
+        url, cut, read_to = None, False, 0
         for count, frame in enumerate(frames(run, 0, self.syntax, self.cap)):
             is_record = isinstance(frame, Frame)
             is_last = frame.end > run.member_position and not (isinstance(frame, Frame) and frame.followed)
@@ -116,24 +126,32 @@ class Archive:
             # The checksum comes after the record, which is why a record is judged only when its end was read.
             if is_last and (run.member.error or (run.member.cut and not is_record)):
                 break
-            cut = isinstance(frame, Frame) and frame.cut
-            offset = first + count * self.source.size
-            yield _item(offset if is_record else run.offsets.get(frame.position, offset), frame)
-        if run.member.error:
-            yield Damage(run.member.offset, url, "corrupt_compression", f"damaged data: {run.member.error}")
-        elif run.member.cut or (cut and run.following is None):
-            yield _cut_off(run.member.offset, url)
+            offset, read_to = first.offset + count * self.source.size, first.offset + run.stored_size(frame.end)
+            if isinstance(frame, Frame):
+                cut = frame.cut
+                yield Entry(offset, frame)
+            else:
+                yield _garbage(
+                    run.offsets.get(frame.position, offset), frame, run.stored_size(frame.end - frame.position)
+                )
+        last = run.member
+        if not (last.error or last.cut):
+            if cut and run.following is None:
+                yield Damage(last.offset, url, "truncated_file", _CUT_OFF, 0, 0)
+            return run.following
+        resume = next(self._openings(last.offset + 1, self.source.size), self.source.size)
+        lost_bytes = max(resume - max(last.offset, read_to), 0)
+        if last.error:
+            yield Damage(last.offset, url, "corrupt_compression", f"damaged data: {last.error}", 1, lost_bytes)
+        else:
+            yield Damage(last.offset, url, "truncated_file", _CUT_OFF, 0 if cut else 1, lost_bytes)
+        return Member(self.source, resume, codec) if resume < self.source.size else None
 
 
 def _url(frame: Frame | Garbage) -> bytes | None:
     return frame.fields.get(b"warc-target-uri") if isinstance(frame, Frame) else frame.url
 
 
-def _item(offset: int, frame: Frame | Garbage) -> Entry | Damage:
-    if isinstance(frame, Frame):
-        return Entry(offset, frame)
-    return Damage(offset, frame.url, "corrupt_record", f"{frame.end - frame.position} bytes have no valid header")
-
-
-def _cut_off(offset: int, url: bytes | None) -> Damage:
-    return Damage(offset, url, "truncated_file", "the file ends in the middle of a record")
+def _garbage(offset: int, garbage: Garbage, lost_bytes: int) -> Damage:
+    message = f"{garbage.end - garbage.position} bytes have no valid header"
+    return Damage(offset, garbage.url, "corrupt_record", message, 1, lost_bytes)

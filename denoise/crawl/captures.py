@@ -1,25 +1,32 @@
 """What a record or row holds: a capture, something to skip, or something to reject."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from string import punctuation
+from typing import NamedTuple
 from urllib.parse import quote_from_bytes
+
+import ada_url
 
 from denoise.config import Config
 from denoise.crawl.bodies import CorruptBodyError, dechunk, decompress
 from denoise.crawl.framing import Frame, header_fields
 from denoise.crawl.media import declared_kind, kind_of, media_type_of
-from denoise.crawl.records import Capture, Record, Reject, Skip
+from denoise.crawl.records import Answer, Capture, Record, Reject, Skip
 from denoise.crawl.times import read_time
 
 LONGEST_HTTP_HEAD = 1 << 18
 _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[\d.]{1,3} +(\d{3})(?!\d)", re.IGNORECASE)
+# 203 is a page that a proxy has handled, and 206 one that was asked for as a range of bytes.
+PAGE_STATUSES = (200, 203, 206)
+_NOT_MODIFIED = 304
+_RANGE_FROM_START = re.compile(rb"bytes[ =]*0-(\d{1,18})/(\d{1,18})", re.IGNORECASE)
 _HEAD_END = re.compile(rb"\n\r?\n")
 # Crawlers store their logs, screenshots and DNS look-ups under these schemes.
 _CRAWLER_SCHEMES = (b"dns:", b"whois:", b"metadata:", b"urn:")
 _SKIPPED_TYPES = {
     b"request": "request",
-    b"revisit": "revisit",
     b"conversion": "wet_text",
     b"warcinfo": "crawler_note",
     b"metadata": "crawler_note",
@@ -41,9 +48,28 @@ class Fetch:
     warnings: tuple[str, ...] = ()
     # A Parquet column of pages holds pages, also where their first bytes do not show it.
     presume_html: bool = False
+    # From Parquet's columns. They overrule an HTTP header in `stored`.
+    status: int | None = None
+    location: bytes | None = None
 
     def reject(self, reason: str, message: str) -> Reject:
         return Reject("record", self.source_file, self.offset, self.url, reason, message)
+
+    def answer(self, reason: str, status: int, headers: dict[bytes, bytes]) -> Skip:
+        if self.url is None:
+            return Skip(reason)
+        location = None
+        if target := url_text(self.location or headers.get(b"location")):
+            with suppress(ValueError):
+                location = ada_url.join_url(self.url, target)
+        return Answer(reason, self.url, status, location, read_time(self.time), self.source_file, self.offset)
+
+
+class HttpHead(NamedTuple):
+    status: int | None
+    fields: dict[bytes, bytes]
+    # Where the body begins; None if the header has no end.
+    end: int | None
 
 
 def page_limit(config: Config) -> int:
@@ -67,7 +93,7 @@ def record_of_frame(frame: Frame, source_file: str, offset: int, config: Config)
     content_type = _text(fields.get(b"content-type"))
     if record_type == b"metadata" and content_type == "application/json":
         return Skip("wat_metadata")
-    if record_type not in (b"response", b"resource"):
+    if record_type not in (b"response", b"resource", b"revisit"):
         return Skip(_SKIPPED_TYPES.get(record_type, "other_record_type"))
     if url.lstrip(b"<").startswith(_CRAWLER_SCHEMES):
         return Skip("crawler_note")
@@ -76,6 +102,9 @@ def record_of_frame(frame: Frame, source_file: str, offset: int, config: Config)
         warnings += ("truncated",)
     time = fields.get(b"warc-date")
     fetch = Fetch(source_file, offset, url_text(url), time, content_type, frame.block, frame.block_length, warnings)
+    if record_type == b"revisit":
+        status, headers, _ = _http_head(frame.block)
+        return fetch.answer("revisit", _NOT_MODIFIED if status is None or status in PAGE_STATUSES else status, headers)
     if media_type_of(content_type) == "application/http" and not _STATUS_LINE.match(frame.block):
         # An HTTP/0.9 server answers with the bare page.
         if kind_of(None, frame.block, presume_html=False) != "html":
@@ -85,19 +114,33 @@ def record_of_frame(frame: Frame, source_file: str, offset: int, config: Config)
 
 
 def record_of_fetch(fetch: Fetch, config: Config) -> Record:
-    start, headers = 0, {}
-    while status := _STATUS_LINE.match(fetch.stored, start):
-        if status[1] != b"200" and not status[1].startswith(b"10"):
-            return Skip(f"status_{status[1].decode()}")
-        head_end = _HEAD_END.search(fetch.stored, status.end(), LONGEST_HTTP_HEAD)
-        if head_end is None:
-            return fetch.reject("corrupt_http", "the HTTP header has no end")
-        start, headers = head_end.end(), header_fields(fetch.stored[status.end() : head_end.start()])
-        if status[1] == b"200":
-            return _record_of_body(fetch, start, headers, _text(headers.get(b"content-type")), config)
-    if start:
-        return Skip("status_100")
-    return _record_of_body(fetch, 0, headers, fetch.content_type, config)
+    status, headers, start = _http_head(fetch.stored)
+    if fetch.status and fetch.status not in PAGE_STATUSES:
+        status = fetch.status
+    if status is None:
+        return _record_of_body(fetch, 0, headers, fetch.content_type, config)
+    if status not in PAGE_STATUSES or (status == 206 and not _is_whole_range(headers)):
+        return fetch.answer(f"status_{status}", status, headers)
+    if start is None:
+        return fetch.reject("corrupt_http", "the HTTP header has no end")
+    return _record_of_body(fetch, start, headers, _text(headers.get(b"content-type")), config)
+
+
+def _http_head(stored: bytes) -> HttpHead:
+    """The final header, after any interim ones such as 100 Continue."""
+    head = HttpHead(None, {}, 0)
+    while head.end is not None and (line := _STATUS_LINE.match(stored, head.end)):
+        blank = _HEAD_END.search(stored, line.end(), LONGEST_HTTP_HEAD)
+        fields = header_fields(stored[line.end() : blank.start() if blank else LONGEST_HTTP_HEAD])
+        head = HttpHead(int(line[1]), fields, blank.end() if blank else None)
+        if not line[1].startswith(b"1"):
+            break
+    return head
+
+
+def _is_whole_range(headers: dict[bytes, bytes]) -> bool:
+    span = _RANGE_FROM_START.fullmatch(headers.get(b"content-range", b""))
+    return span is not None and int(span[1]) + 1 == int(span[2])
 
 
 def _record_of_body(

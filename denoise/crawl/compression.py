@@ -99,6 +99,13 @@ class Member:
         return bytes(data)
 
 
+def beginning_of(source: Source, length: int) -> bytes:
+    """The first bytes of a file, inflated if it is gzipped."""
+    if source.read(0, 3) == GZIP_MAGIC:
+        return Member(source, 0, GZIP).read_up_to(length)[:length]
+    return source.read(0, length)
+
+
 class Run:
     """The inflated bytes of a member, and of the later ones up to the next that opens with a record.
 
@@ -129,6 +136,10 @@ class Run:
         if start < 0:
             return bytes(length)  # Only the search for a record after an oversized one comes back so far.
         return bytes(memoryview(self._held)[start : start + length])
+
+    def stored_size(self, inflated: int) -> int:
+        """About how many bytes of the file gave so many of the run's."""
+        return inflated * (self.member.end - self.offsets[0]) // max(self._held_at + len(self._held), 1)
 
     def _next_member(self) -> bytes:
         if self.member.cut or self.member.error or self.member.end == self._source.size:

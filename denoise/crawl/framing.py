@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from denoise.crawl.media import is_binary
+
 _LONGEST_HEAD = 1 << 16
 _LONGEST_LINE = 1 << 13
 _SEARCH_STEP = 1 << 16
+_LONGEST_OVERRUN = 1 << 16
 
 _WARC_OPENING = rb"WARC/\d\.\d{1,2}\r?\n[\w-]{1,80}:"
 _WARC_HEAD = re.compile(rb"WARC/\d\.\d{1,2}\r?\n(?:(?:[\w-]++:|[ \t])[^\n]*+\n)++\r?\n")
@@ -151,7 +154,9 @@ def _frame(data: Readable, position: int, head: Head, syntax: Syntax, cap: int) 
         regular = (followed or not after) and len(tail) - 1 - len(after) <= len(syntax.trailer)
         return Frame(position, head.fields, block, head.block_length, end, False, False, followed, regular)
 
-    end = _next_record(data, syntax, start)
+    stated_end, end = end, _next_record(data, syntax, start)
+    if end - stated_end > _LONGEST_OVERRUN and is_binary(tail):  # A hole in the file has swallowed the next records.
+        return Frame(position, head.fields, block, head.block_length, stated_end, False, True, False, False)
     followed = bool(data.read(end, 1))
     cut = not (tail or followed)
     if end - start <= cap:

@@ -35,6 +35,11 @@ def is_binary(body: bytes) -> bool:
     return not body.startswith(_UTF16_MARKS) and _CONTROL_BYTE.search(body, 0, 512) is not None
 
 
+def is_known_file(opening: bytes) -> bool:
+    """Whether these are the first bytes of text, or of a common document or picture."""
+    return opening.startswith(_FILE_SIGNATURES) or (bool(opening) and not is_binary(opening))
+
+
 def media_type_of(content_type: str | None) -> str | None:
     """The lower-case type without parameters, or None if the header is missing or says nothing."""
     match = _MEDIA_TYPE.search(content_type or "")

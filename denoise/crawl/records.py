@@ -34,6 +34,19 @@ class Skip:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer(Skip):
+    """What a server said of a URL without giving a page. A revisit of a page counts as status 304."""
+
+    url: str
+    status: int
+    # Where the Location header leads, as an absolute URL.
+    location: str | None = None
+    fetched_at: datetime | None = None
+    source_file: str = ""
+    offset: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Reject:
     """Something that could not be read: a row of rejects/."""
 
@@ -43,6 +56,10 @@ class Reject:
     url: str | None
     reason: str
     message: str
+    # How many records are known to be lost. It is 0 where the record was read, or the file never held any.
+    records: int = 1
+    # Bytes of the input file that could not be read as records, and may have held any number of them.
+    lost_bytes: int = 0
 
 
 Record = Capture | Skip | Reject

@@ -21,6 +21,8 @@ T = TypeVar("T")
 RETRY_WAITS = (0.2, 1.0, 4.0, 15.0)
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://(.*)", re.DOTALL)
 _FIRST_FETCH, _LARGEST_FETCH = 1 << 16, 1 << 23
+# Reading through a gap of this size is cheaper than another request.
+_SMALL_GAP = 1 << 18
 
 
 class StorageError(DenoiseError):
@@ -73,7 +75,7 @@ def patiently(uri: str, request: Callable[[], T]) -> T:
 
 
 class Source:
-    """Random access to bytes. It reads further ahead the longer it is read, so that remote requests are few."""
+    """Random access to bytes. The longer it is read in order, the further it reads ahead, to make few requests."""
 
     def __init__(self, fetch: Callable[[int, int], bytes], size: int) -> None:
         self.size = size
@@ -86,14 +88,19 @@ class Source:
     def of(data: bytes) -> "Source":
         return Source(lambda position, length: data[position : position + length], len(data))
 
+    @property
+    def fetched_to(self) -> int:
+        return self._held_at + len(self._held)
+
     def read(self, position: int, length: int) -> bytes:
         length = min(length, self.size - position)
         if length <= 0:
             return b""
         if not self._held_at <= position <= self._held_at + len(self._held) - length:
+            goes_on = self._held_at <= position <= self.fetched_to + _SMALL_GAP
+            self._ahead = min(2 * self._ahead, _LARGEST_FETCH) if goes_on else _FIRST_FETCH
             self._held = self._fetch(position, min(max(length, self._ahead), self.size - position))
             self._held_at = position
-            self._ahead = min(2 * self._ahead, _LARGEST_FETCH)
         start = position - self._held_at
         return self._held[start : start + length]
 

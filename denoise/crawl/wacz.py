@@ -21,24 +21,33 @@ class Part:
     """One archive of a file. A file that is no ZIP is its own only part."""
 
     source: Source
-    # Where its bytes begin in the file.
-    start: int = 0
+    # Where its bytes begin in the file, and how many they are.
+    start: int
+    stored_size: int
     # A part that the ZIP itself compressed can only be read from its start, and so by one task.
     splittable: bool = True
 
+    def in_file(self, length: int) -> int:
+        """About how many of the file's bytes hold so many of the archive's."""
+        return length * self.stored_size // max(self.source.size, 1)
+
+    def unread_bytes(self) -> int:
+        return self.in_file(self.source.size - self.source.fetched_to)
+
 
 def parts_of(source: Source) -> list[Part]:
+    whole = [Part(source, 0, source.size)]
     if source.read(0, 4) != ZIP_MAGIC:
-        return [Part(source)]
+        return whole
     try:
         package = zipfile.ZipFile(SourceFile(source))
         for entry in package.infolist():
             package.open(entry).close()  # This compares the directory with the entry's own header.
         entries = [entry for entry in package.infolist() if _ARCHIVE_NAME.fullmatch(entry.filename)]
-        return [_part(source, package, entry) for entry in entries if entry.file_size] or [Part(source)]
+        return [_part(source, package, entry) for entry in entries if entry.file_size] or whole
     except DAMAGE:
         # A WACZ stores its archives as they are, so they can be found without the ZIP's directory.
-        return [Part(source)]
+        return whole
 
 
 def _part(source: Source, package: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Part:
@@ -46,7 +55,7 @@ def _part(source: Source, package: zipfile.ZipFile, entry: zipfile.ZipInfo) -> P
         name_and_extra = sum(_LOCAL_HEADER.unpack(source.read(entry.header_offset, _LOCAL_HEADER.size)))
         start = entry.header_offset + _LOCAL_HEADER.size + name_and_extra
         size = max(min(entry.file_size, source.size - start), 1)
-        return Part(Source(lambda position, length: source.read(start + position, length), size), start)
+        return Part(Source(lambda position, length: source.read(start + position, length), size), start, size)
     file = package.open(entry)
     last, last_at = b"", 0
 
@@ -58,4 +67,6 @@ def _part(source: Source, package: zipfile.ZipFile, entry: zipfile.ZipInfo) -> P
         last, last_at = known + file.read(length - len(known)), position
         return last
 
-    return Part(Source(fetch, entry.file_size), entry.header_offset, splittable=False)
+    return Part(
+        Source(fetch, entry.file_size), entry.header_offset, min(entry.compress_size, source.size), splittable=False
+    )

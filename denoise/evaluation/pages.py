@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow.dataset as ds
 
 from denoise.crawl.labelled import Labelled, read_labelled
-from denoise.crawl.reading import read_capture
+from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.batch import PageBatch
@@ -70,9 +70,10 @@ def _capture_of(labelled: Labelled, document: dict[str, Any], run: StoredRun) ->
     if labelled.capture or not document:
         return labelled.capture
     try:
-        return read_capture(document["source_file"], document["offset"], run.config)
+        (capture,) = read_captures(document["source_file"], [document["offset"]], run.config)
     except DenoiseError as error:
         raise UsageError(f"the labels hold no 'html' for {labelled.url}, and its archive is needed: {error}") from error
+    return capture if isinstance(capture, Capture) else None
 
 
 def _visible_text(capture: Capture | None) -> tuple[str | None, tuple[str, ...]]:

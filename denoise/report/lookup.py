@@ -8,7 +8,7 @@ import pyarrow.dataset as ds
 from rapidfuzz import fuzz, process
 
 from denoise.crawl.captures import page_limit
-from denoise.crawl.reading import read_capture
+from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.urls import site_of
@@ -45,10 +45,10 @@ def capture_of(run: StoredRun, url: str, entry: Entry | None, html_file: Path | 
         raise UsageError(printable(f"{url} is not a page of {run.uri}" + (nearest and f". The nearest are:{nearest}")))
     advice = "If the archive is gone, give the page with --html FILE."
     try:
-        capture = read_capture(entry.source_file, entry.offset, run.config)
+        (capture,) = read_captures(entry.source_file, [entry.offset], run.config)
     except (DenoiseError, OSError) as error:
         raise UsageError(printable(f"cannot read the page again: {error}\n{advice}")) from error
-    if capture.url != url:
+    if not isinstance(capture, Capture) or capture.url != url:
         raise UsageError(printable(f"{entry.source_file} has changed since the run, and holds other pages.\n{advice}"))
     return capture
 

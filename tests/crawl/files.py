@@ -7,10 +7,13 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import zstandard
 
 from denoise.config import Config, Input, Limits
 from denoise.crawl.listing import list_inputs
+from denoise.crawl.parquet import captures_of_batch
 from denoise.crawl.planning import plan_tasks
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture, Record, Reject
@@ -48,6 +51,16 @@ def body_of(number: int, size: int = 600) -> bytes:
 
 def page_records(count: int, size: int = 600) -> list[bytes]:
     return [response_record(url_of(number), body_of(number, size)) for number in range(count)]
+
+
+def write_pages(path: Path, count: int, group_rows: int) -> Path:
+    pages = {"url": [url_of(n) for n in range(count)], "html": [body_of(n) for n in range(count)]}
+    pq.write_table(pa.table(pages), path, row_group_size=group_rows)
+    return path
+
+
+def records_of(config: Config | None = None, **columns: object) -> list[Record]:
+    return list(captures_of_batch(pa.record_batch(columns), config or Config(), "pages", 10))
 
 
 def gzipped(records: list[bytes]) -> bytes:

@@ -7,22 +7,10 @@ import pytest
 
 from denoise.config import Config, Input
 from denoise.crawl.listing import list_inputs
-from denoise.crawl.parquet import captures_of_batch
 from denoise.crawl.planning import Split
-from denoise.crawl.reading import read_capture, read_split
-from denoise.crawl.records import Record
+from denoise.crawl.reading import read_captures, read_split
 from denoise.errors import UsageError
-from tests.crawl.files import body_of, read_all, reasons, saved, url_of, urls
-
-
-def write_pages(path: Path, count: int, group_rows: int) -> Path:
-    pages = {"url": [url_of(n) for n in range(count)], "html": [body_of(n) for n in range(count)]}
-    pq.write_table(pa.table(pages), path, row_group_size=group_rows)
-    return path
-
-
-def records_of(config: Config | None = None, **columns: object) -> list[Record]:
-    return list(captures_of_batch(pa.record_batch(columns), config or Config(), "pages", 10))
+from tests.crawl.files import body_of, read_all, reasons, records_of, saved, url_of, urls, write_pages
 
 
 @pytest.mark.parametrize("group_rows", [5, 70, 1000])
@@ -31,7 +19,7 @@ def test_rows_and_offsets_do_not_depend_on_the_split_size(group_rows: int, tmp_p
     records = read_all(path)
     assert [(r.offset, r.url, r.body) for r in records] == [(n, url_of(n), body_of(n)) for n in range(200)]
     assert read_all(path, split_bytes=7001) == records
-    assert read_capture(str(path), 141, Config()) == records[141]
+    assert list(read_captures(str(path), [3, 5, 141, 199], Config())) == [records[n] for n in (3, 5, 141, 199)]
 
 
 def test_single_row_group_is_shared_between_tasks(tmp_path: Path) -> None:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from denoise.config import Config
-from denoise.crawl.reading import read_capture
+from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture, Reject
 from denoise.demo.warc import response_record
 from denoise.errors import DenoiseError
@@ -37,13 +37,15 @@ def test_format_is_recognised_by_content(container: str, tmp_path: Path) -> None
 
 @every_container
 def test_source_file_and_offset_lead_back_to_the_capture(container: str, tmp_path: Path) -> None:
-    for capture in read_all(saved(tmp_path, CONTAINERS[container](page_records(7)))):
-        assert read_capture(capture.source_file, capture.offset, Config()) == capture
+    path = saved(tmp_path, CONTAINERS[container](page_records(7)))
+    captures = read_all(path)
+    for wanted in (captures, captures[1::2], *([capture] for capture in captures)):
+        assert list(read_captures(str(path), sorted(capture.offset for capture in wanted), Config())) == wanted
 
 
 def test_offset_without_a_page_is_an_error(tmp_path: Path) -> None:
     with pytest.raises(DenoiseError, match="no page at offset 5"):
-        read_capture(str(saved(tmp_path, gzipped(page_records(3)))), 5, Config())
+        list(read_captures(str(saved(tmp_path, gzipped(page_records(3)))), [5], Config()))
 
 
 @every_container
