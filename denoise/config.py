@@ -1,8 +1,15 @@
 """Every setting, with its default. docs/configuration.md says what each one does."""
 
-from typing import Literal
+from itertools import pairwise
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from cssselect import SelectorError
+from cssselect.parser import tokenize
+from lxml.cssselect import CSSSelector
+from lxml.etree import XPathError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from denoise.hosts import host_and_path
 
 
 class Section(BaseModel):
@@ -60,16 +67,48 @@ class Output(Section):
     file_mb: float = Field(default=256, gt=0)
 
 
-class Site(Section):
-    keep: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    same_as: str | None = None
-    split_folders: int = Field(default=0, ge=0)
+def _selector(text: str) -> str:
+    try:
+        CSSSelector(text, translator="html")
+    except (SelectorError, XPathError, ValueError, RecursionError) as error:
+        raise ValueError(f"{text!r} is not a CSS selector: {error}") from None
+    # This compiles, and would fail only on the pages.
+    if any(token.is_delim("|") and not following.is_delim("=") for token, following in pairwise(tokenize(text))):
+        raise ValueError(f"{text!r} names a namespace, and HTML has none; select a tag such as <o:p> with o\\:p")
+    return text
 
-    @field_validator("keep", "drop", mode="before")
-    @classmethod
-    def _one_selector_is_a_list(cls, value: object) -> object:
-        return (value,) if isinstance(value, str) else value
+
+def _site_pattern(name: str) -> str:
+    host, path = host_and_path(name)
+    if not host or path.strip("/ "):
+        raise ValueError("name the site by its host alone")
+    if host != "*" and "*" in host.removeprefix("*."):
+        raise ValueError('a wildcard stands alone, as "*", or for the first parts of a host, as "*.example.com"')
+    return name
+
+
+Selectors = Annotated[
+    tuple[Annotated[str, AfterValidator(_selector)], ...],
+    BeforeValidator(lambda value: (value,) if isinstance(value, str) else value),
+]
+
+
+class Site(Section):
+    keep: Selectors = ()
+    drop: Selectors = ()
+    same_as: Annotated[str, AfterValidator(lambda name: host_and_path(name)[0])] | None = None
+    split_folders: int | None = Field(default=None, ge=0)
+
+    def refined_by(self, other: "Site") -> "Site":
+        """The selectors of both. Where the two disagree about a selector or a value, `other` decides."""
+        decided = {selector for _, value in other if isinstance(value, tuple) for selector in value}
+        update = {}
+        for key, value in other:
+            if isinstance(value, tuple):
+                update[key] = (*(selector for selector in getattr(self, key) if selector not in decided), *value)
+            elif value is not None:
+                update[key] = value
+        return self.model_copy(update=update)
 
 
 class Config(Section):
@@ -82,4 +121,17 @@ class Config(Section):
     tables: Tables = Tables()
     duplicates: Duplicates = Duplicates()
     output: Output = Output()
-    sites: dict[str, Site] = {}
+    sites: dict[Annotated[str, AfterValidator(_site_pattern)], Site] = {}
+
+    @field_validator("sites")
+    @classmethod
+    def _spellings_of_a_host_are_merged(cls, sites: dict[str, Site]) -> dict[str, Site]:
+        merged: dict[str, Site] = {}
+        for name, site in sites.items():
+            host = host_and_path(name)[0]
+            earlier = merged.get(host, site)
+            for key, value in earlier:
+                if not isinstance(value, tuple) and value is not None and getattr(site, key) not in (None, value):
+                    raise ValueError(f"{host} is named twice, with different values of {key}")
+            merged[host] = earlier.refined_by(site) if host in merged else site
+        return merged

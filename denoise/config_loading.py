@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cssselect import HTMLTranslator, SelectorError
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from denoise.config import Config, Site
 from denoise.errors import UsageError
-from denoise.page.urls import host_of
 
 # Settings are gathered flat, under their dotted names, so that a later one replaces an earlier one.
 Settings = dict[str, Any]
@@ -34,16 +33,23 @@ def load_config(file: str | Path | None = None, settings: Sequence[str] = ()) ->
             section = nested
             for step in sections:
                 section = section.setdefault(step, {})
-            section[name] = host_of(value) if name == "same_as" and isinstance(value, str) else value
+            section[name] = value
     try:
         config = Config.model_validate(nested)
     except ValidationError as error:
-        mistakes += [f"{'.'.join(map(str, e['loc']))}: {e['msg']}, not {e['input']!r}" for e in error.errors()]
+        mistakes += map(_in_words, error.errors())
     if len(mistakes) > 1:
         raise UsageError("\n  ".join([f"{len(mistakes)} mistakes in the settings:", *mistakes]))
     if mistakes:
         raise UsageError(mistakes[0])
     return config
+
+
+def _in_words(error: ErrorDetails) -> str:
+    key = ".".join(step for step in error["loc"] if isinstance(step, str) and step != "[key]")
+    if error["type"] == "value_error":
+        return f"{key}: {error['ctx']['error']}"
+    return f"{key}: {error['msg']}, not {error['input']!r}"
 
 
 def _read_file(file: Path, mistakes: list[str]) -> Settings:
@@ -101,7 +107,7 @@ def _steps(key: str) -> list[str]:
     steps = key.split(".")
     if steps[0] != "sites" or len(steps) < 3:
         return steps
-    return ["sites", host_of(".".join(steps[1:-1])), steps[-1]]
+    return ["sites", ".".join(steps[1:-1]), steps[-1]]
 
 
 def _faults(key: str, value: object) -> Iterator[str]:
@@ -113,16 +119,8 @@ def _faults(key: str, value: object) -> Iterator[str]:
         same_name = [name for name in known if name.endswith(f".{steps[-1].lower()}")]
         nearest = difflib.get_close_matches(key.lower(), same_name or known, n=1, cutoff=0 if same_name else 0.5)
         yield "no such setting" + (f"; did you mean {nearest[0]}?" if nearest else "")
-    elif "/" in site.rpartition("://")[2].rstrip("/"):
-        yield "name the site by its host alone"
     elif key in _FILES and isinstance(value, str) and not Path(value).is_file():
         yield f"there is no file {value}"
-    elif steps[-1] in ("keep", "drop"):
-        for selector in value if isinstance(value, list) else [value]:
-            try:
-                HTMLTranslator().css_to_xpath(str(selector))
-            except SelectorError as error:
-                yield f"{selector!r} is not a CSS selector: {error}"
 
 
 def _known_keys(site: str) -> list[str]:

@@ -61,6 +61,27 @@ def test_a_site_may_be_named_as_people_type_it(tmp_path: Path, header: str) -> N
     assert config.sites == {"example.com": Site(drop=(".ad",), keep=("[data-x=y]",))}
 
 
+def test_www_and_the_bare_host_are_merged() -> None:
+    config = load_config(None, ["sites.www.a.com.drop=.ad", "sites.a.com.drop=.nav", "sites.www.a.com.split_folders=1"])
+    assert config.sites == {"a.com": Site(drop=(".ad", ".nav"), split_folders=1)}
+    assert "named twice" in mistake(None, "sites.www.a.com.same_as=b.com", "sites.a.com.same_as=c.com")
+
+
+@pytest.mark.parametrize("selector", ["o|p", "div > p[o|x]", "*|p", ":not(o|p)", "a::text", "", r"[a='\1 ']"])
+def test_a_selector_that_cannot_run_is_refused(selector: str) -> None:
+    assert mistake(None, f"sites.a.com.drop={selector}").startswith(f"sites.a.com.drop: {selector!r}")
+
+
+@pytest.mark.parametrize("selector", [r"o\:p", "[lang|=en]", "[title='a|b']"])
+def test_a_selector_that_only_looks_like_a_namespace_is_taken(selector: str) -> None:
+    assert load_config(None, [f"sites.a.com.drop={selector}"]).sites["a.com"].drop == (selector,)
+
+
+@pytest.mark.parametrize("name", ["news*.a.com", "a.*", "*a.com"])
+def test_a_wildcard_that_would_match_nothing_is_refused(name: str) -> None:
+    assert "wildcard" in mistake(None, f"sites.{name}.drop=.ad")
+
+
 def test_a_site_with_a_path_is_not_widened_to_its_host() -> None:
     assert "host alone" in mistake(None, "sites.example.com/news.drop=.ad")
 

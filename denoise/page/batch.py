@@ -15,7 +15,7 @@ from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
 from denoise.page.tags import BLOCK, CODES
 from denoise.page.tree import Element, PageError, parse_tree
-from denoise.page.urls import host_of
+from denoise.page.urls import host_of, site_settings
 from denoise.page.visibility import find_hidden, find_runs
 
 KEEP, DROP = 1, -1
@@ -86,7 +86,7 @@ class PageBatch:
     def _selected(self, sites: Mapping[str, Site]) -> Ints:
         selected = np.zeros(len(self.elements), np.int8)
         for page, capture in enumerate(self.captures):
-            if sites and (site := sites.get(host_of(capture.url))) and (site.keep or site.drop):
+            if sites and ((site := site_settings(host_of(capture.url), sites)).keep or site.drop):
                 index = {
                     node: i for i, node in enumerate(self.roots[page].iter(), int(self.elements.page_bounds[page]))
                 }

@@ -1,35 +1,54 @@
 """What a URL says: its site, its document id, and where its links lead."""
 
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import reduce
+from urllib.parse import quote, unquote_to_bytes
 
 import ada_url
 import xxhash
 
 from denoise.config import Site
+from denoise.hosts import host_and_path
 
-_HOST_AND_PATH = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://|//)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/:?#\s]*)[^/?#]*([^?#]*)")
 _SAFE_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
-
-
-def _host_and_path(url: str) -> tuple[str, str]:
-    # Not a strict parser: a page with a malformed URL still belongs to a site.
-    match = _HOST_AND_PATH.match(url)
-    assert match, "every part of the pattern is optional"
-    return match[1].lower().rstrip(".").removeprefix("www."), match[2]
+# An escaped delimiter means something else than a bare one: `a%2Fb` is one name, and `a/b` two.
+_BETWEEN_DELIMITERS = re.compile(r"[^/?&=+#]+")
+_NO_SETTINGS = Site()
+# No name in the DNS has more.
+_MOST_LABELS = 127
 
 
 def host_of(url: str) -> str:
-    """The host in lower case, without `www.` or a port."""
-    return _host_and_path(url)[0]
+    """The host in lower case and punycode, without `www.` or a port."""
+    return host_and_path(url)[0]
+
+
+def site_settings(host: str, sites: Mapping[str, Site]) -> Site:
+    """What the settings say of a host: under `*`, under each `*.domain` that it belongs to, and under its own name."""
+    if not sites:
+        return _NO_SETTINGS
+    labels = host.split(".")[-_MOST_LABELS:]
+    names = ["*", *(".".join(["*", *labels[first:]]) for first in reversed(range(len(labels)))), host]
+    return reduce(Site.refined_by, [sites[name] for name in names if name in sites] or [_NO_SETTINGS])
 
 
 def site_of(url: str, sites: Mapping[str, Site]) -> str:
     """The name under which pages are learned together: the host, unless the settings join or split it."""
-    host, path = _host_and_path(url)
-    if site := sites.get(host):
-        return "/".join([site.same_as or host, *path.split("/")[1:-1][: site.split_folders]])
-    return host
+    host, path = host_and_path(url)
+    site = site_settings(host, sites)
+    return "/".join([site.same_as or host, *path.split("/")[1:-1][: site.split_folders or 0]])
+
+
+def same_url_key(url: str) -> str:
+    """Equal for the spellings of one URL, which may differ in escapes, the host's form, default port and fragment."""
+    with suppress(ValueError):
+        url = ada_url.normalize_url(url)
+    return _BETWEEN_DELIMITERS.sub(
+        lambda piece: quote(unquote_to_bytes(os.fsencode(piece[0])), safe=":"), url.partition("#")[0]
+    )
 
 
 def doc_id_of(url: str) -> str:
