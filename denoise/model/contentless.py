@@ -1,0 +1,185 @@
+"""Recognises pages without content: walls, pages that are gone, redirects, and bare templates.
+
+The signs are a notice's name in the title or a heading, its phrases in the text, and its markup. The more text a page
+has of its own, the more signs it takes, so an article about captchas is an article.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from denoise.arrays import Bools, Ints, running_total, sums_between
+from denoise.model.notices import notices
+from denoise.page.batch import PageBatch
+from denoise.page.hints import Hint
+from denoise.page.tags import CODES, HEADING
+from denoise.page.urls import absolute_url
+
+Kind = Literal["blocked", "not_found", "redirect", "empty"]
+
+# The most bytes of its own text that a notice may have, by the number of its signs.
+_LONGEST_NOTICE = (-1, 300, 800, 1500, 3000)
+_LONGEST_HEADING = 120
+_LONGEST_MESSAGE = 1500
+# A page with no more links than this has none of its site's template.
+_LINKS_OF_A_BARE_PAGE = 6
+_LONGEST_STUB = 4000
+# After a longer wait, a refresh renews a page that is meant to be read.
+_LONGEST_WAIT_SECONDS = 15
+# Wrappers of whole articles have classes such as "has-modal" and "padding-bottom" too.
+_MOST_LEAVES_OF_A_BANNER = 20
+_BANNER = re.compile(rb"cookie|consent|gdpr|privacy|copyright|footer|contentinfo", re.IGNORECASE)
+_FRAME = (Hint.MENU | Hint.HEADER | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP).value
+_LONGEST_LEFTOVER = 60
+
+_MARKUP = {
+    "blocked": re.compile(
+        rb"""type=["']?password|captcha|turnstile|cf[-_]chl|challenge-(?:form|stage|running|container)|_incapsula_"""
+        rb"""|awswaf|geetest|anubis|ddos-guard|(?:class|id)=["'][^"'<>]{0,80}(?:maintenance|consent-?wall)"""
+    ),
+    "not_found": re.compile(rb"""(?:class|id)=["'][^"'<>]{0,200}(?:error[-_]?404|page[-_]?404|not[-_]?found)"""),
+}
+# Words that walls leave untranslated, and the reference that they give a visitor to quote.
+_WALL_IN_ANY_LANGUAGE = re.compile(
+    r"captcha|javascript|cookie|cloudflare|\b(?:ro)?bot|\bvpn\b|\bip\b|\b[0-9a-f-]{16,}\b"
+)
+_WALL_ADDRESS = re.compile(r"log-?[io]n|sign-?in|\bauth|\bsso\b|captcha|challenge|consent|verify|maintenance|cdn-cgi")
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_SCRIPTED_MOVE = re.compile(rb"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\\]+)["']\s*[;)<\n]""")
+
+
+class Contentless(NamedTuple):
+    page_type: Kind
+    # Where a `redirect` leads.
+    moved_to: str | None = None
+
+
+@dataclass(frozen=True)
+class _ShortPage:
+    """A page with little text of its own. Its texts are in lower case."""
+
+    headings: list[str]
+    # What it says: its own text, or without any, all that is no link.
+    message: list[str]
+    own_size: int
+    is_bare: bool
+    source: bytes
+
+    def signs_of(self, kind: str) -> int:
+        notice = notices()[kind]
+        is_named = any(map(notice.is_named_by, self.headings))
+        if not is_named and self.own_size > _LONGEST_NOTICE[2 + self.is_bare]:
+            return 0
+        phrases = [notice.phrases_in(text) for text in self.message]
+        # One line of a short post may ask its reader to sign in. In a notice such lines are much of the text.
+        size = sum(len(text) for text, found in zip(self.message, phrases, strict=True) if found)
+        is_said = is_named or not self.own_size or 3 * size > sum(map(len, self.message))
+        signs = is_named + min(sum(phrases), 2) * is_said
+        # Ordinary pages have login forms too, so in a template markup only confirms.
+        if kind in _MARKUP and (signs or self.is_bare and self.own_size <= _LONGEST_NOTICE[2]):
+            signs += bool(_MARKUP[kind].search(self.source.lower()))
+        if kind == "blocked" and self.is_bare and not signs:
+            signs += len(set(_WALL_IN_ANY_LANGUAGE.findall(" ".join(self.message)))) > 1
+        signs += bool(signs and self.is_bare)
+        return signs if self.own_size <= _LONGEST_NOTICE[min(signs, len(_LONGEST_NOTICE) - 1)] else 0
+
+
+def find_contentless(batch: PageBatch, kept: Bools) -> list[Contentless | None]:
+    """For each page, why it has no content; None if it has some. `kept` marks the leaves that seem to be content."""
+    leaves = batch.leaves
+    size = leaves.size - leaves.link_size
+    found: list[Contentless | None] = [None] * len(batch.captures)
+    short_pages = (sums_between(size * kept, leaves.page_bounds) <= _LONGEST_NOTICE[-1]).nonzero()[0]
+    if len(short_pages):
+        own = kept & ~_in_banners(batch, kept, short_pages)
+        own_size = sums_between(size * own, leaves.page_bounds)
+        for page in short_pages.tolist():
+            found[page] = _judge(batch, page, own, int(own_size[page]))
+    return found
+
+
+def _in_banners(batch: PageBatch, kept: Bools, pages: Ints) -> Bools:
+    """The leaves of these pages' footers and consent dialogs, which are kept only for want of anything better."""
+    elements, in_banner = batch.elements, np.zeros(len(kept), bool)
+    hinted = (elements.hints & (Hint.FOOTER | Hint.POPUP).value).nonzero()[0]
+    hinted = hinted[np.isin(elements.page[hinted], pages)]
+    first, end, kept_before = batch.first_leaf[hinted], batch.end_leaf[hinted], running_total(kept)
+    is_small = (end - first <= _MOST_LEAVES_OF_A_BANNER) | (elements.tag[hinted] == CODES["footer"])
+    for element in hinted[is_small & (kept_before[end] > kept_before[first]) & (elements.depth[hinted] > 1)].tolist():
+        if _BANNER.search(elements.start_tag(element)):
+            in_banner[batch.first_leaf[element] : batch.end_leaf[element]] = True
+    return in_banner
+
+
+def _judge(batch: PageBatch, page: int, own: Bools, own_size: int) -> Contentless | None:
+    first, end = batch.leaves.page_bounds[page : page + 2]
+    short = _short_page(batch, page, own, own_size)
+    blocked, not_found = short.signs_of("blocked"), short.signs_of("not_found")
+    # A page that is wrongly called gone is deleted from a search index, so a wall wins a tie.
+    if not_found > blocked:
+        return Contentless("not_found")
+    target = _target(batch, page, short) if own_size <= _LONGEST_NOTICE[2] else None
+    # A redirect may be headed "Please wait" too, but it has none of a wall's sentences.
+    if target and not (blocked and any(map(notices()["blocked"].phrases_in, short.message))):
+        is_wall = _WALL_ADDRESS.search(target.lower()) or b"document.cookie" in short.source[:_LONGEST_STUB]
+        return Contentless("blocked") if is_wall else Contentless("redirect", target)
+    if blocked:
+        return Contentless("blocked")
+    if own[first:end].any() or _size_outside_frame(batch, page) > _LONGEST_LEFTOVER:
+        return None
+    # A page of nothing but a script is most often a bot check, which sets a cookie and loads the page again.
+    is_challenge = first == end and re.search(rb"document\.cookie|location\.reload|eval\(", short.source)
+    return Contentless("blocked" if is_challenge or short.signs_of("redirect") else "empty")
+
+
+def _size_outside_frame(batch: PageBatch, page: int) -> int:
+    """Nothing may be kept of a list of links, and yet its page is not empty."""
+    elements, leaves = batch.elements, batch.leaves
+    first, end = leaves.page_bounds[page : page + 2]
+    is_outside = np.ones(end - first, bool)
+    start, stop = elements.page_bounds[page : page + 2]
+    for element in (start + (elements.hints[start:stop] & _FRAME).nonzero()[0]).tolist():
+        is_outside[batch.first_leaf[element] - first : batch.end_leaf[element] - first] = False
+    return int(leaves.size[first:end] @ is_outside)
+
+
+def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _ShortPage:
+    leaves, declared = batch.leaves, batch.declared[page]
+    first, end = leaves.page_bounds[page : page + 2]
+    is_text = leaves.link_size[first:end] < leaves.size[first:end]
+    chosen = first + (is_text & own[first:end] if own_size else is_text).nonzero()[0]
+    chosen = chosen[leaves.size[chosen].cumsum() - leaves.size[chosen] < _LONGEST_MESSAGE]
+    message = [leaves.texts[leaf][:_LONGEST_MESSAGE].lower() for leaf in chosen.tolist()]
+    opening = [
+        leaves.texts[leaf] for leaf in chosen[:2] if own_size and HEADING[batch.elements.tag[leaves.block[leaf]]]
+    ]
+    headings = {declared.title, *(text for _, text in declared.headings[:2]), *opening}
+    return _ShortPage(
+        headings=[heading.lower() for heading in headings if 0 < len(heading) <= _LONGEST_HEADING],
+        message=message,
+        own_size=own_size,
+        is_bare=int(leaves.link_bounds[end] - leaves.link_bounds[first]) <= _LINKS_OF_A_BARE_PAGE,
+        source=batch.captures[page].body,
+    )
+
+
+def _target(batch: PageBatch, page: int, short: _ShortPage) -> str | None:
+    """Where the page sends its visitor: by a refresh, by a script that is all it has, or by saying so."""
+    declared, root, url = batch.declared[page], batch.roots[page], batch.captures[page].url
+    address = None
+    refresh = _REFRESH.match(declared.first("refresh"))
+    # A refresh in <noscript> leads to a plainer view of a page that is still there.
+    if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and root.find(".//noscript//meta[@http-equiv]") is None:
+        address = refresh[2]
+    elif short.is_bare and len(short.source) <= _LONGEST_STUB:
+        says_so, script = short.signs_of("redirect"), _SCRIPTED_MOVE.search(short.source)
+        links = {link.get("href") for link in root.iterfind(".//a[@href]")}
+        if script and (says_so or not short.own_size):
+            address = script[1].decode(errors="replace")
+        elif says_so:
+            address = links.pop() if len(links) == 1 else declared.canonical
+    target = address and absolute_url(declared.base_url, address.strip())
+    is_elsewhere = target and target.startswith("http") and target.partition("#")[0] != absolute_url(url, "")
+    return target if is_elsewhere else None
