@@ -7,10 +7,10 @@ further record of a run has that offset plus n times the file's size, so divmod 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from denoise.crawl.compression import GZIP, Codec, Member, Run, zstd_of
-from denoise.crawl.framing import ARC, WARC, Frame, Garbage, Syntax, frames, occurrences
+from denoise.crawl.framing import ARC, WARC, Damage, Entry, Frame, Garbage, Syntax, frames, occurrences
+from denoise.crawl.segments import with_segments_joined
 from denoise.crawl.storage import Source
 
 # How far a file that does not open with a record is searched for one.
@@ -20,20 +20,6 @@ _FIRST_RECORD_WITHIN = 1 << 24
 _PROOF_BYTES = 1 << 18
 _PROOF_RECORDS = 1000
 _CUT_OFF = "the file ends in the middle of a record"
-
-
-class Entry(NamedTuple):
-    offset: int
-    frame: Frame
-
-
-class Damage(NamedTuple):
-    offset: int
-    url: bytes | None
-    reason: str
-    message: str
-    records: int
-    lost_bytes: int
 
 
 @dataclass(frozen=True)
@@ -63,7 +49,7 @@ class Archive:
         first = next(boundaries, None) if start else 0
         if first is None:
             return
-        for item in self._items(first):
+        for item in with_segments_joined(self._items(first), self.cap):
             if end <= item.offset < self.source.size and isinstance(item, Entry) and self._is_boundary(item.offset):
                 return
             yield item
@@ -74,7 +60,8 @@ class Archive:
         for offset in offsets:
             by_run[offset % self.source.size].add(offset)
         for first, wanted in sorted(by_run.items()):
-            for entry in (item for item in self._items(first) if isinstance(item, Entry)):
+            items = with_segments_joined(self._items(first), self.cap)
+            for entry in (item for item in items if isinstance(item, Entry)):
                 if entry.offset in wanted:
                     wanted.remove(entry.offset)
                     yield entry
@@ -93,6 +80,8 @@ class Archive:
 
     def _is_boundary(self, offset: int) -> bool:
         """Whether the file may be cut here. The tasks on both sides of a cut ask this, so they agree."""
+        if not self._opens_at(offset):
+            return False
         for count, item in enumerate(self._items(offset)):
             if isinstance(item, Damage) or not item.frame.regular:
                 return False
@@ -113,7 +102,22 @@ class Archive:
             return
         member: Member | None = Member(self.source, offset, self.codec)
         while member:
-            member = yield from self._run_items(member, self.codec)
+            if sole := self._sole_frame(member):
+                yield Entry(member.offset, sole)
+                member = Member(self.source, member.end, self.codec) if member.end < self.source.size else None
+            else:
+                member = yield from self._run_items(member, self.codec)
+
+    def _sole_frame(self, member: Member) -> Frame | None:
+        """The record of a sound member that holds exactly one. Most do, and need no look at the next member."""
+        head = self.syntax.head(member.opening)
+        if head is None or head.block_length > self.cap:
+            return None
+        end = head.size + head.block_length
+        data = member.read_up_to(end + len(self.syntax.trailer))
+        if not member.complete or data[end:] != self.syntax.trailer:
+            return None
+        return Frame(0, head.fields, data[head.size : end], head.block_length, end)
 
     def _run_items(self, first: Member, codec: Codec) -> Generator[Entry | Damage, None, Member | None]:
         """The items of one run. Returns the member with which the next run opens."""

@@ -12,7 +12,7 @@ import ada_url
 from denoise.config import Config
 from denoise.crawl.bodies import CorruptBodyError, dechunk, decompress
 from denoise.crawl.framing import Frame, header_fields
-from denoise.crawl.media import declared_kind, kind_of, media_type_of
+from denoise.crawl.media import declared_kind, kind_of, last_content_type, media_type_of
 from denoise.crawl.records import Answer, Capture, Record, Reject, Skip
 from denoise.crawl.times import read_time
 
@@ -27,6 +27,7 @@ _HEAD_END = re.compile(rb"\n\r?\n")
 _CRAWLER_SCHEMES = (b"dns:", b"whois:", b"metadata:", b"urn:")
 _SKIPPED_TYPES = {
     b"request": "request",
+    b"continuation": "continuation",
     b"conversion": "wet_text",
     b"warcinfo": "crawler_note",
     b"metadata": "crawler_note",
@@ -146,6 +147,7 @@ def _is_whole_range(headers: dict[bytes, bytes]) -> bool:
 def _record_of_body(
     fetch: Fetch, start: int, headers: dict[bytes, bytes], content_type: str | None, config: Config
 ) -> Record:
+    content_type = content_type and last_content_type(content_type)
     media_type = media_type_of(content_type)
     declared = declared_kind(media_type) if media_type else None
     if media_type and not declared:
@@ -157,7 +159,7 @@ def _record_of_body(
     else:
         cut = announced.isdigit() and len(announced) < 19 and size < int(announced)
     try:
-        body, encoding_cut = decompress(body, headers.get(b"content-encoding", b""), limit)
+        body, encoding_warnings = decompress(body, headers.get(b"content-encoding", b""), limit)
     except CorruptBodyError as error:
         return fetch.reject("corrupt_body", str(error)) if declared else Skip("other_media_type")
     kind = kind_of(declared, body, presume_html=fetch.presume_html)
@@ -168,9 +170,7 @@ def _record_of_body(
         return fetch.reject("too_large", f"the body exceeds limits.page_mb = {config.limits.page_mb:g}{when}")
     if fetch.url is None:
         return fetch.reject("no_url", "the page has no URL")
-    warnings = fetch.warnings
-    if (cut or encoding_cut) and "truncated" not in warnings:
-        warnings += ("truncated",)
+    warnings = fetch.warnings + encoding_warnings + (("truncated",) if cut else ())
     fetched_at = read_time(fetch.time) if fetch.time else None
     if fetch.time and fetched_at is None:
         warnings += ("unreadable_time",)
@@ -184,7 +184,7 @@ def _record_of_body(
         offset=fetch.offset,
         robots=_text(headers.get(b"x-robots-tag")),
         language=_text(headers.get(b"content-language")),
-        warnings=warnings,
+        warnings=tuple(dict.fromkeys(warnings)),
     )
 
 

@@ -77,6 +77,10 @@ class Member:
         self._inflater = codec.inflater()
         self.opening = self.next_piece()
 
+    @property
+    def complete(self) -> bool:
+        return self._inflater.eof
+
     def next_piece(self) -> bytes:
         while not (self._inflater.eof or self.cut or self.error):
             data = self._source.read(self.end, self._step)
@@ -92,11 +96,13 @@ class Member:
         return b""
 
     def read_up_to(self, limit: int) -> bytes:
-        """The whole member, or its beginning as soon as that is longer than `limit`."""
-        data = bytearray(self.opening)
-        while len(data) <= limit and (piece := self.next_piece()):
-            data += piece
-        return bytes(data)
+        """Extend `opening` to the whole member, or until it is longer than `limit`."""
+        pieces, length = [self.opening], len(self.opening)
+        while length <= limit and (piece := self.next_piece()):
+            pieces.append(piece)
+            length += len(piece)
+        self.opening = b"".join(pieces)
+        return self.opening
 
 
 def beginning_of(source: Source, length: int) -> bytes:

@@ -12,8 +12,9 @@ _LONGEST_LINE = 1 << 13
 _SEARCH_STEP = 1 << 16
 _LONGEST_OVERRUN = 1 << 16
 
-_WARC_OPENING = rb"WARC/\d\.\d{1,2}\r?\n[\w-]{1,80}:"
-_WARC_HEAD = re.compile(rb"WARC/\d\.\d{1,2}\r?\n(?:(?:[\w-]++:|[ \t])[^\n]*+\n)++\r?\n")
+_IN_FIELD_NAME = rb"[\w!#$%&'*+.^`|~-]"
+_WARC_OPENING = rb"WARC/\d\.\d{1,2}\r?\n%b{1,80}:" % _IN_FIELD_NAME
+_WARC_HEAD = re.compile(rb"WARC/\d\.\d{1,2}\r?\n(?:(?:%b++:|[ \t])[^\n]*+\n)++\r?\n" % _IN_FIELD_NAME)
 # URL, IP address, time, media type, the further fields of version 2, length.
 _ARC_LINE = rb"([a-z]{2,16}:[^\n]{0,7000}?) \S{1,45} (\d{12,17}) (\S{0,200})[^\n]{0,900}? (\d{1,15})\r?\n"
 _ARC_HEAD = re.compile(_ARC_LINE)
@@ -41,13 +42,13 @@ class Frame(NamedTuple):
     block_length: int
     end: int
     # The data ended inside the block.
-    cut: bool
+    cut: bool = False
     # The block does not end where its header says, so it was taken to end at the next record.
-    wrong_length: bool
+    wrong_length: bool = False
     # Another record begins right after it.
-    followed: bool
+    followed: bool = True
     # Nothing but the usual line ends lies between it and the next record or the end of the data.
-    regular: bool
+    regular: bool = True
 
 
 class Garbage(NamedTuple):
@@ -56,6 +57,20 @@ class Garbage(NamedTuple):
     position: int
     end: int
     url: bytes | None
+
+
+class Entry(NamedTuple):
+    offset: int
+    frame: Frame
+
+
+class Damage(NamedTuple):
+    offset: int
+    url: bytes | None
+    reason: str
+    message: str
+    records: int
+    lost_bytes: int
 
 
 def header_fields(head: bytes) -> dict[bytes, bytes]:
@@ -71,7 +86,7 @@ def header_fields(head: bytes) -> dict[bytes, bytes]:
 
 
 def _warc_head(text: bytes) -> Head | None:
-    match = _WARC_HEAD.match(text)
+    match = _WARC_HEAD.match(text, 0, _LONGEST_HEAD)
     if match is None:
         return None
     fields = header_fields(match[0])
@@ -152,14 +167,25 @@ def _frame(data: Readable, position: int, head: Head, syntax: Syntax, cap: int) 
     followed = syntax.opens(after)
     if tail and (followed or not after or tail.startswith(syntax.trailer, 1)):
         regular = (followed or not after) and len(tail) - 1 - len(after) <= len(syntax.trailer)
-        return Frame(position, head.fields, block, head.block_length, end, False, False, followed, regular)
+        return Frame(position, head.fields, block, head.block_length, end, followed=followed, regular=regular)
 
     stated_end, end = end, _next_record(data, syntax, start)
     if end - stated_end > _LONGEST_OVERRUN and is_binary(tail):  # A hole in the file has swallowed the next records.
-        return Frame(position, head.fields, block, head.block_length, stated_end, False, True, False, False)
+        return Frame(
+            position,
+            head.fields,
+            block,
+            head.block_length,
+            stated_end,
+            wrong_length=True,
+            followed=False,
+            regular=False,
+        )
     followed = bool(data.read(end, 1))
     cut = not (tail or followed)
     if end - start <= cap:
         block = (block + data.read(start + len(block), max(end - start - len(block), 0)))[: end - start]
         block = block.removesuffix(syntax.trailer)
-    return Frame(position, head.fields, block, end - start, end, cut, not cut, followed, False)
+    return Frame(
+        position, head.fields, block, end - start, end, cut, wrong_length=not cut, followed=followed, regular=False
+    )

@@ -1,6 +1,7 @@
 """Whether a body is a page, data or neither, from its Content-Type and its first bytes."""
 
 import re
+from itertools import takewhile
 
 from denoise.crawl.records import Kind
 
@@ -18,6 +19,7 @@ _SAYS_NOTHING = {"application/octet-stream", "application/unknown", "unknown/unk
 _FEEDS = {"application/rss+xml", "application/atom+xml"}
 
 _MEDIA_TYPE = re.compile(r"[\w.+*-]{1,127}/[\w.+*-]{1,127}")
+_LISTED_VALUE = re.compile(r'(?:[^,"]|"[^"]*"?)++')
 _FILE_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -45,6 +47,18 @@ def media_type_of(content_type: str | None) -> str | None:
     match = _MEDIA_TYPE.search(content_type or "")
     media_type = match[0].lower() if match else None
     return None if media_type in _SAYS_NOTHING else media_type
+
+
+def last_content_type(header: str) -> str:
+    """Of several types, browsers take the last, with an earlier charset if that was given for the same type."""
+    if "," not in header:
+        return header
+    values = [value[0].strip() for value in _LISTED_VALUE.finditer(header)]
+    values = [value for value in values if _MEDIA_TYPE.match(value) and not value.startswith("*/*")]
+    if len(values) < 2:
+        return header
+    same_type = takewhile(lambda value: media_type_of(value) == media_type_of(values[-1]), reversed(values))
+    return next((value for value in same_type if "charset" in value.lower()), values[-1])
 
 
 def declared_kind(media_type: str) -> Kind | None:

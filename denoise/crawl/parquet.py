@@ -1,17 +1,19 @@
 """Pages from Parquet files and Arrow batches. A row's offset is its number in the file."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from denoise.config import Config, Input
 from denoise.crawl.captures import PAGE_STATUSES, Fetch, record_of_fetch, url_text
-from denoise.crawl.media import media_type_of
+from denoise.crawl.media import last_content_type, media_type_of
 from denoise.crawl.records import Record, Reject
 from denoise.crawl.storage import Source, SourceFile
 from denoise.errors import UsageError
@@ -20,18 +22,15 @@ PARQUET_MAGIC = b"PAR1"
 # What pyarrow raises for a damaged file. Failures of the storage below it are StorageErrors.
 DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 _BATCH_ROWS = 32
-# With this many row groups, whole groups share out the work well enough.
-_MANY_GROUPS = 16
+# A row group can only be decoded from its first row. Cut into at most four pieces, it is decoded 2.5 times over.
+_FEWEST_PIECES = 4
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _SETTINGS = ("url_column", "html_column", "content_type_column", "time_column", "status_column", "location_column")
 # Other data goes by these columns' default names too, such as a job's state or a place.
 _COMMON_NAMES = ("status_column", "location_column")
 _STATUS = re.compile(r"\s*(?:HTTP/[\d.]+ +)?([2-5]\d\d)(?:\.0+)?(?:\s.*)?", re.ASCII | re.DOTALL)
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null())
-
-
-def open_parquet(source: Source) -> pq.ParquetFile:
-    return pq.ParquetFile(SourceFile(source), buffer_size=1 << 20, pre_buffer=False)
 
 
 def find_columns(schema: pa.Schema, config: Config, source_file: str) -> dict[str, str]:
@@ -69,70 +68,118 @@ def _column_fault(schema: pa.Schema, name: str, setting: str) -> str | None:
 
 
 def captures_of_batch(batch: pa.RecordBatch, config: Config, source_file: str, first_row: int) -> Iterator[Record]:
-    columns = {setting: batch[name] for setting, name in find_columns(batch.schema, config, source_file).items()}
-    is_decoded = _value_type(columns["html_column"].type) in _STRINGS
-    values = [_values(columns[setting]) if setting in columns else repeat(None) for setting in _SETTINGS]
-    for row, (url, page, header, time, code, location) in enumerate(zip(*values, strict=False), first_row):
+    columns = find_columns(batch.schema, config, source_file)
+    return _records(batch, columns, source_file, first_row, range(first_row, first_row + len(batch)), config)
+
+
+def _records(
+    batch: pa.RecordBatch,
+    columns: dict[str, str],
+    source_file: str,
+    first_row: int,
+    rows: Sequence[int],
+    config: Config,
+) -> Iterator[Record]:
+    is_decoded = _value_type(batch[columns["html_column"]].type) in _STRINGS
+    values = [_values(batch[columns[setting]]) if setting in columns else [None] * len(batch) for setting in _SETTINGS]
+    for row in rows:
+        url, page, header, time, code, location = (column[row - first_row] for column in values)
         status = _status_of(code)
         if page is None and (status is None or status in PAGE_STATUSES):
             yield Reject("record", source_file, row, url_text(url), "no_body", "the page column is null")
             continue
         content_type = header.decode("latin-1") if header else None
         if is_decoded:  # Whatever charset the header or the page names, a string is UTF-8 by now.
-            content_type = f"{media_type_of(content_type) or '*/*'}; charset=utf-8"
+            content_type = f"{media_type_of(content_type and last_content_type(content_type)) or '*/*'}; charset=utf-8"
         page = page or b""
-        fetch = Fetch(source_file, row, url_text(url), time, content_type, page, len(page), presume_html=True)
-        fetch.status, fetch.location = status, location
+        fetch = Fetch(
+            source_file,
+            row,
+            url_text(url),
+            time,
+            content_type,
+            page,
+            len(page),
+            presume_html=True,
+            status=status,
+            location=location,
+        )
         yield record_of_fetch(fetch, config)
 
 
-def read_parquet(source: Source, source_file: str, start: int, end: int, config: Config) -> Iterator[Record]:
-    """The rows whose share of the file's rows is that of the bytes from `start` to `end`."""
+class PagesFile:
+    """A Parquet file, with the columns that the names of its folders add, as in `fetched_at=2027-01-02/`."""
+
+    def __init__(self, source: Source, uri: str, config: Config) -> None:
+        """Raises one of DAMAGE if the footer is unreadable, and UsageError if the columns are not the settings'."""
+        self._uri, self._config = uri, config
+        self._file = pq.ParquetFile(SourceFile(source), buffer_size=1 << 20, pre_buffer=False)
+        schema, metadata = self._file.schema_arrow, self._file.metadata
+        own = {name.strip().lower() for name in schema.names}
+        self._constants = {name: value for name, value in _partition_values(uri) if name.lower() not in own}
+        schema = pa.schema([*schema, *(pa.field(name, pa.string()) for name in self._constants)])
+        self._columns = find_columns(schema, config, uri)
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        # A count that damage has raised must not invent rows.
+        counts = (max(min(group.num_rows, group.column(0).num_values), 0) for group in groups)
+        self.group_edges = list(accumulate(counts, initial=0))
+        self.stated_rows: int = metadata.num_rows
+
+    def rows_between(self, start: float, end: float) -> range:
+        """The rows of the task that has this share of the file, from 0 to 1."""
+        pieces = math.ceil(_FEWEST_PIECES / max(len(self.group_edges) - 1, 1))
+        cuts = [a + (b - a) * piece // pieces for a, b in pairwise(self.group_edges) for piece in range(pieces)]
+        total = self.group_edges[-1]
+        return range(*(next((cut for cut in cuts if cut >= share * total), total) for share in (start, end)))
+
+    def read(self, rows: Sequence[int]) -> Iterator[Record]:
+        """The rows with these ascending numbers. Each row group is decoded once, and only as far as it is needed."""
+        for group, (first, end) in enumerate(pairwise(self.group_edges)):
+            if wanted := rows[bisect_left(rows, first) : bisect_left(rows, end)]:
+                yield from self._read_group(group, wanted)
+
+    def _read_group(self, group: int, rows: Sequence[int]) -> Iterator[Record]:
+        stored = sorted(set(self._columns.values()) - set(self._constants))
+        first, done = self.group_edges[group], 0
+        cause: object = "it ends early"
+        try:
+            for batch in self._file.iter_batches(_BATCH_ROWS, [group], stored, use_threads=False):
+                if wanted := rows[done : bisect_left(rows, first + len(batch))]:
+                    for name, value in self._constants.items():
+                        batch = batch.append_column(name, pa.array([value] * len(batch), pa.string()))
+                    yield from _records(batch, self._columns, self._uri, first, wanted, self._config)
+                first, done = first + len(batch), done + len(wanted)
+                if done == len(rows):
+                    return
+        except DAMAGE as error:
+            cause = error
+        for lost in rows[done:]:
+            yield Reject("record", self._uri, lost, None, "corrupt_parquet", f"row group {group} is damaged: {cause}")
+
+
+def read_parquet(source: Source, uri: str, start: int, end: int, config: Config) -> Iterator[Record]:
+    """The rows whose share of the file's rows is about that of the bytes from `start` to `end`."""
     try:
-        file = open_parquet(source)
-    except DAMAGE as error:
+        file = PagesFile(source, uri, config)
+    except (*DAMAGE, UsageError) as error:
         if start == 0:
-            yield Reject("file", source_file, None, None, "corrupt_parquet", str(error), lost_bytes=source.size)
+            reason = "wrong_columns" if isinstance(error, UsageError) else "corrupt_parquet"
+            yield Reject("file", uri, None, None, reason, str(error), lost_bytes=source.size)
         return
-    edges = _group_edges(file)
-    if start == 0 and edges[-1] != file.metadata.num_rows:
-        message = f"the footer counts {file.metadata.num_rows:,} rows, and its row groups {edges[-1]:,}"
-        missing = max(file.metadata.num_rows - edges[-1], 0)
-        yield Reject("file", source_file, None, None, "corrupt_parquet", message, records=missing)
-    rows = [edges[-1] * min(position, source.size) // source.size for position in (start, end)]
-    if file.num_row_groups >= _MANY_GROUPS:
-        rows = [next(edge for edge in edges if edge >= row) for row in rows]
-    yield from read_rows(file, source_file, range(*rows), config)
+    found = file.group_edges[-1]
+    if start == 0 and found != file.stated_rows:
+        message = f"the footer counts {file.stated_rows:,} rows, and its row groups {found:,}"
+        yield Reject(
+            "file", uri, None, None, "corrupt_parquet", message, min(max(file.stated_rows - found, 0), source.size)
+        )
+    yield from file.read(file.rows_between(start / source.size, end / source.size))
 
 
-def read_rows(file: pq.ParquetFile, source_file: str, rows: Sequence[int], config: Config) -> Iterator[Record]:
-    """The rows with these ascending numbers. Each row group is decoded once, and only as far as it is needed."""
-    names = sorted(set(find_columns(file.schema_arrow, config, source_file).values()))
-    edges = _group_edges(file)
-    for group in range(file.num_row_groups):
-        row, left = edges[group], rows[bisect_left(rows, edges[group]) : bisect_left(rows, edges[group + 1])]
-        batches = file.iter_batches(_BATCH_ROWS, [group], names, use_threads=False)
-        done = 0
-        while done < len(left):
-            try:
-                batch = next(batches)
-            except (*DAMAGE, StopIteration) as error:
-                message = f"row group {group} is damaged: {error}"
-                yield from (
-                    Reject("record", source_file, lost, None, "corrupt_parquet", message) for lost in left[done:]
-                )
-                break
-            wanted = left[done : bisect_left(left, row + len(batch))]
-            if wanted:
-                records = captures_of_batch(
-                    batch[wanted[0] - row : wanted[-1] + 1 - row], config, source_file, wanted[0]
-                )
-                yield from (record for number, record in enumerate(records, wanted[0]) if number in wanted)
-            row, done = row + len(batch), done + len(wanted)
-
-
-def _group_edges(file: pq.ParquetFile) -> list[int]:
-    return list(accumulate((file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)), initial=0))
+def _partition_values(uri: str) -> Iterator[tuple[str, str | None]]:
+    for folder in uri.split("/")[:-1]:
+        name, equals, value = folder.partition("=")
+        if equals:
+            yield unquote(name), None if value == _HIVE_NULL else unquote(value)
 
 
 def _status_of(value: object) -> int | None:
@@ -155,5 +202,5 @@ def _values(column: pa.Array) -> list[Any]:
         # As text, a time beyond Python's years spoils only its own row.
         is_timestamp = pa.types.is_timestamp(column.type)
         column = (column.cast(pa.timestamp("us"), safe=False) if is_timestamp else column).cast(pa.string())
-    values: list[Any] = column.to_pylist()
-    return values
+    # NaN, which is unequal to itself, is pandas' null.
+    return [value if value == value else None for value in column.to_pylist()]

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from denoise.config import Config
 from denoise.crawl import parquet, wacz
-from denoise.crawl.archive import Archive, Entry
+from denoise.crawl.archive import Archive
 from denoise.crawl.captures import LONGEST_HTTP_HEAD, page_limit, record_of_frame, url_text
 from denoise.crawl.compression import beginning_of
+from denoise.crawl.framing import Entry
 from denoise.crawl.media import is_known_file
 from denoise.crawl.planning import Split
 from denoise.crawl.records import Capture, Record, Reject, Scope, Skip
@@ -62,7 +63,7 @@ def read_captures(source_file: str, offsets: Sequence[int], config: Config) -> I
 
 def _records_at(source: Source, source_file: str, offsets: Sequence[int], config: Config) -> Iterator[Record]:
     if source.read(0, 4) == parquet.PARQUET_MAGIC:
-        yield from parquet.read_rows(parquet.open_parquet(source), source_file, offsets, config)
+        yield from parquet.PagesFile(source, source_file, config).read(offsets)
         return
     parts = wacz.parts_of(source)
     by_part = defaultdict(list)

@@ -67,6 +67,7 @@ Record = Capture | Skip | Reject
 _SKIP_MEANINGS = {
     "request": "HTTP requests",
     "revisit": "revisit records, which hold no body",
+    "continuation": "later segments of records, which are read with the first if that is in the same file",
     "wet_text": "WET records, which hold text without its HTML; use the crawl's WARC files",
     "wat_metadata": "WAT records, which hold only metadata; use the crawl's WARC files",
     "crawler_note": "the crawler's own notes and logs",

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import unquote
 
 import pyarrow as pa
 from pyarrow import fs
@@ -19,7 +20,7 @@ T = TypeVar("T")
 
 # Seconds between attempts on remote storage. The S3 client makes three quick tries of its own within each.
 RETRY_WAITS = (0.2, 1.0, 4.0, 15.0)
-_URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://(.*)", re.DOTALL)
+_URI = re.compile(r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://(?P<host>[^/]*))?(?P<path>.*)", re.DOTALL)
 _FIRST_FETCH, _LARGEST_FETCH = 1 << 16, 1 << 23
 # Reading through a gap of this size is cheaper than another request.
 _SMALL_GAP = 1 << 18
@@ -30,19 +31,34 @@ class StorageError(DenoiseError):
 
 
 def filesystem_of(uri: str) -> tuple[fs.FileSystem, str]:
-    """The file system of a path or URI, and the path within it."""
+    """The file system of a path or URI, and the path within it. As in Hadoop, `?` and `#` belong to the path."""
     match = _URI.fullmatch(uri)
-    if match is None:
-        return fs.LocalFileSystem(), os.path.normpath(Path(uri).expanduser().absolute())
-    if match[1].lower() in ("s3", "s3a", "s3n"):
-        return patiently(uri, lambda: _s3(match[2].partition("/")[0])), match[2].rstrip("/")
+    if match is None or not is_remote(uri):
+        path = unquote(match["path"]) if match else uri
+        if match and match["host"] not in (None, "", "localhost"):
+            raise UsageError(f"cannot open {uri}: a local URI begins with file:///")
+        # Unlike Path.expanduser, this takes `~draft` for a name if there is no such user.
+        return fs.LocalFileSystem(), os.path.normpath(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111
+    scheme, host, path = match["scheme"].lower(), match["host"] or "", match["path"].rstrip("/")
+    if host and scheme in ("s3", "s3a", "s3n"):
+        return patiently(uri, lambda: _s3(host)), host + path
     try:
-        filesystem, path = fs.FileSystem.from_uri(uri)
+        filesystem, root = _filesystem_at(scheme, host)
     except pa.ArrowInvalid as error:
         raise UsageError(f"cannot open {uri}: use a path, or a file://, s3://, gs:// or hdfs:// URI") from error
     except OSError as error:
         raise StorageError(f"cannot open {uri}: {error}") from error
-    return filesystem, path.rstrip("/") or "/"
+    return filesystem, root.rstrip("/") + path or "/"
+
+
+@cache
+def _filesystem_at(scheme: str, host: str) -> tuple[fs.FileSystem, str]:
+    if scheme == "hdfs" and not host:
+        return fs.HadoopFileSystem("default", port=0), "/"
+    if not host:
+        raise pa.ArrowInvalid("the URI has no bucket or host")
+    filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{host}/")
+    return filesystem, root
 
 
 def _s3(bucket: str) -> fs.FileSystem:
@@ -51,13 +67,27 @@ def _s3(bucket: str) -> fs.FileSystem:
 
 
 @cache
-def _s3_client(bucket: str, endpoint: str | None, region: str | None) -> fs.FileSystem:
-    region = region or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket))
+def _s3_client(bucket: str, endpoint: str | None, own_region: str | None) -> fs.FileSystem:
+    region = (own_region or "us-east-1") if endpoint else bucket_region(bucket, own_region)
     return fs.S3FileSystem(endpoint_override=endpoint, region=region, connect_timeout=10, request_timeout=60)
 
 
+def bucket_region(bucket: str, own_region: str | None) -> str:
+    """Where AWS says that the bucket is. A network that reaches only its own region cannot ask."""
+    try:
+        return str(fs.resolve_s3_region(bucket))
+    except OSError:
+        if own_region is None:
+            raise
+        return own_region
+
+
+def is_uri(name: str) -> bool:
+    return _URI.fullmatch(name) is not None
+
+
 def is_remote(uri: str) -> bool:
-    return _URI.fullmatch(uri) is not None and not uri.startswith("file:")
+    return is_uri(uri) and not uri.lower().startswith("file:")
 
 
 def patiently(uri: str, request: Callable[[], T]) -> T:

@@ -2,12 +2,14 @@
 
 import re
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from email.utils import parsedate_to_datetime
 
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:[0-2]\d[0-5]\d(?:[0-5]\d\d{0,3})?)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?!\d)", re.ASCII)
-_NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?", re.ASCII)
-_LATEST_SECOND = 1e10
+_NUMBER = re.compile(r"\d{1,19}(?:\.\d{0,40})?(?:[eE]\+?\d\d?)?", re.ASCII)
+# A smaller number is no Unix time of a crawl: this is in 1989.
+_EARLIEST_SECOND, _LATEST_SECOND = 6e8, 1e10
 
 
 def read_time(value: object) -> datetime | None:
@@ -26,13 +28,21 @@ def _parse(value: object) -> datetime:
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
     text = (value.decode("ascii") if isinstance(value, bytes) else str(value)).strip()
-    if _COMPACT.fullmatch(text):
-        return datetime.strptime(text[:14].ljust(14, "0"), "%Y%m%d%H%M%S")
     if _NUMBER.fullmatch(text):
-        seconds = float(text)
-        while seconds >= _LATEST_SECOND:  # Milli-, micro- or nanoseconds.
-            seconds /= 1000
-        return datetime.fromtimestamp(seconds, UTC)
+        return _time_of_number(Decimal(text))
     if day := _YEAR_FIRST.match(text):
         return datetime.fromisoformat(f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{text[day.end() :].removesuffix(' UTC')}")
     return parsedate_to_datetime(text)
+
+
+def _time_of_number(number: Decimal) -> datetime:
+    """20270102030405 or Unix time, also as the float that pandas makes of a column with a null."""
+    digits = str(int(number))
+    if _COMPACT.fullmatch(digits):
+        return datetime.strptime(digits[:14].ljust(14, "0"), "%Y%m%d%H%M%S")
+    seconds = float(number)
+    while seconds >= _LATEST_SECOND:  # Milli-, micro- or nanoseconds.
+        seconds /= 1000
+    if seconds < _EARLIEST_SECOND:
+        raise ValueError(f"{number} is no time")
+    return datetime.fromtimestamp(seconds, UTC)

@@ -78,7 +78,7 @@ class _ShortPage:
         is_said = is_named or not self.own_size or 3 * size > sum(map(len, self.message))
         signs = is_named + min(sum(phrases), 2) * is_said
         # Ordinary pages have login forms too, so in a template markup only confirms.
-        if kind in _MARKUP and (signs or self.is_bare and self.own_size <= _LONGEST_NOTICE[2]):
+        if kind in _MARKUP and (signs or (self.is_bare and self.own_size <= _LONGEST_NOTICE[2])):
             signs += bool(_MARKUP[kind].search(self.source.lower()))
         if kind == "blocked" and self.is_bare and not signs:
             signs += len(set(_WALL_IN_ANY_LANGUAGE.findall(" ".join(self.message)))) > 1

@@ -1,4 +1,5 @@
 import gzip
+import io
 import zlib
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -73,8 +74,37 @@ def test_large_video_is_skipped_not_rejected(tmp_path: Path) -> None:
     assert read_one(tmp_path, response_record(URL, bytes(3 * MB), "video/mp4")) == Skip("other_media_type")
 
 
+@pytest.mark.parametrize("name", ["", "page.html"])
+def test_gzip_body_with_a_wrong_checksum_is_kept_with_a_warning(name: str, tmp_path: Path) -> None:
+    with gzip.GzipFile(name, "wb", fileobj=(stored := io.BytesIO())) as file:
+        file.write(PAGE)
+    capture = read_one(tmp_path, response_record(URL, stored.getvalue()[:-8] + bytes(8)))
+    assert (capture.body, capture.warnings) == (PAGE, ("bad_checksum",))
+
+
+@pytest.mark.parametrize(("encoding", "encode"), ENCODERS)
+@pytest.mark.parametrize("tail", [b"\n", b"\r\n\r\n"])
+def test_blank_bytes_after_a_compressed_body_are_ignored(encoding: str, encode, tail: bytes, tmp_path: Path) -> None:
+    capture = read_one(tmp_path, response_record(URL, encode(PAGE) + tail, headers={"Content-Encoding": encoding}))
+    assert (capture.body, capture.warnings) == (PAGE, ())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "taken"),
+    [
+        ("image/png", "text/html", "text/html"),
+        ("text/html; charset=latin1", "text/html; charset=gbk", "text/html; charset=gbk"),
+        ("text/html; charset=gbk", "text/html", "text/html; charset=gbk"),
+        ("text/plain; charset=gbk", 'text/html; note="a, b/c"', 'text/html; note="a, b/c"'),
+    ],
+)
+def test_last_of_two_content_types_counts(first: str, second: str, taken: str, tmp_path: Path) -> None:
+    capture = read_one(tmp_path, response_record(URL, PAGE, first, headers={"content-type": second}))
+    assert capture.content_type == taken
+
+
 def test_corrupt_compressed_body_is_rejected(tmp_path: Path) -> None:
-    stored = gzip.compress(PAGE)[:50] + bytes(50) + gzip.compress(PAGE)[100:]
+    stored = gzip.compress(PAGE)[:12] + bytes(50) + gzip.compress(PAGE)[100:]
     assert (
         read_one(tmp_path, response_record(URL, stored, headers={"Content-Encoding": "gzip"})).reason == "corrupt_body"
     )
@@ -184,11 +214,19 @@ def test_dechunking_undoes_any_chunking(chunks: list[bytes]) -> None:
         "Sat, 02 Jan 2027 00:00:00 GMT",
         1798848000,
         1798848000000.0,
+        1.798848e18,
+        20270102.0,
+        "2.0270102E13",
         date(2027, 1, 2),
     ],
 )
 def test_time_is_read_in_any_unambiguous_spelling(value: object) -> None:
     assert read_time(value) == datetime(2027, 1, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("number", [0, 2027, 20279902000000, 20270102282240.0, float("inf")])
+def test_number_that_is_no_time_is_not_read_as_1970(number: float) -> None:
+    assert read_time(number) is None
 
 
 def test_ambiguous_time_is_a_warning_not_a_guess(tmp_path: Path) -> None:

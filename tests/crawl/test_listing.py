@@ -52,13 +52,33 @@ def test_listed_paths_may_start_above_the_list_as_common_crawls_do(root: Path) -
     assert listed(root, saved(root, gzip.compress(b"a/1.warc\n"), "a/deep/warc.paths.gz")) == [NAMES[0]]
 
 
+@pytest.mark.parametrize("line", ["plain/*", "dt=2027-01-02", "my crawl", "新闻", "file:{root}/plain"])
+def test_list_is_followed_whatever_its_lines_look_like(tmp_path: Path, line: str) -> None:
+    folder = tmp_path / line.removesuffix("/*").rpartition("/")[2]
+    folder.mkdir()
+    saved(folder, page_records(1)[0], "part-0")
+    assert listed(tmp_path, saved(tmp_path, line.format(root=tmp_path).encode(), "night")) == [f"{folder.name}/part-0"]
+
+
+def test_cut_off_list_is_an_error(root: Path) -> None:
+    with pytest.raises(UsageError, match="cut off"):
+        listed(root, saved(root, gzip.compress(b"a/1.warc\n")[:-4], "warc.paths.gz"))
+
+
+@pytest.mark.parametrize("scheme", ["file:", "file://", "file://localhost"])
+def test_uri_may_hold_wildcards_and_spaces(root: Path, scheme: str) -> None:
+    assert listed(root, f"{scheme}{root}/a/[0-9].war?", f"{scheme}{root}/b [new]") == [NAMES[0], NAMES[3]]
+
+
 def test_list_that_names_a_missing_file_is_an_error(root: Path) -> None:
     with pytest.raises(UsageError, match=r"a/9\.warc' does not exist"):
         listed(root, saved(root, b"a/1.warc\na/9.warc\n", "tonight"))
 
 
 def test_other_text_is_no_list(root: Path) -> None:
-    assert listed(root, saved(root, b"Notes\nhttps://site.example/\n", "notes.txt")) == ["notes.txt"]
+    assert listed(root, saved(root, b"Notes\n***\n~me\nhttps://site.example/\n" + b"word " * 99, "notes.txt")) == [
+        "notes.txt"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,9 +92,10 @@ def test_missing_input_is_named(root: Path, name: str, message: str, monkeypatch
         listed(root, NAMES[0], name)
 
 
-def test_unknown_scheme_names_the_known_ones() -> None:
+@pytest.mark.parametrize("uri", ["tape://crawl.warc", "dbfs:/crawl"])
+def test_unknown_scheme_names_the_known_ones(uri: str) -> None:
     with pytest.raises(UsageError, match="s3://"):
-        list_inputs(["tape://crawl.warc"], Config())
+        list_inputs([uri], Config())
 
 
 def test_an_output_folder_among_the_input_is_not_input(root: Path) -> None:

@@ -22,9 +22,37 @@ def test_rows_and_offsets_do_not_depend_on_the_split_size(group_rows: int, tmp_p
     assert list(read_captures(str(path), [3, 5, 141, 199], Config())) == [records[n] for n in (3, 5, 141, 199)]
 
 
-def test_single_row_group_is_shared_between_tasks(tmp_path: Path) -> None:
+def test_single_row_group_is_decoded_by_four_tasks_however_many_there_are(tmp_path: Path) -> None:
     path = write_pages(tmp_path / "pages", 200, 1000)
-    assert len(list(read_split(Split(str(path), 0, path.stat().st_size // 2 + 1), Config()))) == 100
+    splits = (Split(str(path), start, start + 1000) for start in range(0, path.stat().st_size, 1000))
+    assert [rows for split in splits if (rows := len(list(read_split(split, Config()))))] == [50] * 4
+
+
+def test_folder_names_give_the_columns_that_a_file_lacks(tmp_path: Path) -> None:
+    table = {
+        "url": [url_of(0), url_of(1)],
+        "html": [b"<p>", b"a,b"],
+        "fetched_at": [None, datetime(2027, 1, 2, 3, 4, 5)],
+        "content_type": ["text/html; charset=gbk", "text/csv"],
+    }
+    pq.write_to_dataset(pa.table(table), tmp_path / "url=other", partition_cols=["fetched_at", "content_type"])
+    captures = sorted(read_all(tmp_path), key=lambda capture: capture.url)
+    assert [(capture.url, capture.content_type, capture.fetched_at, capture.warnings) for capture in captures] == [
+        (url_of(0), "text/html; charset=gbk", None, ()),
+        (url_of(1), "text/csv", datetime(2027, 1, 2, 3, 4, 5, tzinfo=UTC), ()),
+    ]
+    assert list(read_captures(captures[1].source_file, [0], Config())) == captures[1:]
+
+
+def test_time_that_pandas_made_a_float_beside_a_null_is_read() -> None:
+    records = records_of(url=[url_of(0)] * 2, html=[b"<p>"] * 2, fetched_at=[20270103020000.0, float("nan")])
+    assert [(r.fetched_at, r.warnings) for r in records] == [(datetime(2027, 1, 3, 2, tzinfo=UTC), ()), (None, ())]
+
+
+def test_file_with_wrong_columns_that_reaches_a_task_is_rejected_whole(tmp_path: Path) -> None:
+    pq.write_table(pa.table({"url": ["u"]}), path := tmp_path / "part-0")
+    (reject,) = read_split(Split(str(path), 0, 9999), Config())
+    assert (reject.reason, reject.lost_bytes) == ("wrong_columns", path.stat().st_size)
 
 
 def test_columns_are_configurable_in_any_letter_case() -> None:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from denoise.config import Config
 from denoise.crawl.reading import read_captures
-from denoise.crawl.records import Capture, Reject
-from denoise.demo.warc import response_record
+from denoise.crawl.records import Capture, Reject, Skip
+from denoise.demo.warc import response_record, warc_record
 from denoise.errors import DenoiseError
 from tests.crawl.files import CONTAINERS, MB, body_of, gzipped, page_records, read_all, reasons, saved, url_of, urls
 
@@ -77,6 +77,37 @@ def test_arc_is_read_like_warc(container: str, more_fields: bytes, tmp_path: Pat
     assert [(record.url, record.body) for record in records[1:]] == [(url_of(n), body_of(n)) for n in range(9)]
     assert records[1].fetched_at == datetime(2027, 1, 1, 2, tzinfo=UTC)
     assert read_all(path, split_bytes=500) == records
+
+
+def segments_of(number: int) -> list[bytes]:
+    block, name = b"HTTP/1.1 200 OK\r\n\r\n" + body_of(number), f"<urn:page:{number}>"
+    later = {"WARC-Segment-Origin-ID": name}
+    last = {**later, "WARC-Segment-Number": "3", "WARC-Segment-Total-Length": str(len(block))}
+    return [
+        warc_record("response", url_of(number), block[:200], {"WARC-Record-ID": name, "WARC-Segment-Number": "1"}),
+        warc_record("continuation", url_of(number), block[200:400], {**later, "WARC-Segment-Number": "2"}),
+        warc_record("continuation", url_of(number), block[400:], last),
+    ]
+
+
+@pytest.mark.parametrize("container", ["plain", "gzip per record", "gzip whole"])
+def test_interleaved_segments_are_joined_wherever_the_file_is_cut(container: str, tmp_path: Path) -> None:
+    records = [record for pair in zip(segments_of(0), segments_of(1), strict=True) for record in pair]
+    path = saved(tmp_path, CONTAINERS[container](records))
+    read = read_all(path, split_bytes=300)
+    assert [(page.body, page.warnings) for page in read[:2]] == [(body_of(0), ()), (body_of(1), ())]
+    assert read[2:] == [Skip("continuation")] * 4
+    assert list(read_captures(str(path), [page.offset for page in read[:2]], Config())) == read[:2]
+
+
+def test_page_whose_last_segment_is_in_another_file_is_truncated(tmp_path: Path) -> None:
+    page, _ = read_all(saved(tmp_path, b"".join(segments_of(0)[:2])))
+    assert (page.body, page.warnings) == (body_of(0)[:381], ("truncated",))
+
+
+def test_warc_field_name_may_be_any_token(tmp_path: Path) -> None:
+    records = [record.replace(b"WARC-Type", b"x.crawler+id: 7\r\nWARC-Type") for record in page_records(3)]
+    assert urls(read_all(saved(tmp_path, gzipped(records)), split_bytes=300)) == [url_of(n) for n in range(3)]
 
 
 def test_warc_0_17_with_bare_line_feeds_and_lower_case_names_is_read(tmp_path: Path) -> None:

@@ -3,13 +3,14 @@ import io
 from collections.abc import Iterator
 from itertools import chain, repeat
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from denoise.config import Config
-from denoise.crawl import storage
+from denoise.crawl import listing, storage
 from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split
@@ -46,10 +47,41 @@ def s3(server: FaultyS3) -> FaultyS3:
 
 
 @pytest.mark.parametrize(
-    ("uri", "files"), [("s3://crawl/night/", 3), ("s3a://crawl/*/*.warc.gz", 1), ("s3://crawl/lists/warc.paths.gz", 1)]
+    ("uri", "files"),
+    [
+        ("s3://crawl/night/", 3),
+        ("s3://crawl/nigh?/[a-c] b.*", 1),
+        ("s3a://crawl/*/*.warc.gz", 1),
+        ("s3://crawl/lists/warc.paths.gz", 1),
+    ],
 )
 def test_folders_globs_and_lists_are_read_from_s3(s3: FaultyS3, uri: str, files: int) -> None:
     assert urls(read_all(uri, split_bytes=200_000)) == URLS * files
+
+
+def test_long_list_takes_few_requests(s3: FaultyS3, monkeypatch: pytest.MonkeyPatch) -> None:
+    names = [f"segment-{number % 2}/{number}.parquet" for number in range(60)]
+    s3.put("many", {**dict.fromkeys([*names, "segment-0/unlisted"], b"data"), "night.paths": "\n".join(names).encode()})
+    monkeypatch.setattr(listing, "_MOST_CHECKED", 2)
+    requests: list[str] = []
+    s3.fault = lambda method, byte_range: requests.append(method)
+    files = list_inputs(["s3://many/night.paths"], Config())
+    assert [(file.uri, file.size) for file in files] == [(f"s3://many/{name}", 4) for name in sorted(names)]
+    assert len(requests) < 15
+
+
+def test_bucket_is_read_in_its_own_region_where_that_can_be_asked(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(storage.fs, "resolve_s3_region", Mock(side_effect=["eu-west-1", OSError("no route")]))
+    assert [storage.bucket_region("crawl", "us-east-2") for _ in range(2)] == ["eu-west-1", "us-east-2"]
+
+
+def test_uri_without_a_host_is_on_the_default_hdfs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    (tmp_path / "my crawl 1.warc").write_bytes(page_records(1)[0])
+    monkeypatch.setattr(storage.fs, "HadoopFileSystem", hdfs := Mock(return_value=storage.fs.LocalFileSystem()))
+    monkeypatch.setattr(storage, "_filesystem_at", storage._filesystem_at.__wrapped__)
+    (capture,) = read_all(f"hdfs:{tmp_path}/my crawl ?.warc")
+    assert capture.source_file == f"hdfs:{tmp_path}/my crawl 1.warc"
+    hdfs.assert_called_with("default", port=0)
 
 
 def test_missing_object_is_a_usage_error(s3: FaultyS3) -> None:
