@@ -91,6 +91,13 @@ def _show(args: argparse.Namespace) -> None:
         show_documents(args.run, limit=args.limit, match=args.match, markdown=args.markdown, full=args.full)
 
 
+def _status(args: argparse.Namespace) -> None:
+    from denoise.store.status import require_success
+
+    require_success(args.run)
+    print(f"{args.run} is complete")
+
+
 def _sample(args: argparse.Namespace) -> None:
     from denoise.demo import write_sample
 
@@ -169,6 +176,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", metavar="FILE", help="write the scores as JSON too; - prints them in place of the table")
     add("--no-downstream", dest="downstream", action="store_false", help="skip search, classification and clustering")
     add("--master", metavar="URL", help=master)
+
+    example = "example:\n  spark-submit --deploy-mode cluster ... --output s3a://b/out; denoise status s3a://b/out"
+    add = command(_status, "exit with the code of the last run in a folder", example)
+    add("run", type=_location, metavar="DIR", help="the run's --output")
 
     add = command(_sample, "write a small sample crawl", "example:\n  denoise sample demo")
     add("folder", type=_location, metavar="DIR", help="the folder to write")

@@ -5,4 +5,6 @@ import sys
 from denoise.cli import main
 
 if __name__ == "__main__":
-    sys.exit(main(["run", *sys.argv[1:]]))
+    code = main(["run", *sys.argv[1:]])
+    if code:  # Services that run this file inside their own Python take any SystemExit for a failure.
+        sys.exit(code)

@@ -9,13 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from pyspark.sql import SparkSession
 
-from denoise.errors import DenoiseError, UsageError
+from denoise.errors import CheckError, DenoiseError, UsageError
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.lock import STALE_SECONDS
 from denoise.spark.runtime.output import Output, claim_output
+from tests.conftest import Command
 from tests.spark.crawls import snapshot
 
 pytestmark = pytest.mark.spark
@@ -147,9 +149,42 @@ def test_a_run_that_lost_its_lock_does_not_publish(root: Folder, tmp_path: Path)
     assert not root.has("_SUCCESS")
 
 
-def test_a_scheme_without_a_connector_is_named(spark: SparkSession) -> None:
-    with pytest.raises(UsageError, match="nosuch"):
-        Folder(spark, "nosuch:///out")
+@pytest.mark.parametrize("uri", ["nosuch:///out", "dbfs:/out", "hdfs:/out", "file://elsewhere/out"])
+def test_a_uri_that_hadoop_cannot_open_is_refused_and_is_no_local_folder(spark: SparkSession, uri: str) -> None:
+    with pytest.raises(UsageError, match=f"cannot open {uri}"):
+        Folder(spark, uri)
+
+
+def test_every_character_of_a_path_or_uri_is_taken_as_it_stands(spark: SparkSession, tmp_path: Path) -> None:
+    folder = tmp_path / "my run [0-9]{a,b}*?#02:00 100% 清"
+    schema = pa.schema([("id", pa.int64())])
+    Folder(spark, str(folder)).write(spark.range(3, numPartitions=1), "rows")
+    assert [entry.name for entry in tmp_path.iterdir()] == [folder.name]
+    for location in (folder.as_uri(), f"file:{folder}/", f"file://localhost{folder}"):
+        assert Folder(spark, location).location == str(folder)
+    assert len(Folder(spark, folder.as_uri()).read("rows", schema).collect()) == 3
+
+
+def test_a_move_that_stopped_between_files_is_finished(root: Folder) -> None:
+    for name in ("to/a/moved", "to/a/copied", "from/a/copied", "from/a/left", "from/b/left"):
+        root.write_text(name, name)
+    root.move("from", "to")
+    assert root.files("").keys() == {"to/a/moved", "to/a/copied", "to/a/left", "to/b/left"}
+
+
+@pytest.mark.parametrize(("error", "code"), [(CheckError("too many rejects"), 3), (DeathError("no memory"), 1)])
+def test_status_gives_the_exit_code_of_the_last_run(
+    root: Folder, denoise: Command, error: Exception, code: int
+) -> None:
+    assert denoise("status", root.location).code == 2
+    complete(root, "old")
+    with pytest.raises(type(error)), claim_output(root, "new", overwrite=True):
+        raise error
+    assert denoise("status", root.location) == (code, "", f"denoise: {error}\n")
+    with claim_output(root, "new", overwrite=True):
+        assert "has not finished" in denoise("status", root.location).err
+    complete(root, "new")
+    assert denoise("status", root.location).code == 0
 
 
 def test_files_are_listed_with_their_sizes_at_any_depth(root: Folder) -> None:

@@ -2,16 +2,22 @@
 
 import json
 import posixpath
+import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import pyarrow as pa
 from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.errors import DenoiseError, UsageError
+from denoise.spark.runtime.session import cause_of
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
+_FILE_URI = re.compile(r"file:(?://|//localhost)?(/[^/].*)", re.DOTALL)
 
 
 class Folder:
@@ -19,15 +25,17 @@ class Folder:
 
     def __init__(self, spark: SparkSession, location: str) -> None:
         self.spark = spark
-        self.location = _absolute(location)
+        # PySpark has no public way to Hadoop's file systems.
         context: Any = spark.sparkContext
-        self._new_path = context._jvm.org.apache.hadoop.fs.Path
-        self._uri = self.location if "://" in self.location else f"file:{self.location}"
+        self._apache = context._jvm.org.apache
+        self._new_path = self._apache.hadoop.fs.Path
         try:
-            self._files = self._path("").getFileSystem(context._jsc.hadoopConfiguration())
-        except Py4JJavaError as error:
-            cause = error.java_exception.getMessage()
-            raise UsageError(f"Hadoop cannot open {location}: {cause}; see docs/operations.md") from error
+            path = self._new_path(_uri_of(location))
+            self._files = path.getFileSystem(context._jsc.hadoopConfiguration())
+            self._uri: str = self._files.makeQualified(path).toString()
+        except (Py4JJavaError, PySparkException) as error:
+            raise UsageError(f"Hadoop cannot open {location}: {cause_of(error)}; see docs/cluster.md") from error
+        self.location = self._uri.removeprefix("file:")
         # Parquet has checksums of its own, and Hadoop's would add a hidden file beside each local one.
         self._files.setWriteChecksum(False)
 
@@ -36,7 +44,7 @@ class Folder:
 
     def overlaps(self, other: "Folder") -> bool:
         """Whether the two are the same, or one is inside the other."""
-        shorter, longer = sorted([f"{self._path('').toString()}/", f"{other._path('').toString()}/"], key=len)
+        shorter, longer = sorted([f"{self._uri}/", f"{other._uri}/"], key=len)
         return longer.startswith(shorter)
 
     def has(self, name: str) -> bool:
@@ -65,8 +73,14 @@ class Folder:
             raise DenoiseError(f"could not delete {self.location}/{name}")
 
     def move(self, name: str, new_name: str) -> None:
-        if not self._files.rename(self._path(name), self._path(new_name)):
-            raise DenoiseError(f"could not move {name} to {new_name} in {self.location}")
+        """Also finishes a move that was interrupted, as one can be on S3, where each file is copied and deleted."""
+        rest = [file.removeprefix(name) for file in self.files(name)] if self.has(new_name) else [""]
+        for part in rest:
+            target = self._path(new_name + part)
+            self.delete(new_name + part)
+            self._files.mkdirs(target.getParent())
+            if not self._files.rename(self._path(name + part), target):
+                raise DenoiseError(f"could not move {name} to {new_name} in {self.location}")
 
     def read_json(self, name: str) -> Any:
         """None if the file is missing, or was cut off by the death of its writer."""
@@ -74,7 +88,7 @@ class Folder:
             return None
         stream = self._files.open(self._path(name))
         try:
-            return json.loads(stream.readAllBytes())
+            return json.loads(self._apache.commons.io.IOUtils.toByteArray(stream))
         except ValueError:
             return None
         finally:
@@ -110,8 +124,11 @@ class Folder:
         return self._new_path(f"{self._uri}/{name}")
 
 
-def _absolute(location: str) -> str:
-    """A path without a scheme is local, as it is for inputs, whatever Hadoop's default file system is."""
-    if location.startswith("file:"):
-        location = unquote(urlsplit(location).path)
-    return location.rstrip("/") if "://" in location else str(Path(location).expanduser().resolve())
+def _uri_of(location: str) -> str:
+    """A path without a scheme is local, as it is for inputs, whatever Hadoop's default file system is.
+
+    Hadoop takes every character of a URI as it stands, so only those of a `file:` URI are unescaped.
+    """
+    if local := _FILE_URI.fullmatch(location):
+        location = unquote(local[1])
+    return location if _SCHEME.match(location) else f"file:{Path(location).expanduser().resolve()}"

@@ -1,15 +1,18 @@
 """The output folder's life: claim it, record the finished stages, and publish the result."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from denoise.errors import UsageError
+from py4j.protocol import Py4JError
+
+from denoise.errors import DenoiseError, UsageError
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.lock import PREFIX, Lock
+from denoise.spark.runtime.session import cause_of
 from denoise.store.layout import FORMAT_FILE, RESULTS, SUCCESS, WORK
+from denoise.store.status import FAILURE, STATE
 
-_STATE = "run.json"
 _NEXT = "next"
 
 
@@ -21,9 +24,10 @@ class Output:
         self._lock = lock
         self.work = root.child(WORK)
         complete = root.has(SUCCESS)
-        self._state: dict[str, Any] = self.work.read_json(_STATE) or {}
+        self._state: dict[str, Any] = self.work.read_json(STATE) or {}
         if self._state.get("fingerprint") != fingerprint or (complete and self._state["publishing"]):
             self._start_again(fingerprint, complete)
+        self.work.delete(FAILURE)
         # A complete output stays readable until its replacement is ready.
         self.results = self.work.child(_NEXT) if self._state["replacing"] else root
 
@@ -38,32 +42,43 @@ class Output:
 
     def publish(self) -> None:
         """Each step can be repeated, so that a run that dies here is finished by the same command."""
-        self._state["publishing"] = True
-        self._save()
+        self._lock.confirm()
+        if not self._state["publishing"]:
+            if self._state["replacing"]:
+                self._root.delete(SUCCESS)
+                self._delete_results()
+            self._state["publishing"] = True
+            self._save()
         if self._state["replacing"]:
-            self._root.delete(SUCCESS)
-            if not self.results.has("leaves") and self.results.has("documents"):
-                self._root.delete("leaves")
-            for name in filter(self.results.has, RESULTS):
-                self._root.delete(name)
+            for name in self.results.entries():
                 self._root.move(f"{WORK}/{_NEXT}/{name}", name)
         self._root.write_text(SUCCESS, "")
         self._root.delete(WORK)
+
+    def record_failure(self, error: Exception) -> None:
+        """Leave word for `denoise status`, unless it is the JVM, the storage or the lock that was lost."""
+        failure = error if isinstance(error, DenoiseError) else DenoiseError(cause_of(error))
+        with suppress(Py4JError, ConnectionError, DenoiseError):
+            self._lock.confirm()
+            self.work.write_json(FAILURE, {"exit_code": failure.exit_code, "message": str(failure)})
 
     def _start_again(self, fingerprint: str, complete: bool) -> None:
         # The state goes first, so that it never speaks of a stage whose files are gone.
         self._state = {"fingerprint": fingerprint, "replacing": complete, "publishing": False, "stages": {}}
         self._save()
         for name in self.work.entries():
-            if name != _STATE and not name.startswith(PREFIX):
+            if name != STATE and not name.startswith(PREFIX):
                 self.work.delete(name)
         if not complete:
-            for name in self._root.entries().keys() & RESULTS:
-                self._root.delete(name)
+            self._delete_results()
+
+    def _delete_results(self) -> None:
+        for name in self._root.entries().keys() & RESULTS:
+            self._root.delete(name)
 
     def _save(self) -> None:
         self._lock.confirm()
-        self.work.write_json(_STATE, self._state)
+        self.work.write_json(STATE, self._state)
 
 
 @contextmanager
@@ -75,7 +90,12 @@ def claim_output(root: Folder, fingerprint: str, overwrite: bool) -> Iterator[Ou
     try:
         # Another run may have finished in the meantime.
         _require_usable(root, overwrite)
-        yield Output(root, lock, fingerprint)
+        output = Output(root, lock, fingerprint)
+        try:
+            yield output
+        except Exception as error:
+            output.record_failure(error)
+            raise
     finally:
         lock.release()
 
@@ -90,5 +110,5 @@ def _require_usable(root: Folder, overwrite: bool) -> None:
         return
     work = root.child(WORK).entries().keys()
     barely_begun = names <= {WORK} and all(name.startswith(PREFIX) for name in work)
-    if SUCCESS in names or not (barely_begun or _STATE in work):
+    if SUCCESS in names or not (barely_begun or STATE in work):
         raise UsageError(f"{root.location} holds files that are not a run's output; choose a new or empty folder")
