@@ -20,7 +20,10 @@ JOB = Path(__file__).parents[1] / "jobs" / "run.py"
 def fresh_environment() -> dict[str, str]:
     """Without the virtual environment on the PATH, and without what the shared session has set."""
     path = os.pathsep.join(folder for folder in os.environ["PATH"].split(os.pathsep) if Path(folder) != BIN)
-    return {name: value for name, value in os.environ.items() if "SPARK" not in name} | {"PATH": path}
+    return {name: value for name, value in os.environ.items() if "SPARK" not in name} | {
+        "PATH": path,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
 
 
 def texts(run: Path) -> list[tuple[str, str]]:
@@ -65,9 +68,12 @@ def test_a_missing_or_old_java_gets_one_line_on_what_to_install(
 
 
 @pytest.mark.spark
-def test_the_command_runs_quietly_from_any_folder(sample_folder: Path, sample_run: Path, tmp_path: Path) -> None:
+def test_the_command_runs_quietly_from_any_folder_and_with_the_users_garbage_collector(
+    sample_folder: Path, sample_run: Path, tmp_path: Path
+) -> None:
     command = [BIN / "denoise", "run", sample_folder / "crawl", "--output", "out"]
-    done = subprocess.run(command, cwd=tmp_path, env=fresh_environment(), capture_output=True, text=True)
+    environment = fresh_environment() | {"SPARK_SUBMIT_OPTS": "-XX:+UseParallelGC"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert [line.split()[2].rstrip(":") for line in done.stderr.splitlines()] == [
         "start",

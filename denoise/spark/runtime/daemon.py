@@ -1,14 +1,21 @@
 """The parent of a local run's Python workers, which Spark starts in place of `pyspark.daemon`.
 
 Spark puts its zipped copy of PySpark first on the workers' path. A zip has no bytecode cache, so each worker would
-compile PySpark anew. The installed copy is the one that the driver runs.
+compile PySpark anew, which is a tenth of a small run's cost.
 """
 
 import gc
+import os
 import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
 
 if __name__ == "__main__":
-    sys.path = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
+    folders = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
+    installed = PathFinder.find_spec("pyspark", folders)
+    # An installed PySpark of another Spark would not do.
+    if installed and Path(str(installed.origin)).parent.samefile(os.environ.get("SPARK_HOME", "")):
+        sys.path = folders
     # The stages leave no cycles, so frequent collections would only walk the libraries' objects again and again.
     gc.set_threshold(50_000)
 

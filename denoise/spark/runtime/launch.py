@@ -1,5 +1,6 @@
-"""Start the driver's JVM when spark-submit has not."""
+"""Start the driver's JVM when spark-submit has not, and keep it from wasting a short run's time."""
 
+import json
 import os
 import re
 import shutil
@@ -7,9 +8,11 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import psutil
-from pyspark import SparkConf, SparkContext
+import pyspark
+from pyspark import SparkConf
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 
@@ -31,13 +34,12 @@ _SHORT_RUN_OPTIONS = [
     *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
     "-XX:-BytecodeVerificationRemote",
     "-XX:MetaspaceSize=256m",
-    "-XX:+UseSerialGC",
+    # This makes the serial collector the default. Naming it would clash with a collector that the user names.
+    "-XX:+NeverActAsServerClassMachine",
+    "-XX:+TieredCompilation",
     "-XX:InitialRAMPercentage=4",
 ]
-
-
-def is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
+_DIRECTIVES = [{"match": "*.*", "c2": {"Exclude": True}}]
 
 
 def require_java() -> None:
@@ -52,10 +54,14 @@ def require_java() -> None:
         raise UsageError(f"Spark needs Java, and {place} has none: {_INSTALL_JAVA}")
     if int(version[1]) < OLDEST_JAVA:
         raise UsageError(f"Java {version[1]} in {place} is too old for Spark: {_INSTALL_JAVA}")
+    if int(version[1]) > OLDEST_JAVA and pyspark.__version__.startswith("3."):
+        raise UsageError(f"Java {version[1]} in {place} is too new for Spark 3: name Java {OLDEST_JAVA} in JAVA_HOME")
 
 
-def launch_jvm(master: str | None, *, is_short_run: bool) -> None:
-    """Start a JVM whose output stays out of the terminal."""
+def connect_to_jvm(master: str | None, *, is_short_run: bool) -> Any:
+    """Py4J's gateway to the JVM of spark-submit, or else to a new one whose output stays out of the terminal."""
+    if "PYSPARK_GATEWAY_PORT" in os.environ:
+        return launch_gateway()  # type: ignore[no-untyped-call]
     require_java()
     # Spark's scripts would look for `python3` on the PATH, which is another one unless this environment is activated.
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -68,8 +74,29 @@ def launch_jvm(master: str | None, *, is_short_run: bool) -> None:
     conf = SparkConf(loadDefaults=False).setAll([("spark.master", master)] if master else [])
     with tempfile.TemporaryFile() as log:
         try:
-            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
+            return launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
         except PySparkRuntimeError as error:
             log.seek(0)
             raise DenoiseError(f"Spark did not start:\n{log.read(2000).decode(errors='replace').strip()}") from error
-    SparkContext._ensure_initialized(gateway=gateway)
+
+
+def limit_compiler(gateway: Any) -> None:
+    """Do what `jcmd PID Compiler.directives_add` does, which works on a JVM that spark-submit has started too."""
+    java, javax = gateway.jvm.java, gateway.jvm.javax
+
+    def array(kind: Any, *items: object) -> Any:
+        made = gateway.new_array(kind, len(items))
+        made[:] = items
+        return made
+
+    server = java.lang.management.ManagementFactory.getPlatformMBeanServer()
+    # The server's class is closed to Py4J, so the method is taken from its interface.
+    interface = java.lang.Class.forName("javax.management.MBeanServer")
+    [invoke] = [method for method in interface.getMethods() if method.getName() == "invoke"]
+    commands = javax.management.ObjectName("com.sun.management:type=DiagnosticCommand")
+    with tempfile.NamedTemporaryFile("w") as directives:
+        json.dump(_DIRECTIVES, directives)
+        directives.flush()
+        arguments = array(java.lang.Object, array(java.lang.String, directives.name))
+        signature = array(java.lang.String, "[Ljava.lang.String;")
+        invoke.invoke(server, array(java.lang.Object, commands, "compilerDirectivesAdd", arguments, signature))

@@ -6,16 +6,18 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from py4j.protocol import Py4JError, Py4JNetworkError
 from pyspark import SparkConf, SparkContext
-from pyspark.errors import PySparkException
+from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.sql import SparkSession
 
 from denoise.config import Config
 from denoise.errors import DenoiseError
-from denoise.spark.runtime.launch import is_submitted, launch_jvm
+from denoise.spark.runtime import daemon
+from denoise.spark.runtime.launch import connect_to_jvm, limit_compiler
 
 MB = 1 << 20
 # Below this much input, starting and planning cost more than the work.
@@ -29,6 +31,8 @@ _CONTEXT = {
     "spark.log.level": "ERROR",
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # Every task's few kilobytes of metrics count towards this limit, so a large crawl would reach it with no result.
+    "spark.driver.maxResultSize": "0",
     # Spark gives each core a worker of its own.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
@@ -65,17 +69,11 @@ _SQL = {
 @contextmanager
 def open_spark(config: Config, master: str | None = None, input_bytes: int = SMALL_INPUT) -> Iterator[SparkSession]:
     """A session of its own, on the running context if there is one. A failure inside Spark becomes a DenoiseError."""
-    running = SparkContext._active_spark_context
     try:
-        context = running or _start_context(master, input_bytes)
-        try:
-            spark = SparkSession(context).newSession() if running else SparkSession(context)
-            advised_size = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": str(int(config.output.file_mb * MB))}
-            _set_defaults(spark, _SQL | advised_size)
-            yield spark
-        finally:
-            if not running:
-                context.stop()
+        spark = _shared_session(master, input_bytes).newSession()
+        advised_size = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": str(int(config.output.file_mb * MB))}
+        _set_defaults(spark, _SQL | advised_size)
+        yield spark
     except (Py4JNetworkError, ConnectionError) as error:
         raise DenoiseError("Spark's JVM has stopped; it may need more memory (SPARK_DRIVER_MEMORY)") from error
     except (PySparkException, Py4JError) as error:
@@ -105,23 +103,29 @@ def cause_of(error: Exception) -> str:
     return str(telling[-1] if telling else trace.strip().partition("\n")[0])[:1000]
 
 
-def _start_context(master: str | None, input_bytes: int) -> SparkContext:
-    launching = not is_submitted() and SparkContext._gateway is None
-    if launching:
-        launch_jvm(master, is_short_run=input_bytes < MEDIUM_INPUT)
-    SparkContext._ensure_initialized()
-    conf = SparkConf()
+def _shared_session(master: str | None, input_bytes: int) -> SparkSession:
+    """A context that is started here lasts as long as the process; Spark stops it then."""
+    with suppress(PySparkRuntimeError):
+        return SparkSession.active()
+    return SparkSession(_start_context(master, is_short_run=input_bytes < MEDIUM_INPUT))
+
+
+def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
+    gateway = connect_to_jvm(master, is_short_run=is_short_run)
+    conf = SparkConf(_jvm=gateway.jvm)
     if master:
         conf.setMaster(master)
     defaults = dict(_CONTEXT)
     if re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         defaults |= _LOCAL_CONTEXT
-        if launching:
-            defaults["spark.python.daemon.module"] = "denoise.spark.runtime.daemon"
+        if Path(daemon.__file__).is_file():  # What --py-files sends arrives too late for the workers' parent.
+            defaults["spark.python.daemon.module"] = daemon.__name__
+        if is_short_run:
+            limit_compiler(gateway)
     for key, value in defaults.items():
         conf.setIfMissing(key, value)
-    context = SparkContext(conf=conf)
+    context = SparkContext(conf=conf, gateway=gateway)
 
     def interrupt(*_: object) -> None:
         # PySpark's own handler cancels on the interrupted connection, which fails. Another thread has its own.
