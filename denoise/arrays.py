@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Bools = NDArray[np.bool_]
@@ -90,6 +91,20 @@ def offsets_of(strings: pa.Array) -> Ints:
 def joined(strings: pa.Array) -> bytes:
     offsets = offsets_of(strings)
     return bytes(memoryview(strings.buffers()[2] or b"")[offsets[0] : offsets[-1]])
+
+
+def matching(strings: pa.Array, pattern: str) -> Bools:
+    """Whether each string has a match of the pattern, which is in RE2's syntax."""
+    return np.array(pc.match_substring_regex(strings, pattern), bool)
+
+
+def replaced(strings: pa.Array, new: dict[int, str]) -> pa.Array:
+    """The strings, with new ones at some indexes."""
+    if not new:
+        return strings
+    index = np.arange(len(strings))
+    index[list(new)] = len(strings) + np.arange(len(new))
+    return pa.concat_arrays([strings, pa.array(new.values(), strings.type)]).take(index)
 
 
 def interleave(joints: pa.Array, joint: Ints, texts: pa.Array) -> pa.Array:

@@ -6,17 +6,20 @@ from functools import cached_property, lru_cache
 import numpy as np
 from lxml.cssselect import CSSSelector
 
-from denoise.arrays import Ints, running_total
+from denoise.arrays import Bools, Ints, running_total
 from denoise.config import Site
 from denoise.crawl.records import Capture
 from denoise.page.declared import read_declared
 from denoise.page.elements import Elements
+from denoise.page.embedded import EMBEDDED
 from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup
+from denoise.page.reading import Reading
+from denoise.page.runs import Runs
 from denoise.page.tags import BLOCK, CODES
 from denoise.page.tree import Element, PageError, parse_tree
 from denoise.page.urls import host_of, site_settings
-from denoise.page.visibility import find_hidden, find_runs
+from denoise.page.visibility import find_hidden
 
 KEEP, DROP = 1, -1
 # A leaf takes about 3 kB of memory while it is measured.
@@ -40,9 +43,10 @@ class PageBatch:
         self.link = link = elements.nearest(is_link)
         link[~is_link[link]] = -1
         selected = self._selected(sites)
-        self.runs = runs = find_runs(elements)
-        self.hidden = find_hidden(elements, runs, link >= 0, shown=selected == KEEP)
-        self.leaves = cut_leaves(elements, runs, self.hidden, link, overridden=selected != 0)
+        self.runs = runs = Runs.of(elements)
+        self.hidden = find_hidden(elements, runs, link, shown=selected == KEEP)
+        self.reading = Reading(elements, runs, self.hidden, link)
+        self.leaves = cut_leaves(elements, runs, self.reading, link, overridden=selected != 0)
         if len(self.leaves) > MAX_LEAVES:
             raise PageError("too_many_leaves", f"the page has more than {MAX_LEAVES:,} separate pieces of text")
         # KEEP or DROP for each leaf that a site's selectors decide, else 0. The innermost selector wins.
@@ -66,6 +70,13 @@ class PageBatch:
     @cached_property
     def end_leaf(self) -> Ints:
         return self.leaves_before_tag[self.elements.close_tag]
+
+    @cached_property
+    def has_embedded_text(self) -> Bools:
+        """For each page, whether an article that was taken from its scripts' data is among its leaves."""
+        articles = self.elements.markup.attribute(EMBEDDED).element
+        articles = articles[self.end_leaf[articles] > self.first_leaf[articles]]
+        return np.bincount(self.elements.page[articles], minlength=len(self.roots)) > 0
 
     def path_of(self, element: int) -> str:
         """An element's path for people to read, such as `body > div.story > p`."""

@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from denoise.arrays import Bools, Hashes, Ints, changes, mix
+from denoise.page.conventions import STYLES, Convention
 from denoise.page.forest import Forest
 from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Labels
 from denoise.page.markup import Markup
-from denoise.page.tags import tag_set
+from denoise.page.tags import CELL, PREFORMATTED, tag_set
 
 _OUTERMOST = tag_set("html body")
 
@@ -48,6 +49,29 @@ class Elements(Forest):
         # Each element's own `Hint` flags, and a hash of its first class or its id.
         self.hints: Ints = HINTS_OF_TAG[self.tag] | self.labels.hints()
         self.name: Hashes = self.labels.names()
+        self.conventions: Ints = self.labels.conventions()
+        style = markup.attribute("style")
+        distinct = style.values.dictionary_encode()
+        self.conventions[style.element] |= STYLES.find(distinct.dictionary)[distinct.indices.to_numpy()]
+        self._with_conventions: Ints = self.conventions.nonzero()[0]
+
+    def following(self, convention: Convention) -> Ints:
+        """The elements whose class or style follows a convention."""
+        return self._with_conventions.compress(self.conventions[self._with_conventions] & convention.value != 0)
+
+    @cached_property
+    def pre(self) -> Ints:
+        """The closest <pre> round each element, itself included; else its root."""
+        return self.nearest(PREFORMATTED[self.tag])
+
+    @cached_property
+    def in_code(self) -> Bools:
+        return ~self.is_root[self.pre]
+
+    @cached_property
+    def cell(self) -> Ints:
+        """The closest <td> or <th> round each element, itself included; else its root."""
+        return self.nearest(CELL[self.tag])
 
     @cached_property
     def of_tag(self) -> Ints:
@@ -67,12 +91,13 @@ class Elements(Forest):
         markup, tag = self.markup, self.open_tag[element]
         return markup.data[markup.start[tag] : markup.end[tag]]
 
-    def within(self, chosen: Bools) -> Bools:
-        """Whether each element is chosen, or inside one that is."""
+    def within(self, chosen: Bools, ends: Ints | None = None) -> Bools:
+        """Whether each element is chosen, or inside one that is. `ends` may stand in for `end`."""
         start = chosen.nonzero()[0]
-        end = np.maximum.accumulate(self.end[start])
-        outermost = changes(end)
-        edges = np.concatenate([[0], np.column_stack([start[outermost], end[outermost]]).ravel(), [len(self)]])
+        end = np.maximum.accumulate((self.end if ends is None else ends)[start])
+        starts_stretch = start >= np.append(0, end)[:-1]
+        ends_stretch = np.append(starts_stretch, True)[1:]
+        edges = np.concatenate([[0], np.column_stack([start[starts_stretch], end[ends_stretch]]).ravel(), [len(self)]])
         return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
 
     def paths(self, is_step: Bools) -> Hashes:

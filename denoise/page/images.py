@@ -33,17 +33,10 @@ def find_images(batch: PageBatch) -> Images:
     is_inside_leaf = (following > 0) & (leaves.last_tag[following - 1] >= elements.open_tag[image])
     leaf[is_inside_leaf] = following[is_inside_leaf] - 1
 
-    address = _values(batch, image, _ADDRESSES)
-    is_spacer = pc.is_in(_values(batch, image, ("width",)), pa.array(["0", "1"]))
+    address = elements.markup.values_of(image, *_ADDRESSES)
+    is_spacer = pc.is_in(elements.markup.values_of(image, "width"), pa.array(["0", "1"]))
     useless = pc.or_(is_spacer, pc.or_(pc.equal(address, ""), pc.starts_with(address, "data:")))
     useful = ~useless.to_numpy(zero_copy_only=False)
-    return Images(np.maximum.accumulate(leaf[useful]), address.filter(useful), _values(batch, image[useful], ("alt",)))
-
-
-def _values(batch: PageBatch, elements: Ints, names: tuple[str, ...]) -> pa.Array:
-    """The last of these attributes that each element has, or an empty string."""
-    attributes = [batch.elements.markup.attribute(name) for name in names]
-    index = np.zeros(len(batch.elements), np.int64)
-    owners = np.concatenate([attribute.element for attribute in attributes])
-    index[owners] = np.arange(1, len(owners) + 1)
-    return pa.concat_arrays([pa.array([""]), *(attribute.values for attribute in attributes)]).take(index[elements])
+    return Images(
+        np.maximum.accumulate(leaf[useful]), address.filter(useful), elements.markup.values_of(image[useful], "alt")
+    )

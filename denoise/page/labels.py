@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from denoise.arrays import Bools, Hashes, Ints, joined, mix, offsets_of, owners, slices, sums_between
+from denoise.page.conventions import LABELS
 from denoise.page.hints import hints_of_word
 from denoise.page.markup import Markup
 from denoise.page.words import find_words
@@ -29,6 +30,7 @@ class Labels:
         self.of_id: Ints = columns[1]
 
         distinct = pc.binary_join_element_wise(pc.ascii_ltrim_whitespace(encoded.dictionary), "", " ")
+        self._distinct = distinct
         self._raw, self._starts = joined(distinct), offsets_of(distinct)
         self.words = find_words(self._raw.translate(_DIGITS_TO_SPACES))
         self.word_bounds: Ints = self.words.start.searchsorted(self._starts)
@@ -43,6 +45,10 @@ class Labels:
         filled = np.diff(self.word_bounds) > 0
         of_label[filled] = np.bitwise_or.reduceat(of_word[spellings.indices.to_numpy()], self.word_bounds[:-1][filled])
         return np.asarray(np.bitwise_or.reduce(of_label.take(self._columns)))
+
+    def conventions(self) -> Ints:
+        """Each element's `Convention` flags."""
+        return np.asarray(np.bitwise_or.reduce(LABELS.find(self._distinct).take(self._columns)))
 
     def names(self) -> Hashes:
         """A hash of the words in each element's first class, or else in its id; 0 if there are none."""

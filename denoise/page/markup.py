@@ -12,14 +12,18 @@ import numpy as np
 import pyarrow as pa
 from lxml import etree
 
-from denoise.arrays import Bools, Ints, changes, slices, windows
+from denoise.arrays import Bools, Hashes, Ints, slices, windows
 from denoise.page.tags import NAMES
 from denoise.page.tree import Element
 
-_PADDING = b" " * 8
+_PADDING = b" " * 24
 _ENDS_NAME = np.isin(np.arange(256), list(b" />")).astype(np.uint8)
-# A tag is known by the first eight bytes of its name.
-_NAME_NUMBERS = np.array([int.from_bytes(name.encode()[:8], "little") for name in NAMES], np.uint64)
+# A tag is looked up by the first eight bytes of its name, read as a number. The rest of a long name must match too.
+_NAME_NUMBERS, _REST_NUMBERS = (
+    np.array([int.from_bytes(name.encode()[part], "little") for name in NAMES], np.uint64)
+    for part in (slice(8), slice(8, None))
+)
+_IS_LONG = np.array([len(name) >= 8 for name in NAMES])
 _CODES_IN_ORDER = _NAME_NUMBERS.argsort()
 _NUMBERS_IN_ORDER = _NAME_NUMBERS[_CODES_IN_ORDER]
 # libxml2 writes U+FFFD as a reference for characters that XML forbids. The ampersand must be restored after the others.
@@ -59,30 +63,70 @@ class Markup:
         tag = np.arange(len(inside)).repeat(inside)
         inner = marks.take(np.arange(len(tag)) + (last_mark - inside.cumsum()).take(tag))
         opening = ((chars.take(inner[:-1] - 1) == ord("=")) & (tag[:-1] == tag[1:])).nonzero()[0]
+        # The quote that closes a value ending in `=` looks as if it opened one.
+        follows_opening = np.append(False, np.diff(opening) == 1)[: len(opening)]
+        if follows_opening.any():
+            place = np.arange(len(opening))
+            opening = opening[(place - np.maximum.accumulate(place * ~follows_opening)) % 2 == 0]
         self._value_element = self.opened.take(tag.take(opening)) - 1
         self._value_start, self._value_end = inner.take(opening) + 1, inner.take(opening + 1)
         self._before_value = windows(self.data)[self._value_start - 9]
+        self._named: dict[str, Ints] = {}
 
     def codes(self, tags: Ints) -> Ints:
         """The code in `tags.CODES` of each of these start tags."""
-        window = windows(self.data)[self.start[tags] + 1]
-        stops = _ENDS_NAME.take(window.view(np.uint8)).view(np.uint64)
-        number = window & ((stops & -stops) - np.uint64(1))
+        number = self._name_at(self.start[tags] + 1)
         place = np.minimum(_NUMBERS_IN_ORDER.searchsorted(number), len(NAMES) - 1)
-        return np.where(_NUMBERS_IN_ORDER[place] == number, _CODES_IN_ORDER[place], 0)
+        codes = np.where(_NUMBERS_IN_ORDER[place] == number, _CODES_IN_ORDER[place], 0)
+        long = _IS_LONG[codes].nonzero()[0]
+        codes[long[self._name_at(self.start[tags[long]] + 9) != _REST_NUMBERS[codes[long]]]] = 0
+        return codes
+
+    def _name_at(self, places: Ints) -> Hashes:
+        """Up to eight bytes of the name at each place, as a number."""
+        window = windows(self.data)[places]
+        stops = _ENDS_NAME.take(window.view(np.uint8)).view(np.uint64)
+        bytes_before_stop = (stops & -stops) - np.uint64(1)
+        return np.asarray(window & bytes_before_stop)
 
     def attribute(self, name: str) -> Attribute:
-        """Names longer than six letters are matched by their last seven."""
-        ending = f" {name}=".encode()[-8:]
-        found = (self._before_value >> np.uint64(64 - 8 * len(ending)) == int.from_bytes(ending, "little")).nonzero()[0]
-        # The end of a value can look like the start of another.
-        found = found[changes(self._value_element[found])]
-        values = slices(self.data, self._value_start[found], self._value_end[found])
-        return Attribute(self._value_element[found], values)
+        found = self._values_named(name)
+        return Attribute(self._value_element[found], self._values(found))
+
+    def values_of(self, elements: Ints, *names: str) -> pa.Array:
+        """The last of these attributes that each of the elements has and that is not empty; else an empty string."""
+        chosen = np.full(len(elements), -1)
+        for name in names:
+            found = self._values_named(name)
+            found = found[self._value_end[found] > self._value_start[found]]
+            if len(found):
+                closest = found.take(self._value_element[found].searchsorted(elements), mode="clip")
+                chosen = np.where(self._value_element[closest] == elements, closest, chosen)
+        distinct, index = np.unique(np.append(-1, chosen), return_inverse=True)
+        return pa.concat_arrays([pa.array([""]), self._values(distinct[1:])]).take(index[1:])
+
+    def _values_named(self, name: str) -> Ints:
+        """The name is compared from its end, eight bytes at a time."""
+        if name not in self._named:
+            rest, ending = (wanted := f" {name}=".encode())[:-8], wanted[-8:]
+            found = (self._before_value >> np.uint64(64 - 8 * len(ending)) == _number(ending)).nonzero()[0]
+            while rest:
+                window = windows(self.data)[self._value_start[found] - len(wanted) - 9 + len(rest)]
+                rest, ending = rest[:-8], rest[-8:]
+                found = found[window >> np.uint64(64 - 8 * len(ending)) == _number(ending)]
+            self._named[name] = found
+        return self._named[name]
+
+    def _values(self, found: Ints) -> pa.Array:
+        return slices(self.data, self._value_start[found], self._value_end[found])
 
     def text_after(self, tags: Ints) -> pa.Array:
         """The text, still escaped, between each of these tags and the next."""
         return slices(self.data, self.end[tags], self.start[tags + 1])
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")
 
 
 def unescape(data: bytes) -> bytes:

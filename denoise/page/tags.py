@@ -10,9 +10,10 @@ _BLOCK = """html body address article aside blockquote caption center dd details
 _INLINE = """a abbr b base bdi bdo big br button cite code del dfn em font i img input ins kbd label mark math nobr
     noscript q ruby s samp small span strike strong sub sup time tt u var wbr"""
 _UNSEEN = "annotation audio canvas datalist iframe noembed noframes rp rt script select template textarea title video"
+_OTHER = "embed rb source track"
 
-# Code 0 stands for every element that is not listed.
-NAMES = ("", *f"{_BLOCK} {_INLINE} {_UNSEEN}".split())
+# Code 0 stands for every element that is not listed. Stored paths are hashed from the codes, so new names go last.
+NAMES = ("", *f"{_BLOCK} {_INLINE} {_UNSEEN} {_OTHER}".split())
 CODES = {name: code for code, name in enumerate(NAMES)}
 
 
@@ -23,8 +24,8 @@ def tag_set(names: str) -> Bools:
     return table
 
 
-BLOCK = tag_set(_BLOCK)
-UNSEEN, UNSEEN_NAMES = tag_set(_UNSEEN), _UNSEEN.split()
+BLOCK, BLOCK_NAMES = tag_set(_BLOCK), _BLOCK.split()
+UNSEEN = tag_set(_UNSEEN)
 PREFORMATTED = tag_set("pre xmp listing plaintext")
 HEADING = tag_set("h1 h2 h3 h4 h5 h6")
 CELL = tag_set("td th")

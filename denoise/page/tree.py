@@ -1,30 +1,31 @@
 """Bytes to an lxml tree that holds all of the page, or a refusal that says why it cannot."""
 
-import html
 import re
 from codecs import BOM_UTF8
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from denoise.arrays import Ints
 from denoise.crawl.records import Capture
-from denoise.page.declared import linked_nodes
-from denoise.page.tags import UNSEEN_NAMES
+from denoise.page import embedded, formulas, repairs
 
 Element = etree._Element
 
-MAX_TAGS = 1_000_000
+MAX_TAGS = 300_000
 MAX_DEPTH = 2048  # libxml2's own limit
-MAX_ATTRIBUTES = 2000
-# libxml2 takes quadratic time over one tag's attributes, and half a minute for this many.
-_STALLING_ATTRIBUTES = 150_000
-_PROBES, _PROBE_CHARS = 32, 20
+MAX_ATTRIBUTES = 1000
+# libxml2 takes quadratic time over one tag's attributes, and most of a second for this many.
+_STALLING_ATTRIBUTES = 25_000
+_BYTES_OF_ATTRIBUTE = 4
 
 # Browsers read on after these tags; libxml2 drops or misplaces what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
+# Elements are given this name to have them removed with the styles, all in one pass.
+_DISCARDED = "style"
+_SPECIAL = ("script", "input", "svg", "math", "template")
 
 
 class PageError(Exception):
@@ -47,26 +48,33 @@ class _AttributeCheck:
 
 
 def parse_tree(capture: Capture) -> Element:
-    """The page without comments, drawings, styles and scripts. JSON-LD stays, for metadata."""
+    """The page without comments, drawings, styles, hidden inputs and scripts. JSON-LD stays, for metadata."""
     encoding, text = html_to_unicode(capture.content_type, capture.body)
     is_sound_utf8 = encoding == "utf-8" and "\ufffd" not in text
-    root = _parse(capture.body.removeprefix(BOM_UTF8) if is_sound_utf8 else text.encode(errors="replace"))
-    if (body := _empty_scripts(root)) and not _has_ending(root, body):
-        _add_hidden_article(root, body)
+    utf8 = capture.body.removeprefix(BOM_UTF8) if is_sound_utf8 else text.encode(errors="replace")
+    if "xml" in (capture.content_type or "").lower():
+        utf8 = repairs.with_cdata_as_text(utf8)
+    root = _parse(utf8)
+    scripts = _simplify(root)
+    if b"data-preloaded=" in utf8:
+        scripts.states += embedded.preloaded_states(root)
+    if source := embedded.find_article(root, scripts):
+        holder = _parse(f"<body>{source}".encode(errors="replace"))
+        _simplify(holder)
+        embedded.offer_article(root, holder[0])
     return root
 
 
 def _parse(utf8: bytes) -> Element:
     # Other control characters are dropped when the tree is serialised.
-    data = utf8.replace(b"\0", b"").replace(b"\f", b" ")
-    if len(data) > 2 * _STALLING_ATTRIBUTES:
+    data = _EARLY_END.sub(b"", utf8.replace(b"\0", b"").replace(b"\f", b" ")) or b" "
+    if len(data) > _BYTES_OF_ATTRIBUTE * _STALLING_ATTRIBUTES:
         _check_limits(data)
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-    )
-    root: Element | None = etree.fromstring(_EARLY_END.sub(b"", data) or b" ", parser)
+    root, errors = _tree_and_errors(data)
+    if repairs.may_have_ignored_end_tags(errors) and (repaired := repairs.with_hiders_closed(data)) != data:
+        root, errors = _tree_and_errors(repaired)
     # libxml2 gives up without raising; only its log tells.
-    for error in parser.error_log.filter_from_fatals():
+    for error in errors.filter_from_fatals():
         if "depth" in error.message:
             raise PageError("too_deep", f"elements are nested more than {MAX_DEPTH:,} deep")
         raise PageError("unparsable", error.message)
@@ -74,52 +82,64 @@ def _parse(utf8: bytes) -> Element:
         return etree.Element("html")
     # With an XHTML doctype, libxml2 would add elements when it serialises the tree.
     root.getroottree().docinfo.clear()
-    etree.strip_elements(root, "style", "svg", with_tail=False)
     return root
+
+
+def _tree_and_errors(data: bytes) -> tuple[Element | None, etree._ListErrorLog]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    return etree.fromstring(data, parser), parser.error_log
+
+
+def _simplify(root: Element) -> embedded.Scripts:
+    """Leave what a reader might see, in ordinary elements. Returns the data that the page's scripts held."""
+    scripts, templates = embedded.Scripts(), []
+    for element in list(root.iter(*_SPECIAL)):
+        tag = element.tag
+        if tag == "svg":
+            repairs.rescue_from_drawing(element)
+        elif tag == "math":
+            formulas.replace_mathml(element)
+        elif tag == "template":
+            templates.append(element)
+        elif tag == "input":
+            if element.get("type", "").lower() == "hidden":
+                element.tag = _DISCARDED
+        elif tag == "script":
+            kind = element.get("type", "").lower()
+            if kind.startswith("math/tex"):
+                formulas.replace_script(element)
+            elif source := element.text:
+                scripts.add(kind, source)
+            if element.tag == "script" and "ld+json" not in kind:
+                element.tag = _DISCARDED
+    repairs.fill_templates(root, templates)
+    etree.strip_elements(root, _DISCARDED, "svg", with_tail=False)
+    return scripts
 
 
 def _check_limits(data: bytes) -> None:
     chars = np.frombuffer(data, np.uint8)
     if np.count_nonzero(chars == ord("<")) > MAX_TAGS:
         raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
-    # An attribute follows a gap or another's value. Most pages have too few of those to need a second parse.
-    is_gap = (chars == ord(" ")) | (chars == ord("/")) | (chars >= ord("\t")) & (chars <= ord("\r"))
-    if np.count_nonzero(is_gap[:-1] > is_gap[1:]) + np.count_nonzero(chars == ord("=")) > _STALLING_ATTRIBUTES:
+    # No tag reaches past a `>` that is not in quotes. Most pages have too little between those to need a second parse.
+    edges = np.concatenate([[0], _unquoted_brackets(chars), [len(chars)]])
+    is_long = np.diff(edges) > 2 * MAX_ATTRIBUTES
+    stretches = (data[start:end] for start, end in zip(edges[:-1][is_long], edges[1:][is_long], strict=True))
+    # An attribute follows a gap or another's value.
+    most_attributes = (len(stretch) - len(stretch.translate(None, b" \t\n\r/=")) for stretch in stretches)
+    if sum(count**2 for count in most_attributes) > _STALLING_ATTRIBUTES**2:
         check: Any = _AttributeCheck()
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
 
 
-def _empty_scripts(root: Element) -> str | None:
-    """Empty every script but JSON-LD, and return the first article that the JSON-LD holds."""
-    bodies = []
-    for script in root.iter("script"):
-        if "ld+json" not in script.get("type", "").lower():
-            script.text = None
-        elif '"articleBody"' in (source := script.text or ""):
-            bodies += [node.get("articleBody") for node in linked_nodes(source)]
-    return next((body for body in bodies if isinstance(body, str)), None)
-
-
-def _has_ending(root: Element, article: str) -> bool:
-    """Whether the page has text from the article's second half, and so more than a teaser.
-
-    Length alone does not tell, because publishers often put the article's source, with its markup, into JSON-LD.
-    """
-    page = deepcopy(root)
-    etree.strip_elements(page, *UNSEEN_NAMES, with_tail=False)
-    text = etree.tostring(page, method="text", encoding=str)
-    starts = range(len(article) // 2, len(article) - _PROBE_CHARS, max(len(article) // (2 * _PROBES), _PROBE_CHARS))
-    return 4 * sum(article[start : start + _PROBE_CHARS] in text for start in starts) > len(starts)
-
-
-def _add_hidden_article(root: Element, text: str) -> None:
-    """Offer JSON-LD's article as a hidden element, which is revealed if the page shows no other."""
-    if "</" not in text and "<br" not in text:
-        text = "".join(f"<p>{html.escape(html.unescape(line))}</p>" for line in text.splitlines())
-    article = _parse(f"<body><article hidden>{text}".encode(errors="replace")).find("body/article")
-    assert article is not None
-    headline = next(root.iter("h1"), None)
-    if headline is None:
-        root.append(article)
-    else:
-        headline.addnext(article)
+def _unquoted_brackets(chars: Ints) -> Ints:
+    """Where a `>` is surely outside a value: the last quotes before it cannot have opened one."""
+    brackets: Ints = (chars == ord(">")).nonzero()[0]
+    for quote in b"\"'":
+        quotes = (chars == quote).nonzero()[0]
+        before = chars[quotes - 1]
+        may_open = np.append(False, (before == ord("=")) | (before <= ord(" ")))
+        brackets = brackets[~may_open[quotes.searchsorted(brackets)]]
+    return brackets

@@ -1,99 +1,108 @@
 """Which text a reader would see, without running the page's scripts or style sheets."""
 
-from typing import NamedTuple
-
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Array, Bools, Ints, best_in_each, offsets_of
+from denoise.arrays import Bools, Ints, matching
+from denoise.page.conventions import Convention
 from denoise.page.elements import Elements
-from denoise.page.hints import Hint
-from denoise.page.tags import CODES, UNSEEN, tag_set
+from denoise.page.runs import Runs
+from denoise.page.tags import BLOCK, CODES, NAMES, UNSEEN, tag_set
+from denoise.page.unfolding import hidden_articles, panels, teasers
 
-_HIDING_STYLE = r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*hidden)"
-_NEVER_HIDDEN = tag_set("html body")
-_SHORTEST_SENTENCE = 30
-# Hidden text is revealed if it has this many bytes of sentences, and this many times those of the visible page.
-_ARTICLE_BYTES = 150
-_ARTICLE_LEAD = 1.5
-# Links and labels count a little, for the sake of a listing on a page that shows next to nothing.
-_OTHER_TEXT_WEIGHT = 1 / 32
-_NOT_AN_ARTICLE = (Hint.POPUP | Hint.MENU | Hint.FOOTER | Hint.FORM).value
+# libxml2 does not know that some of these have no content, and puts what follows them inside.
+_NEVER_HIDDEN = tag_set("html body embed source track wbr")
+_HIDDEN_UNLESS_OPEN = tag_set("noscript dialog")
+_PERMALINK_OR_BACKLINK = "^[#¶§🔗⚓↩⤴\ufe0e\ufe0f\u200b]+$"
+_LONGEST_SIGN = 9
 
-
-class Runs(NamedTuple):
-    """The runs of text between tags."""
-
-    tag: Ints
-    element: Ints
-    # The text without the white space at either end, its length in bytes, and whether there was any.
-    trimmed: pa.Array
-    ink: Ints
-    space_before: Bools
-    space_after: Bools
-
-
-def find_runs(elements: Elements) -> Runs:
-    markup = elements.markup
-    tag = (markup.end[:-1] < markup.start[1:]).nonzero()[0]
-    whole = markup.text_after(tag)
-    left_trimmed = pc.utf8_ltrim_whitespace(whole)
-    trimmed = pc.utf8_rtrim_whitespace(left_trimmed)
-    size, left_size, ink = (np.diff(offsets_of(text)) for text in (whole, left_trimmed, trimmed))
-    return Runs(tag, elements.around_text[tag], trimmed, ink, left_size < size, ink < left_size)
+# `_ENDED_BY[a, b]`: whether a browser ends an open `a` at the start of a `b`, even where libxml2 nests the two.
+_ENDED_BY = np.zeros((len(NAMES), len(NAMES)), bool)
+for _open, _enders in {
+    "p": BLOCK & ~tag_set("html body"),
+    "select": BLOCK & ~tag_set("hr"),
+    "li": tag_set("li"),
+    "dd dt": tag_set("dd dt"),
+    "td th": tag_set("td th tr"),
+    "rt rp": tag_set("rb"),
+}.items():
+    _ENDED_BY[tag_set(_open)] = _enders
+_SHIELDS_CONTENT = BLOCK | UNSEEN | tag_set("noscript button")
+# A browser opens these again after it has ended them.
+_FORMATTING = tag_set("a b big code em font i nobr s small strike strong tt u")
 
 
-def find_hidden(elements: Elements, runs: Runs, in_link: Bools, shown: Bools) -> Bools:
-    """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves."""
-    unseen = elements.within(UNSEEN[elements.tag])
-    hides = (_hides_itself(elements) | _numbers_lines(elements, runs)) & ~shown
-    is_sentence = (runs.ink >= _SHORTEST_SENTENCE) & ~in_link[runs.element]
-    weight = runs.ink * np.where(is_sentence, 1, _OTHER_TEXT_WEIGHT) * ~unseen[runs.element]
-    prose = np.bincount(elements.nearest(hides)[runs.element], weight, len(elements))
-    articles, hiding = _hidden_articles(elements, hides, prose), hides.nonzero()[0]
+def find_hidden(elements: Elements, runs: Runs, link: Ints, shown: Bools) -> Bools:
+    """Whether each element is hidden, by itself or by an ancestor. `shown` elements do not hide themselves.
+
+    `link` is each element's closest <a>, or -1.
+    """
+    end = _ends_in_browser(elements)
+    hides = (_hides_itself(elements) | _is_hidden_by_convention(elements, runs)) & ~shown
+    gone = elements.within(UNSEEN[elements.tag] | _is_furniture(elements, runs, link) & ~shown, end)
+    in_link = link[runs.element] >= 0
+    articles = hidden_articles(elements, runs, hides, gone, in_link)
+    hiding = hides.nonzero()[0]
     hides[hiding] = articles.searchsorted(hiding) == articles.searchsorted(elements.end[hiding])
-    hidden: Bools = unseen | elements.within(hides)
-    return hidden
+    hides[panels(elements, runs, hides, gone, in_link)] = False
+    hidden: Bools = gone | elements.within(hides, end)
+    return hidden | teasers(elements, runs, hidden, articles)
 
 
 def _hides_itself(elements: Elements) -> Bools:
-    hides: Bools = (elements.tag == CODES["noscript"]) | (elements.tag == CODES["dialog"])
+    hides: Bools = _HIDDEN_UNLESS_OPEN[elements.tag]
     hides[elements.markup.attribute("open").element] = False
     hidden = elements.markup.attribute("hidden")
     hides[hidden.element[pc.not_equal(hidden.values, "until-found").to_numpy(zero_copy_only=False)]] = True
-    style = elements.markup.attribute("style")
-    hides[style.element[pc.match_substring_regex(style.values, _HIDING_STYLE).to_numpy(zero_copy_only=False)]] = True
+    hides[elements.following(Convention.HIDDEN)] = True
     hides[_NEVER_HIDDEN[elements.tag]] = False
     return hides
 
 
-def _numbers_lines(elements: Elements, runs: Runs) -> Bools:
-    """The gutter beside highlighted code is drawn to look like a margin, and cannot be selected with the code."""
-    is_gutter: Bools = elements.hints & Hint.GUTTER.value != 0
-    if is_gutter.any():
-        inside = (elements.within(is_gutter)[runs.element] & (runs.ink > 0)).nonzero()[0]
-        texts = runs.trimmed.take(inside)
-        worded = runs.tag[inside[pc.match_substring_regex(texts, r"[^0-9\s]").to_numpy(zero_copy_only=False)]]
-        is_gutter[is_gutter] = np.equal(
-            *(worded.searchsorted(t[is_gutter]) for t in (elements.open_tag, elements.close_tag))
-        )
-    return is_gutter
+def _is_hidden_by_convention(elements: Elements, runs: Runs) -> Bools:
+    hides = np.zeros(len(elements), bool)
+    tiny = elements.following(Convention.TINY)
+    hides[tiny[elements.end[tiny] == tiny + 1]] = True
+    often = elements.following(Convention.OFTEN_HIDDEN)
+    in_cell = ~elements.is_root[elements.cell[elements.parent[often]]]
+    hides[often[in_cell | ~BLOCK[elements.tag[often]]]] = True
+
+    spoken = elements.following(Convention.FOR_SCREEN_READERS)
+    # The bar of a fraction is drawn, and so is the icon that such words stand for when they are all of a cell.
+    is_drawn = matching(runs.texts_in(spoken), "^[/+]$") | (runs.ink_in(spoken) == 0)
+    is_drawn |= ~elements.is_root[cell := elements.cell[spoken]] & (runs.ink_in(cell) == runs.ink_in(spoken))
+    hides[spoken[~is_drawn]] = True
+    hides[_NEVER_HIDDEN[elements.tag]] = False
+    return hides
 
 
-def _hidden_articles(elements: Elements, hides: Bools, prose: Array) -> Ints:
-    """Hidden elements that hold most of their page's sentences: a script would have shown them.
+def _is_furniture(elements: Elements, runs: Runs, link: Ints) -> Bools:
+    """What is shown but is no part of the text: the numbers and buttons of code, and signs that link within a page."""
+    is_furniture: Bools = (elements.tag == CODES["button"]) & elements.in_code
+    numbers = elements.following(Convention.LINE_NUMBER)
+    numbers = numbers[elements.in_code[numbers] | BLOCK[elements.tag[numbers]]]
+    texts = runs.texts_in(numbers)
+    is_whole = pc.binary_length(texts).to_numpy() == runs.ink_in(numbers)
+    is_furniture[numbers[is_whole & matching(texts, r"^[0-9][0-9\s.:|]*$")]] = True
 
-    Those with the same tag and name count as one, since a page may arrive in parts, or hide each paragraph by itself.
-    """
-    hidden = (hides & (prose > 0)).nonzero()[0]
-    visible = prose[elements.page_bounds[:-1]][elements.page[hidden]]
-    may_be_article = (elements.hints[hidden] & _NOT_AN_ARTICLE == 0) | (visible < _SHORTEST_SENTENCE)
-    hidden, visible = hidden[may_be_article], visible[may_be_article]
-    page = elements.page[hidden]
-    likeness = np.where(elements.name[hidden] != 0, elements.name[hidden].view(np.int64) + elements.tag[hidden], hidden)
-    kind = np.unique(np.column_stack([page, likeness]), axis=0, return_inverse=True)[1]
-    together = np.bincount(kind, prose[hidden])[kind]
-    best = best_in_each(page, together, len(elements.page_bounds) - 1)
-    is_large = together >= np.maximum(_ARTICLE_BYTES, _ARTICLE_LEAD * visible)
-    return np.asarray(hidden[is_large & (kind == kind[best[page]])])
+    short = ((runs.ink <= _LONGEST_SIGN) & (runs.ink > 0) & (link[runs.element] >= 0)).nonzero()[0]
+    signs = short[matching(runs.trimmed.take(short), _PERMALINK_OR_BACKLINK)]
+    links = link[runs.element[signs]]
+    is_furniture[links[runs.ink_in(links) == runs.ink[signs]]] = True
+    return is_furniture
+
+
+def _ends_in_browser(elements: Elements) -> Ints:
+    """Like `elements.end`, but an element also ends where a start tag implies it: `<p><span hidden>a<p>b`."""
+    tag = elements.tag
+    scope = elements.nearest(_SHIELDS_CONTENT[tag])
+    around = scope[elements.parent]
+    enders = _ENDED_BY[tag[around], tag].nonzero()[0]
+    if not len(enders):
+        return elements.end
+    first_ender = np.full(len(elements), len(elements))
+    first_ender[around[enders[::-1]]] = enders[::-1]
+    ender = first_ender[scope]
+    return np.where(
+        (ender > np.arange(len(elements))) & (ender < elements.end) & ~_FORMATTING[tag], ender, elements.end
+    )

@@ -10,10 +10,11 @@ import numpy as np
 
 from denoise.arrays import Array, Ints
 from denoise.config import Tables
+from denoise.page.reading import LINE_BREAK
 from denoise.page.tags import CELL, CODES, HEADING, PREFORMATTED, tag_set
 from denoise.tables.columns import guess_header_rows
 from denoise.tables.genuine import Signs, is_data_table
-from denoise.tables.pieces import LINE_BREAK, Pieces
+from denoise.tables.pieces import Pieces
 from denoise.tables.regularity import Grid, Interpretation, most_regular
 from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
 from denoise.tables.table import Table, check_size, make_table

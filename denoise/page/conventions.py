@@ -1,0 +1,91 @@
+"""What widely used software means by a class or an inline style. Unlike hints, these are rules."""
+
+import re
+from enum import IntFlag, auto
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from denoise.arrays import Ints, matching
+
+
+class Convention(IntFlag):
+    HIDDEN = auto()
+    # Hidden by most style sheets, but scripts often take the class away.
+    OFTEN_HIDDEN = auto()
+    # Hides an element's own text. Its children set a size of their own.
+    TINY = auto()
+    FOR_SCREEN_READERS = auto()
+    # If it holds only digits.
+    LINE_NUMBER = auto()
+    CODE_LINE = auto()
+    # Shown by a click: a tab's panel, an accordion's answer, the rest of a shortened text.
+    PANEL = auto()
+    FOOTNOTE_MARK = auto()
+    FORMULA = auto()
+    NUMERATOR = auto()
+    STRUCK = auto()
+    TICK = auto()
+    CROSS = auto()
+
+
+class Rules:
+    """Finds conventions in the values of an attribute. Few values have any, so one fast pass picks those out."""
+
+    def __init__(self, before: str, patterns: dict[Convention, str], after: str) -> None:
+        self._any = f"(?i){before}(?:{'|'.join(patterns.values())}){after}"
+        self._each = [(flag.value, re.compile(f"(?i){before}(?:{each}){after}")) for flag, each in patterns.items()]
+        self._of_value = lru_cache(1 << 14)(self._flags)
+
+    def find(self, values: pa.Array) -> Ints:
+        flags = np.zeros(len(values), np.int32)
+        chosen = matching(values, self._any)
+        flags[chosen] = [*map(self._of_value, pc.utf8_slice_codeunits(values.filter(chosen), 0, 1000).to_pylist())]
+        return flags
+
+    def _flags(self, value: str) -> int:
+        flags = sum(flag for flag, pattern in self._each if pattern.search(value))
+        return flags & ~_HIDING_CLASS if _SHOWN_ON_SOME_SCREENS.search(value) else flags
+
+
+_HIDING_CLASS = (Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS).value
+_SHOWN_ON_SOME_SCREENS = re.compile(
+    r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
+)
+
+# Each pattern is a whole class, id or role.
+LABELS = Rules(
+    r"(?:^|\s)",
+    {
+        Convention.HIDDEN: r"sort[-_]?key|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
+        r"|footnote-back(?:ref|link)?|doc-backlink|reversefootnote|mathjax_preview",
+        Convention.OFTEN_HIDDEN: r"hidden|d-none",
+        Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
+        r"|screen-?reader(?:-?(?:text|only))?|show-for-sr|element-invisible|a11y-(?:hidden|text)|hidden-?visually",
+        Convention.LINE_NUMBER: r"(?:[a-z-]+-)?line-?(?:nos?|num(?:ber)?s?)|linenodiv|gutter|(?:pre-)?numbering|lnt?"
+        r"|hljs-ln-numbers|blob-num|crayon-nums",
+        Convention.CODE_LINE: r"(?:code-?|token-)?line",
+        Convention.PANEL: r"tab[-_]*(?:panel?|content|item)|tabs?[-_]+panel|collapse|[a-z_-]*accordion[a-z_-]*"
+        r"|[a-z_-]*faq[-_]*(?:answer|content|body)|spoiler[a-z_-]*|(?:elementor-)?(?:toggle|tab)[-_]content",
+        Convention.FOOTNOTE_MARK: r"footnote[-_]?(?:ref(?:erence)?|anchor)|doc-noteref|fnref\S*",
+        Convention.FORMULA: r"(?:la)?tex|math|ztext-math|mwe-math-fallback-image-[a-z]+|ql-img-[a-z-]+|equation",
+        Convention.NUMERATOR: r"num|numerator",
+        Convention.STRUCK: r"line-through|strike(?:-?through)?|text-decoration-line-through",
+        Convention.TICK: r"(?:fa|bi|glyphicon|icon|mdi)-(?:check|ok|tick|checkmark)(?:-circle|-lg)?",
+        Convention.CROSS: r"(?:fa|bi|glyphicon|icon|mdi)-(?:times|xmark|x|cross)(?:-circle|-lg)?",
+    },
+    r"(?:\s|$)",
+)
+STYLES = Rules(
+    r"(?:^|[;\s])",
+    {
+        Convention.HIDDEN: r"display\s*:\s*none|visibility\s*:\s*hidden",
+        Convention.TINY: r"font-size\s*:\s*(?:0[a-z%]*|(?:1|0?\.[0-9]+)p[xt])\s*(?:[;!]|$)",
+        Convention.FOR_SCREEN_READERS: r"(?:left|top)\s*:\s*-[0-9]{4,}px|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]\b",
+        Convention.LINE_NUMBER: r"(?:-webkit-)?user-select\s*:\s*none",
+        Convention.STRUCK: r"text-decoration(?:-line)?\s*:\s*line-through",
+    },
+    "",
+)

@@ -1,0 +1,105 @@
+"""Puts right what libxml2 reads otherwise than a browser, and what a browser moves into place as a page loads."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from lxml import etree
+from lxml.etree import _Element
+
+from denoise.page.tags import BLOCK_NAMES
+
+_CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+
+# In libxml2, the end tags of these do not close a <div> that was left open inside them.
+_NEVER_SHOWN = b"template|noscript|dialog"
+_CLOSE_DIVS = _NEVER_SHOWN + b"|nav|section|article|aside|header|footer|main|figure|details|form|button|li|ul|ol|dd|dl"
+_IGNORED_END_TAG = re.compile(f"mismatch: (?:{_CLOSE_DIVS.decode()}) and ")
+_NESTING_TAG = re.compile(
+    rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(div|%b)(?=[\s>])[^<>]*>)" % _CLOSE_DIVS, re.DOTALL | re.I
+)
+_HIDING_TAG = re.compile(rb"^<(?:%b)|hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
+
+_ENDS_DRAWING = frozenset([*BLOCK_NAMES, "b", "br", "code", "em", "i", "img", "span", "strong"])
+_DRAWING_DEPTH = 6
+_PLACEHOLDER = re.compile(r"(.*)[BP](:[0-9a-f]+)")
+
+
+def with_cdata_as_text(xhtml: bytes) -> bytes:
+    return _CDATA.sub(lambda section: section[1].replace(b"&", b"&amp;").replace(b"<", b"&lt;"), xhtml)
+
+
+def may_have_ignored_end_tags(errors: etree._ListErrorLog) -> bool:
+    return any(_IGNORED_END_TAG.search(error.message) for error in errors)
+
+
+def with_hiders_closed(data: bytes) -> bytes:
+    """Close the <div>s left open in an element that hides its content, or it would hide the rest of the page too."""
+    stack: list[tuple[bytes, bytes]] = []
+    open_now: Counter[bytes] = Counter()
+
+    def repaired(tag: re.Match[bytes]) -> bytes:
+        name = (tag[2] or b"").lower()
+        if name and not tag[1]:
+            stack.append((name, tag[0]))
+            open_now[name] += 1
+        elif open_now[name]:
+            divs, closed = open_now[b"div"], b""
+            while closed != name:
+                closed, start_tag = stack.pop()
+                open_now[closed] -= 1
+            if name != b"div" and _HIDING_TAG.search(start_tag):
+                return b"</div>" * (divs - open_now[b"div"]) + tag[0]
+        return tag[0]
+
+    return _NESTING_TAG.sub(repaired, data)
+
+
+def rescue_from_drawing(svg: _Element) -> None:
+    """Drawings are removed, but one may have a name, like an image, and an unclosed one holds what follows it."""
+    last = svg
+    for _ in range(_DRAWING_DEPTH):
+        if not len(last) or (last := last[-1]).tag == "foreignobject":
+            break
+        if last.tag in _ENDS_DRAWING:
+            svg.tag = "span"
+            for drawn in svg.iterchildren("title", "desc", "text", "defs"):
+                drawn.clear(keep_tail=True)
+            return
+    name = svg.get("aria-label") or (len(svg) and svg[0].tag == "title" and svg[0].text)
+    if name and next(svg.iterancestors("td"), None) is not None:
+        svg.clear(keep_tail=True)
+        svg.tag = "img"
+        svg.set("alt", " ".join(re.findall(r"[^\x00-\x20\ufffe\uffff]+", name)))
+
+
+def fill_templates(root: _Element, templates: Sequence[_Element]) -> None:
+    """Show declarative shadow roots, and move each part that React streamed late to its placeholder."""
+    placeholders = {}
+    for template in templates:
+        if template.get("shadowrootmode") or template.get("shadowroot"):
+            _show_shadow_root(template)
+        elif match := _PLACEHOLDER.fullmatch(template.get("id", "")):
+            placeholders[f"{match[1]}S{match[2]}"] = template
+    for part in list(root.iter("div", "table")) if placeholders else ():
+        placeholder = placeholders.pop(part.get("id", ""), None)
+        if placeholder is not None and part not in placeholder.iterancestors():
+            # As a span, it leaves its content the paths that it has when it is not streamed.
+            part.tag, part.tail = "span", None
+            part.attrib.clear()
+            placeholder.addprevious(part)
+
+
+def _show_shadow_root(template: _Element) -> None:
+    """The host's other children are shown in the slots that they name."""
+    template.tag = "span"
+    slots = {slot.get("name", ""): slot for slot in reversed(list(template.iter("slot")))}
+    filled = set()
+    for child in list(template.itersiblings()) if slots else ():
+        if (slot := slots.get(name := child.get("slot", ""))) is not None:
+            if name not in filled:
+                slot.clear(keep_tail=True)
+                filled.add(name)
+            slot.append(child)
+    for slot in template.iter("slot"):
+        slot.tag = "span"

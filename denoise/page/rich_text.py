@@ -1,0 +1,97 @@
+"""HTML from the forms that an article takes in JSON: markup, plain lines, an editor's blocks, or React's elements."""
+
+import html
+import re
+from typing import Any
+
+DEEPEST = 100
+
+_MARKUP = re.compile(r"</\w+>|<br\b")
+# Where editors and content systems keep a node's content, the likeliest first.
+_CONTENT_KEYS = (
+    "cooked",
+    "html",
+    "rendered",
+    "children",
+    "content",
+    "blocks",
+    "items",
+    "text",
+    "value",
+    "data",
+    "code",
+)
+_KIND_KEYS = ("style", "type", "_type", "nodeType", "tag")
+_HEADING = re.compile(r"h(?:ead(?:ing|er)[-_]?)?([1-6])|(?:sub)?head(?:ing|er)(?:-\w+)?")
+_TAG_OF_KIND = {
+    **dict.fromkeys(("text", "span", "link", "hyperlink", "a", "strong", "em", "b", "i"), "span"),
+    **dict.fromkeys(("list", "ul", "unorderedlist", "bulletlist"), "ul"),
+    **dict.fromkeys(("ol", "orderedlist"), "ol"),
+    **dict.fromkeys(("li", "listitem", "unorderedlistitem", "orderedlistitem"), "li"),
+    **dict.fromkeys(("quote", "blockquote"), "blockquote"),
+    **dict.fromkeys(("code", "codeblock", "pre"), "pre"),
+    **dict.fromkeys(("p", "paragraph", "normal", "unstyled"), "p"),
+}
+_TAG_NAME = re.compile(r"[a-z][a-z0-9]*")
+_NOT_CONTENT = frozenset({"script", "style", "title", "meta", "link", "head"})
+_ATTRIBUTE_OF_PROP = {"className": "class", "href": "href", "src": "src", "alt": "alt", "id": "id", "role": "role"}
+
+
+def is_react_element(value: list[Any]) -> bool:
+    """As a flight writes it: a dollar sign, the tag or component, a key, and the props."""
+    return len(value) >= 4 and value[0] == "$" and isinstance(value[3], dict)
+
+
+def html_of(value: Any, depth: int = DEEPEST, *, is_inline: bool = False) -> str:
+    """Empty for data that is not text. Among the children of a paragraph, `is_inline`, text starts no new one."""
+    if not depth:
+        return ""
+    if isinstance(value, str):
+        if _MARKUP.search(value):
+            return value
+        if is_inline:
+            return html.escape(html.unescape(value))
+        return "".join(f"<p>{html.escape(html.unescape(line))}</p>" for line in value.splitlines() if line.strip())
+    if isinstance(value, list):
+        if is_react_element(value):
+            return _react(value, depth)
+        return "".join(html_of(item, depth - 1, is_inline=is_inline) for item in value)
+    return _node(value, depth, is_inline) if isinstance(value, dict) else ""
+
+
+def _node(node: dict[str, Any], depth: int, is_inline: bool) -> str:
+    kind = next((kind.lower() for key in _KIND_KEYS if isinstance(kind := node.get(key), str)), "")
+    heading = _HEADING.fullmatch(kind)
+    tag = f"h{heading[1] or 2}" if heading else _TAG_OF_KIND.get(kind.replace("-", "").replace("_", ""))
+    if tag in ("span", None) and is_inline:
+        tag = "span"
+    elif tag in ("span", None):
+        tag = "div"
+    for key in _CONTENT_KEYS:
+        content = node.get(key)
+        if tag in ("ul", "ol") and isinstance(content, list) and all(isinstance(item, str) for item in content):
+            content = [{"type": "li", "text": item} for item in content]
+        if inner := html_of(content, depth - 1, is_inline=tag not in ("div", "ul", "ol")):
+            return f"<{tag}>{inner}</{tag}>"
+    return ""
+
+
+def _react(value: Any, depth: int) -> str:
+    """React's children are text as they stand, and a component shows its children."""
+    if isinstance(value, str):
+        return html.escape(value)
+    if not isinstance(value, list) or not depth:
+        return str(value) if type(value) in (int, float) else ""
+    if not is_react_element(value):
+        return "".join(_react(child, depth - 1) for child in value)
+    tag, props = value[1], value[3]
+    raw = props.get("dangerouslySetInnerHTML")
+    inner = str(raw.get("__html", "")) if isinstance(raw, dict) else _react(props.get("children"), depth - 1)
+    if not isinstance(tag, str) or not _TAG_NAME.fullmatch(tag):
+        tag = "a" if "href" in props else "span"
+    attributes = "".join(
+        f' {name}="{html.escape(text)}"'
+        for prop, name in _ATTRIBUTE_OF_PROP.items()
+        if isinstance(text := props.get(prop), str)
+    )
+    return "" if tag in _NOT_CONTENT else f"<{tag}{attributes}>{inner}" + f"</{tag}>" * (tag != "br")
