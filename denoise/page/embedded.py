@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import orjson
@@ -39,6 +40,7 @@ _TAG = re.compile(r"<[^<>]*>")
 
 # In bytes of sentences. A page that shows more than a teaser has its article, so its data is not even decoded.
 _SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, _LONGEST_TEASER = 60, 150, 300, 1500
+_LONGER_THAN_A_NOTICE = 400
 _LONGEST_DATA = 2 << 20
 _PROBES, _PROBE_CHARS = 32, 20
 
@@ -93,7 +95,7 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
             for name, body in _bodies(data, "", DEEPEST)
             if (size := _sentence_bytes(body)) >= _SHORTEST_ARTICLE
         ]
-        if found and ((best := max(found))[0] or is_bare):
+        if found and ((best := max(found))[0] or is_bare and best[1] >= _LONGER_THAN_A_NOTICE):
             articles.append(best[2])
     return max(articles, key=_sentence_bytes, default=None)
 
@@ -123,6 +125,9 @@ def offer_article(root: _Element, article: _Element) -> None:
 
 def _teaser(root: _Element) -> str | None:
     """The page's sentences, or None if they are more than a teaser."""
+    paragraphs = accumulate(len(each.text or "") for each in root.iter("p"))
+    if any(size > 2 * _LONGEST_TEASER for size in paragraphs):
+        return None
     sentences, size = [], 0
     for element in root.iter():
         for text in (element.text if element.tag != "script" else None, element.tail):

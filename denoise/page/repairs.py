@@ -14,11 +14,11 @@ _CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 # In libxml2, the end tags of these do not close a <div> that was left open inside them.
 _NEVER_SHOWN = b"template|noscript|dialog"
 _CLOSE_DIVS = _NEVER_SHOWN + b"|nav|section|article|aside|header|footer|main|figure|details|form|button|li|ul|ol|dd|dl"
-_IGNORED_END_TAG = re.compile(f"mismatch: (?:{_CLOSE_DIVS.decode()}) and ")
+_IGNORED_END_TAG = re.compile(f"mismatch: ({_CLOSE_DIVS.decode()}) and ")
 _NESTING_TAG = re.compile(
     rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(div|%b)(?=[\s>])[^<>]*>)" % _CLOSE_DIVS, re.DOTALL | re.I
 )
-_HIDING_TAG = re.compile(rb"^<(?:%b)|hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
+_HIDING_TAG = re.compile(rb"^<(?:%b)|(?<![-\w])hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
 
 _ENDS_DRAWING = frozenset([*BLOCK_NAMES, "b", "br", "code", "em", "i", "img", "span", "strong"])
 _DRAWING_DEPTH = 6
@@ -29,8 +29,11 @@ def with_cdata_as_text(xhtml: bytes) -> bytes:
     return _CDATA.sub(lambda section: section[1].replace(b"&", b"&amp;").replace(b"<", b"&lt;"), xhtml)
 
 
-def may_have_ignored_end_tags(errors: etree._ListErrorLog) -> bool:
-    return any(_IGNORED_END_TAG.search(error.message) for error in errors)
+def may_have_open_hider(root: _Element, errors: etree._ListErrorLog) -> bool:
+    """An element whose end tag was ignored is the last in its parent, since it takes in all that follows."""
+    names = {ignored[1] for error in errors if (ignored := _IGNORED_END_TAG.search(error.message))}
+    last = (each for each in root.iter(*names) if each.getnext() is None and len(each)) if names else ()
+    return any(_HIDING_TAG.search(f"<{each.tag!s} {each.attrib}".encode()) for each in last)
 
 
 def with_hiders_closed(data: bytes) -> bytes:

@@ -2,13 +2,13 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from denoise.arrays import Ints
 from denoise.crawl.records import Capture
 from denoise.page import embedded, formulas, repairs
 
@@ -16,10 +16,13 @@ Element = etree._Element
 
 MAX_TAGS = 300_000
 MAX_DEPTH = 2048  # libxml2's own limit
-MAX_ATTRIBUTES = 1000
-# libxml2 takes quadratic time over one tag's attributes, and most of a second for this many.
-_STALLING_ATTRIBUTES = 25_000
+MAX_ATTRIBUTES, MAX_PAGE_ATTRIBUTES = 1000, 1_000_000
+# libxml2 takes quadratic time over one tag's attributes, and about a second for this many.
+_STALLING_ATTRIBUTES = 30_000
 _BYTES_OF_ATTRIBUTE = 4
+# An attribute follows a gap, or another's value.
+_BEFORE_ATTRIBUTE = b" \t\n\r/="
+_PROBE_BYTES = 8000
 
 # Browsers read on after these tags; libxml2 drops or misplaces what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
@@ -39,7 +42,12 @@ class PageError(Exception):
 class _AttributeCheck:
     """A parser target, which builds no tree."""
 
+    total = 0
+
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.total += len(attributes)
+        if self.total > MAX_PAGE_ATTRIBUTES:
+            raise PageError("too_many_attributes", f"the page has more than {MAX_PAGE_ATTRIBUTES:,} attributes")
         if len(attributes) > MAX_ATTRIBUTES:
             raise PageError("too_many_attributes", f"a tag has more than {MAX_ATTRIBUTES:,} attributes")
 
@@ -71,8 +79,8 @@ def _parse(utf8: bytes) -> Element:
     if len(data) > _BYTES_OF_ATTRIBUTE * _STALLING_ATTRIBUTES:
         _check_limits(data)
     root, errors = _tree_and_errors(data)
-    if repairs.may_have_ignored_end_tags(errors) and (repaired := repairs.with_hiders_closed(data)) != data:
-        root, errors = _tree_and_errors(repaired)
+    if root is not None and repairs.may_have_open_hider(root, errors):
+        root, errors = _tree_and_errors(repairs.with_hiders_closed(data))
     # libxml2 gives up without raising; only its log tells.
     for error in errors.filter_from_fatals():
         if "depth" in error.message:
@@ -120,26 +128,28 @@ def _simplify(root: Element) -> embedded.Scripts:
 
 
 def _check_limits(data: bytes) -> None:
-    chars = np.frombuffer(data, np.uint8)
-    if np.count_nonzero(chars == ord("<")) > MAX_TAGS:
+    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
         raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
-    # No tag reaches past a `>` that is not in quotes. Most pages have too little between those to need a second parse.
-    edges = np.concatenate([[0], _unquoted_brackets(chars), [len(chars)]])
-    is_long = np.diff(edges) > 2 * MAX_ATTRIBUTES
-    stretches = (data[start:end] for start, end in zip(edges[:-1][is_long], edges[1:][is_long], strict=True))
-    # An attribute follows a gap or another's value.
-    most_attributes = (len(stretch) - len(stretch.translate(None, b" \t\n\r/=")) for stretch in stretches)
-    if sum(count**2 for count in most_attributes) > _STALLING_ATTRIBUTES**2:
+    # Most pages have too little between the ends of their tags to need a second parse.
+    stretches = list(pairwise([0, *_some_tag_ends(data), len(data)]))
+    if _could_stall((end - start) // _BYTES_OF_ATTRIBUTE for start, end in stretches) and _could_stall(
+        end - start - len(data[start:end].translate(None, _BEFORE_ATTRIBUTE)) for start, end in stretches
+    ):
         check: Any = _AttributeCheck()
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
 
 
-def _unquoted_brackets(chars: Ints) -> Ints:
-    """Where a `>` is surely outside a value: the last quotes before it cannot have opened one."""
-    brackets: Ints = (chars == ord(">")).nonzero()[0]
-    for quote in b"\"'":
-        quotes = (chars == quote).nonzero()[0]
-        before = chars[quotes - 1]
-        may_open = np.append(False, (before == ord("=")) | (before <= ord(" ")))
-        brackets = brackets[~may_open[quotes.searchsorted(brackets)]]
-    return brackets
+def _could_stall(attributes_of_tags: Iterable[int]) -> bool:
+    return sum(count**2 for count in attributes_of_tags) > _STALLING_ATTRIBUTES**2
+
+
+def _some_tag_ends(data: bytes) -> Iterator[int]:
+    """Every few kilobytes, a `>` that is surely outside a value: the last quotes before it cannot have opened one."""
+    searched, may_be_open = 0, dict.fromkeys((b'"', b"'"), False)
+    while (bracket := data.find(b">", searched + _PROBE_BYTES)) >= 0:
+        for quote in may_be_open:
+            if (last := data.rfind(quote, searched, bracket)) >= 0:
+                may_be_open[quote] = data[last - 1] in _BEFORE_ATTRIBUTE
+        if not any(may_be_open.values()):
+            yield bracket
+        searched = bracket

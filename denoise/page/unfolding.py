@@ -1,6 +1,5 @@
 """Hidden content that a reader does get to see: an article that a script shows, and the panels that a click opens."""
 
-import re
 from collections import defaultdict
 from itertools import accumulate
 
@@ -26,7 +25,6 @@ _NOT_A_PANEL = (Hint.POPUP | Hint.FORM | Hint.SHARING).value
 _HOLDS_NO_PANELS = tag_set("nav header footer aside dialog noscript")
 # A panel is a copy, made for another size of screen, if less than this share of it is new.
 _LEAST_NEW = 0.1
-_NOT_LETTERS = re.compile(r"&\w+;|\W+")
 _OPENING_LETTERS = 10
 
 
@@ -108,7 +106,7 @@ def teasers(elements: Elements, runs: Runs, hidden: Bools, articles: Ints) -> Bo
         parts: dict[int, list[str]] = defaultdict(list)
         for holder, text in zip(block[runs.element[shown]].tolist(), runs.trimmed.take(shown).to_pylist(), strict=True):
             parts[holder].append(text)
-        letters = {holder: _NOT_LETTERS.sub("", "".join(texts)) for holder, texts in parts.items()}
+        letters = {holder: "".join("".join(texts).split()) for holder, texts in parts.items()}
         article = [text for holder, text in letters.items() if in_article[holder]]
         others = {each: text for each, text in letters.items() if not (in_article[each] or HEADING[elements.tag[each]])}
         found += _repeated(others, article)
