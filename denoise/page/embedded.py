@@ -95,7 +95,7 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
             for name, body in _bodies(data, "", DEEPEST)
             if (size := _sentence_bytes(body)) >= _SHORTEST_ARTICLE
         ]
-        if found and ((best := max(found))[0] or is_bare and best[1] >= _LONGER_THAN_A_NOTICE):
+        if found and ((best := max(found))[0] or (is_bare and best[1] >= _LONGER_THAN_A_NOTICE)):
             articles.append(best[2])
     return max(articles, key=_sentence_bytes, default=None)
 
