@@ -10,11 +10,15 @@ from denoise.crawl.media import is_binary
 _LONGEST_HEAD = 1 << 16
 _LONGEST_LINE = 1 << 13
 _SEARCH_STEP = 1 << 16
+# Far more than any crawler or server writes. They bound the work on a header that is made of short lines.
+_MOST_WARC_LINES, _MOST_FIELDS = 128, 1000
 _LONGEST_OVERRUN = 1 << 16
 
 _IN_FIELD_NAME = rb"[\w!#$%&'*+.^`|~-]"
 _WARC_OPENING = rb"WARC/\d\.\d{1,2}\r?\n%b{1,80}:" % _IN_FIELD_NAME
-_WARC_HEAD = re.compile(rb"WARC/\d\.\d{1,2}\r?\n(?:(?:%b++:|[ \t])[^\n]*+\n)++\r?\n" % _IN_FIELD_NAME)
+_WARC_HEAD = re.compile(
+    rb"WARC/\d\.\d{1,2}\r?\n(?:(?:%b++:|[ \t])[^\n]*+\n){1,%d}+\r?\n" % (_IN_FIELD_NAME, _MOST_WARC_LINES)
+)
 # URL, IP address, time, media type, the further fields of version 2, length.
 _ARC_LINE = rb"([a-z]{2,16}:[^\n]{0,7000}?) \S{1,45} (\d{12,17}) (\S{0,200})[^\n]{0,900}? (\d{1,15})\r?\n"
 _ARC_HEAD = re.compile(_ARC_LINE)
@@ -78,7 +82,7 @@ def header_fields(head: bytes) -> dict[bytes, bytes]:
     if b"\n " in head or b"\n\t" in head:
         head = _FOLD.sub(b" ", head)
     fields: dict[bytes, bytes] = {}
-    for line in head.split(b"\n")[1:]:
+    for line in head.split(b"\n")[1 : _MOST_FIELDS + 1]:
         name, _, value = line.partition(b":")
         name, value = name.strip().lower(), value.strip()
         fields[name] = value if fields.get(name, value) == value else fields[name] + b", " + value
@@ -158,7 +162,7 @@ def frames(data: Readable, position: int, syntax: Syntax, cap: int) -> Iterator[
         position = item.end
 
 
-def _frame(data: Readable, position: int, head: Head, syntax: Syntax, cap: int) -> Frame:
+def _frame(data: Readable, position: int, head: Head, syntax: Syntax, cap: int) -> Frame | Garbage:
     start = position + head.size
     end = start + head.block_length
     block = data.read(start, min(head.block_length, cap))
@@ -183,6 +187,8 @@ def _frame(data: Readable, position: int, head: Head, syntax: Syntax, cap: int) 
         )
     followed = bool(data.read(end, 1))
     cut = not (tail or followed)
+    if end - start > cap and not cut:  # So much without a length that fits may have been any number of records.
+        return Garbage(position, end, head.fields.get(b"warc-target-uri"))
     if end - start <= cap:
         block = (block + data.read(start + len(block), max(end - start - len(block), 0)))[: end - start]
         block = block.removesuffix(syntax.trailer)

@@ -32,6 +32,14 @@ def test_lost_bytes_match_the_share_of_lost_pages(container: str, tmp_path: Path
     assert losses(path)[1] == pytest.approx(1 - len(urls(read_all(path))) / PAGES, abs=0.05)
 
 
+def test_records_that_a_wrong_length_hides_in_one_gzip_member_count_as_lost(tmp_path: Path) -> None:
+    records = page_records(PAGES, size=30_000)
+    records[0] = records[0].replace(b"Content-Length: ", b"Content-Length: 9999")
+    path = saved(tmp_path, CONTAINERS["gzip whole"](records))
+    reject, *pages = read_all(path, page_bytes=100_000)
+    assert reject.lost_bytes / path.stat().st_size == pytest.approx(1 - len(pages) / PAGES, abs=0.05)
+
+
 def test_cut_off_parquet_file_is_lost_whole(tmp_path: Path) -> None:
     assert losses(saved(tmp_path, write_pages(tmp_path / "pages", 30, 10).read_bytes()[:-99])) == (1, 1)
 
