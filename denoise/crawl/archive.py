@@ -80,7 +80,7 @@ class Archive:
 
     def _is_boundary(self, offset: int) -> bool:
         """Whether the file may be cut here. The tasks on both sides of a cut ask this, so they agree."""
-        if not self._opens_at(offset):
+        if offset not in self._openings(offset, offset + 1):
             return False
         for count, item in enumerate(self._items(offset)):
             if isinstance(item, Damage) or not item.frame.regular:

@@ -43,7 +43,7 @@ def read_split(split: Split, config: Config) -> Iterator[Record]:
 
 
 def read_captures(source_file: str, offsets: Sequence[int], config: Config) -> Iterator[Capture | Reject]:
-    """Read captures again, given their ascending offsets.
+    """Read captures again, given their offsets.
 
     They come in the order of `read_split`. Where a gzip member holds several records, or a WACZ several archives, that
     is not the order of their offsets.
@@ -51,7 +51,7 @@ def read_captures(source_file: str, offsets: Sequence[int], config: Config) -> I
     missing = set(offsets)
     with open_source(source_file) as source:
         try:
-            for record in _records_at(source, source_file, offsets, config):
+            for record in _records_at(source, source_file, sorted(missing), config):
                 if not isinstance(record, Skip):
                     missing.difference_update([record.offset])
                     yield record

@@ -79,6 +79,11 @@ def test_arc_is_read_like_warc(container: str, more_fields: bytes, tmp_path: Pat
     assert read_all(path, split_bytes=500) == records
 
 
+def test_arc_record_that_no_line_end_precedes_is_not_lost_at_a_cut(tmp_path: Path) -> None:
+    path = saved(tmp_path, b"".join(record[:-1] for record in arc_records(9)))
+    assert urls(read_all(path, split_bytes=500)) == [url_of(number) for number in range(9)]
+
+
 def segments_of(number: int) -> list[bytes]:
     block, name = b"HTTP/1.1 200 OK\r\n\r\n" + body_of(number), f"<urn:page:{number}>"
     later = {"WARC-Segment-Origin-ID": name}
