@@ -6,5 +6,5 @@ from denoise.cli import main
 
 if __name__ == "__main__":
     code = main(["evaluate", *sys.argv[1:]])
-    if code:  # Services that run this file inside their own Python take any SystemExit for a failure.
+    if code:  # A service that runs this file inside its own Python may take any SystemExit for a failure.
         sys.exit(code)

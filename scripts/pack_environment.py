@@ -17,7 +17,7 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
-# Executors must use the PySpark of the cluster's Spark.
+# The driver and the executors must use the PySpark and Py4J of the cluster's Spark.
 PROVIDED = {"pyspark"}
 LAUNCHER = f"""#!/bin/sh
 libraries="$(cd "$(dirname "$0")" && pwd)/libraries"

@@ -17,7 +17,7 @@ import pyspark
 PROJECT = Path(__file__).parents[2]
 SPARK_HOME = Path(pyspark.__file__).parent
 # Five JVMs share the machine, and none lives long enough to profit from the optimising compiler.
-_LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,15 @@ def standalone_cluster(folder: Path, variables: dict[str, str]) -> Iterator[Clus
         **{name: os.environ[name] for name in ("JAVA_HOME", "LD_LIBRARY_PATH") if name in os.environ},
         "PATH": f"{folder}/bare/bin{os.pathsep}{os.environ['PATH']}",
         "HOME": str(folder),
-        "JAVA_TOOL_OPTIONS": _LIGHT_JVM,
+        "JAVA_TOOL_OPTIONS": LIGHT_JVM,
         "SPARK_HOME": str(SPARK_HOME),
-        "SPARK_SCALA_VERSION": "2.13",
+        "SPARK_SCALA_VERSION": "2.12" if pyspark.__version__.startswith("3.") else "2.13",
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_DIRS": str(folder / "local"),
         "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false",
         **variables,
     }
-    port = _free_port()
+    port = free_port()
     url = f"spark://127.0.0.1:{port}"
     with ExitStack() as stack:
 
@@ -74,7 +74,7 @@ def standalone_cluster(folder: Path, variables: dict[str, str]) -> Iterator[Clus
             command += ["--webui-port", 0, *arguments]
             log = stack.enter_context((folder / f"{name}.log").open("w"))
             process = psutil.Popen(list(map(str, command)), cwd=folder, env=environment, stdout=log, stderr=log)
-            stack.callback(_stop, process)
+            stack.callback(stop, process)
             return process
 
         start("master", "master.Master", "--port", port)
@@ -92,12 +92,12 @@ def standalone_cluster(folder: Path, variables: dict[str, str]) -> Iterator[Clus
         yield Cluster(url, folder, environment, workers)
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
 
 
-def _stop(process: psutil.Process) -> None:
+def stop(process: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         for each in [process, *process.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
