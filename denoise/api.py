@@ -1,32 +1,33 @@
-"""Clean pages in this process, with the job's own stages and no JVM."""
+"""Clean pages in this process, with the job's own functions and no JVM."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from os import PathLike, fspath
 from typing import TypedDict
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from denoise.config import Config
 from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.media import media_type_of
-from denoise.crawl.records import Record
+from denoise.crawl.records import Capture, Record
 from denoise.errors import DenoiseError
-from denoise.pipeline.clean import clean
-from denoise.pipeline.parse import parse
+from denoise.pipeline.extract import extract
+from denoise.pipeline.learn import learn_sites, stored_profile
+from denoise.pipeline.orders import ProfileOf, orders_of
 from denoise.pipeline.toolkit import Toolkit
-from denoise.site.profile import Counts, Profile
-from denoise.site.sampling import choose_sample
 from denoise.store.run import StoredRun
+from denoise.store.schemas import HASH_OF_NO_TEXT
 
 _CACHED_PROFILES = 1000
-_SAMPLE_COLUMNS = ["outcome", "site", "doc_id", "capture_id", "fetched_at", "template", "article", "outline"]
+# An XML or plain-text page has only its tables.
+_WITHOUT_TEXT = {
+    **{"text": "", "markdown": "", "headings": [], "links": [], "images": []},
+    **{"content_hash": HASH_OF_NO_TEXT, "page_chars": 0, "site_pages": 1, "page_type": "empty"},
+    **{"confidence": 0.0, "noindex": False},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,8 @@ class Document:
     description: str | None
     canonical_url: str | None
     noindex: bool
+    page_type: str
+    confidence: float
     text: str
     markdown: str
     headings: list[dict[str, int | str]]
@@ -85,9 +88,11 @@ class Document:
 def clean_pages(pages: Iterable[Page], config: Config | None = None) -> list[Document]:
     """Learn the sites of these pages from them, and clean them. One that yields nothing is left out with a warning."""
     toolkit = Toolkit.load(config or Config())
-    batches, losses = _parse(pages, toolkit)
+    records = list(_records(pages, toolkit.config))
+    profiles = learn_sites([record for record in records if isinstance(record, Capture)], toolkit)
+    documents, losses = _documents(records, profiles.get, toolkit)
     _warn(losses)
-    return _documents(batches, _learn(batches, toolkit.config.profiles.sample_pages).get, toolkit)
+    return documents
 
 
 class Cleaner:
@@ -96,22 +101,21 @@ class Cleaner:
     def __init__(self, run: str | PathLike[str]) -> None:
         stored = StoredRun(fspath(run))
         self._toolkit = Toolkit.load(stored.config)
-        stored.require_settings(self._toolkit.profile_settings)
-        self._profile_of = lru_cache(_CACHED_PROFILES)(stored.profile)
+        self._profile_of = lru_cache(_CACHED_PROFILES)(partial(stored_profile, stored, toolkit=self._toolkit))
 
     def clean(self, page: Page) -> Document:
         """A page of an unknown site is cleaned by itself. One that yields nothing raises DenoiseError."""
-        batches, losses = _parse([page], self._toolkit)
-        if not batches:
+        documents, losses = _documents(_records([page], self._toolkit.config), self._profile_of, self._toolkit)
+        if not documents:
             raise DenoiseError("; ".join(losses))
         _warn(losses)
-        return _documents(batches, self._profile_of, self._toolkit)[0]
+        return documents[0]
 
     def clean_pages(self, pages: Iterable[Page]) -> list[Document]:
         """Several times faster than one page at a time. One that yields nothing is left out with a warning."""
-        batches, losses = _parse(pages, self._toolkit)
+        documents, losses = _documents(_records(pages, self._toolkit.config), self._profile_of, self._toolkit)
         _warn(losses)
-        return _documents(batches, self._profile_of, self._toolkit)
+        return documents
 
 
 def _warn(losses: list[str]) -> None:
@@ -130,41 +134,16 @@ def _records(pages: Iterable[Page], config: Config) -> Iterator[Record]:
         )
 
 
-def _parse(pages: Iterable[Page], toolkit: Toolkit) -> tuple[list[pa.RecordBatch], list[str]]:
-    """The rows to clean, and a sentence for each thing that was skipped or rejected."""
-    batches, losses = [], []
-    for batch in parse(_records(pages, toolkit.config), toolkit):
-        is_lost = batch["reason"].is_valid()
-        if is_lost.true_count:
-            for row in batch.filter(is_lost).to_pylist():
-                subject = f"{row['scope']} {row['url']}" if row["scope"] else f"{row['records']} of the pages"
-                losses.append(f"{row['outcome']} {subject}: {row['message'] or row['reason']}")
-            batch = batch.filter(pc.invert(is_lost))
-        if len(batch):
-            batches.append(batch)
-    return batches, losses
-
-
-def _learn(batches: list[pa.RecordBatch], sample_pages: int) -> dict[str, Profile]:
-    by_site = defaultdict(list)
-    for batch in batches:
-        for row in batch.select(_SAMPLE_COLUMNS).to_pylist():
-            if row["outcome"] == "page":
-                by_site[row["site"]].append(row)
-    samples = {site: choose_sample(rows, sample_pages) for site, rows in by_site.items()}
-    return {
-        site: Counts.of([row["outline"] for row in sample]).profile()
-        for site, sample in samples.items()
-        if len(sample) > 1
-    }
-
-
-def _documents(
-    batches: list[pa.RecordBatch], profile_of: Callable[[str], Profile | None], toolkit: Toolkit
-) -> list[Document]:
-    names = [field.name for field in fields(Document)]
-    cleaned = (clean(batch, list(map(profile_of, batch["site"].to_pylist())), toolkit) for batch in batches)
-    rows = [row for batch in cleaned for row in batch.select(["offset", *names]).to_pylist()]
-    # Stage 1 holds pages back to fill a batch, so they arrive apart from XML and text.
+def _documents(records: Iterable[Record], profile_of: ProfileOf, toolkit: Toolkit) -> tuple[list[Document], list[str]]:
+    """The documents in the order of the records, and a sentence for each thing that was skipped or rejected."""
+    names, rows, losses = [field.name for field in fields(Document)], [], []
+    for batch in extract(orders_of(records, profile_of, toolkit), toolkit, for_history=False):
+        for row in batch.select(["outcome", "records", "scope", "reason", "message", "offset", *names]).to_pylist():
+            if row["reason"] is None:
+                rows.append(row if row["outcome"] == "page" else row | _WITHOUT_TEXT)
+            elif row["outcome"] == "rejected":
+                losses.append(f"rejected {row['scope']} {row['url']}: {row['message']}")
+            else:
+                losses.append(f"skipped {row['records']} of the pages: {row['reason']}")
     rows.sort(key=itemgetter("offset"))
-    return [Document(*itemgetter(*names)(row)) for row in rows]
+    return [Document(*itemgetter(*names)(row)) for row in rows], losses

@@ -39,7 +39,7 @@ class Keywords(Section):
 
 
 class Profiles(Section):
-    sample_pages: int = Field(default=32, ge=1, le=10_000)
+    sample_pages: int = Field(default=16, ge=1, le=10_000)
     broadcast_mb: float = Field(default=256, ge=0)
     expire_days: int = Field(default=90, ge=1)
 
@@ -64,6 +64,7 @@ class Duplicates(Section):
 class Output(Section):
     keywords: bool = False
     leaves: bool = False
+    unchanged: bool = True
     file_mb: float = Field(default=256, gt=0)
 
 

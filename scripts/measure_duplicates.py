@@ -25,8 +25,9 @@ from denoise.crawl.labelled import read_labelled
 from denoise.history.signatures import SHINGLE_WORDS, shingles, signatures
 from denoise.page.words import find_words
 from denoise.spark.mark import mark
+from denoise.spark.night import no_rows
 from denoise.spark.runtime.session import fit_to_size, open_spark
-from denoise.store.schemas import CLEANED
+from denoise.store.schemas import EXTRACTED, GONE
 
 Words = list[str]
 # Each word with what follows it. A Chinese, Japanese or Korean character is a word.
@@ -64,19 +65,18 @@ def similarity(left: str, right: str) -> float:
     return len(ours & theirs) / len(ours | theirs)
 
 
-def index_after(
-    spark: SparkSession, texts: dict[str, str], day: int, index: DataFrame | None, config: Config
-) -> DataFrame:
+def index_after(spark: SparkSession, texts: dict[str, str], day: int, known: DataFrame, config: Config) -> DataFrame:
+    """The texts have no titles, so they are compared by their words alone."""
     sketches = signatures(pa.array(texts.values(), pa.string()), config.duplicates).to_pylist()
     rows = [
-        {"outcome": "page", "url": url, "doc_id": url, "capture_id": url}
+        {"outcome": "page", "page_type": "article", "noindex": False, "url": url, "doc_id": url, "capture_id": url}
         | {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": sketch}
         for (url, text), sketch in zip(texts.items(), sketches, strict=True)
     ]
-    cleaned = spark.createDataFrame(pa.Table.from_pylist(rows, CLEANED))
-    return mark(
-        cleaned, index, config, datetime(2000, 1, day, tzinfo=UTC), lambda rows, _: rows.localCheckpoint()
-    ).index
+    sightings = spark.createDataFrame(pa.Table.from_pylist(rows, EXTRACTED)).selectExpr("*", "1 AS pass")
+    night = datetime(2000, 1, day, tzinfo=UTC)
+    marked = mark(sightings, known, config, night, lambda rows, _: rows.localCheckpoint(), compares_all=day == 1)
+    return marked.urls.select(GONE.names)
 
 
 def measure(sources: dict[str, str], config: Config) -> None:
@@ -93,7 +93,7 @@ def measure(sources: dict[str, str], config: Config) -> None:
 
     with open_spark(config) as spark:
         fit_to_size(spark, sum(map(len, later.values())))
-        index = index_after(spark, later, 2, index_after(spark, sources, 1, None, config), config)
+        index = index_after(spark, later, 2, index_after(spark, sources, 1, no_rows(spark, GONE), config), config)
         marks = {row.url: row.duplicate_of for row in index.where("duplicate_of IS NOT NULL").collect()}
 
     def is_right(url: str) -> bool:

@@ -1,15 +1,16 @@
-"""Small pages for tests, and the stages run on them in this process."""
+"""Small pages for tests, and their extraction in this process."""
 
-import pyarrow as pa
 from hypothesis import strategies as st
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
-from denoise.pipeline.clean import clean
-from denoise.pipeline.parse import parse
+from denoise.pipeline.extract import extract
+from denoise.pipeline.orders import orders_of
+from denoise.pipeline.study import study
 from denoise.pipeline.toolkit import Toolkit
-from denoise.site.profile import Counts
+from denoise.site.outline import Outlines
+from denoise.site.profile import Profile
 
 UTF8 = "text/html; charset=utf-8"
 OPENING = "The ferry to the island will run twice as often this summer, after two years of queues on the harbour road."
@@ -52,16 +53,24 @@ def toolkit(**settings):
     return Toolkit.load(Config.model_validate(settings))
 
 
-def parsed(captures, **settings):
-    return pa.concat_batches(list(parse(captures, toolkit(**settings))))
+def profile_of(captures, **settings):
+    """The profile of all these pages, however few or alike they are."""
+    pages = [page.row for page in study(((each, False) for each in captures), None, toolkit(**settings))]
+    if not pages:
+        return None
+    outlines, habits = Outlines.from_bytes([page["outline"] for page in pages]), [h for p in pages for h in p["habits"]]
+    return Profile.of(outlines, [f"{page['url']} {number}" for number, page in enumerate(pages)], habits=habits)
+
+
+def extracted(records, profile=None, **settings):
+    """EXTRACTED rows, with the pages in their order."""
+    tools = toolkit(**settings)
+    return [row for batch in extract(orders_of(records, lambda _: profile, tools), tools) for row in batch.to_pylist()]
 
 
 def documents(captures, sampled=None, **settings):
-    """CLEANED rows of one site's pages, with a profile of the first `sampled` of them."""
-    batch = parsed(captures, **settings)
-    outlines = batch["outline"].to_pylist()[:sampled]
-    profile = Counts.of(outlines).profile() if outlines else None
-    return clean(batch, [profile] * len(batch), toolkit(**settings)).to_pylist()
+    """EXTRACTED rows of one site's pages, with a profile of the first `sampled` of them."""
+    return extracted(captures, profile_of(captures[:sampled], **settings), **settings)
 
 
 def whole(html, **settings):

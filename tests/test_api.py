@@ -97,9 +97,9 @@ def test_a_folder_that_is_no_run_is_refused(tmp_path: Path) -> None:
 
 
 def test_the_typed_records_keep_up_with_the_schemas() -> None:
-    marks = {"duplicate_of", "superseded", "change"}
+    marks = {"duplicate_of", "similarity", "superseded", "change"}
     assert {field.name for field in fields(Document)} == {*DOCUMENTS.names, "tables"} - {*PLACE, *marks}
-    assert set(Table.__annotations__) == set(TABLES.names) - {"url", "capture_id", "site"}
+    assert set(Table.__annotations__) == set(TABLES.names) - {"url", "doc_id", "capture_id", "site"}
 
 
 def test_cleaning_in_process_does_not_load_pyspark() -> None:

@@ -7,9 +7,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 from denoise.config import Config, Site
-from denoise.spark.learn import SAMPLE, SITE
-from denoise.spark.mark import INDEX
-from denoise.store.schemas import DOCUMENTS, LEAVES, REJECTS, TABLES
+from denoise.store.schemas import CHANGES, DOCUMENTS, GONE, INDEX, LEAVES, PROFILES, REJECTS, SAMPLES, SITES, TABLES
 from tests.spark.crawls import report
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -32,7 +30,10 @@ def test_every_column_and_every_key_of_the_report_is_documented(sample_run: Path
         "tables": TABLES.names,
         "leaves": LEAVES.names,
         "rejects": REJECTS.names,
-        "profiles": SAMPLE.names + SITE.names,
+        "profiles": SAMPLES.names + PROFILES.names,
+        "changes": CHANGES.names,
+        "sites": SITES.names,
+        "gone": set(GONE.names) - set(INDEX.names),
         "index": INDEX.names,
         "report.json": list(report(sample_run)),
     }

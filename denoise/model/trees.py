@@ -98,18 +98,8 @@ class Model:
     page_trees: Trees
     site_trees: Trees
 
-    @cached_property
-    def carried(self) -> list[str]:
-        """The page's measures that the second trees read too. They are stored between the stages."""
-        return [name for name in self.site_trees.measures if name in self.page_trees.measures]
-
     def to_bytes(self) -> bytes:
         return gzip.compress(orjson.dumps({"format": FORMAT, **asdict(self)}), mtime=0)
-
-
-def as_carried(measures: Mapping[str, Array], names: list[str]) -> Floats:
-    """One row a leaf, in the half precision in which they are stored."""
-    return np.minimum(matrix(measures, names), 65504).astype("<f2", order="C")
 
 
 @cache

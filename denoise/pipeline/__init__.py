@@ -1,1 +1,1 @@
-"""The job's steps as functions of Arrow batches. Spark and the Python API both call them."""
+"""Extracting, learning and explaining, as plain functions of captures and profiles."""

@@ -1,62 +1,70 @@
-"""Stages 1 and 3 for one page, keeping what they saw."""
+"""The extraction of one page, with what it saw on the way."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from denoise.crawl.records import Capture
 from denoise.errors import UsageError
 from denoise.model.decision import is_in_doubt, opening_odds
+from denoise.model.judgement import Judgement
 from denoise.model.reasons import Reason, main_reasons
+from denoise.model.trees import Model
 from denoise.page.batch import DROP, KEEP
-from denoise.page.tree import PageError
-from denoise.pipeline.clean import CleanedPages, clean_pages
-from denoise.pipeline.parse import ParsedPages, parse_pages
-from denoise.pipeline.toolkit import Toolkit
-from denoise.site.profile import Profile
+from denoise.pipeline.examine import Examination
+from denoise.pipeline.extract import doubted, examine_orders, extract
+from denoise.pipeline.leaves import counterparts, leaves_of
+from denoise.pipeline.orders import Order
 from denoise.tables.table import Table
 
 _BY_SELECTOR = {KEEP: Reason("the site's keep selector", 1.0), DROP: Reason("the site's drop selector", -1.0)}
+_OUTSIDE = Reason("it lies outside the part of the page that holds this site's content", -1.0)
 
 
 @dataclass(frozen=True)
 class Explanation:
-    # A row of schemas.CLEANED, with its leaves.
+    # A row of schemas.EXTRACTED, with its leaves.
     document: dict[str, Any]
     # The ADMJ of <body>.
     threshold: float
     reasons: list[list[Reason]]
-    tables: list[Table]
-    table_is_template: list[bool]
+    # Each with the reason why it is left out, or None.
+    tables: list[tuple[Table, str | None]]
 
 
-def explain(capture: Capture, profile: Profile | None, toolkit: Toolkit) -> Explanation:
-    output = toolkit.config.output.model_copy(update={"leaves": True})
-    toolkit = replace(toolkit, config=toolkit.config.model_copy(update={"output": output}))
-    try:
-        parsed = parse_pages([capture], toolkit)
-    except PageError as error:
-        raise UsageError(f"{capture.url}: {error}") from error
-    cleaned = clean_pages(parsed.batch, [profile], toolkit)
-    threshold = float(cleaned.bodies.blocks.body_values(cleaned.judgement.site.admj)[0])
-    reasons = zip(_reasons(parsed, cleaned, threshold, toolkit), cleaned.bodies.verdict.tolist(), strict=True)
+def explain(order: Order) -> Explanation:
+    toolkit = order.toolkit
+    row = next(row for batch in extract([order], toolkit) for row in batch.to_pylist() if row["scope"] != "table")
+    if row["outcome"] == "rejected":
+        raise UsageError(f"{row['url']}: {row['message']}")
+    whole = examine_orders([order], toolkit, are_whole=True)
+    cleaned = examine_orders([order], toolkit, are_whole=False) if order.excerpt else whole
+    if doubted([order], cleaned)[0]:
+        cleaned = whole
+    threshold = float(whole.judgement.features.blocks.body_values(whole.judgement.site.admj)[0])
+    reasons, tables = _reasons(cleaned, threshold, toolkit.model), cleaned.tables[0]
     return Explanation(
-        document=cleaned.batch.to_pylist()[0],
+        document=row | {"leaves": leaves_of(whole, cleaned)[0].as_py()},
         threshold=threshold,
-        reasons=[[_BY_SELECTOR[verdict]] if verdict else scored for scored, verdict in reasons],
-        tables=[table for table in parsed.tables[0] if isinstance(table, Table)],
-        table_is_template=cleaned.is_template.tolist(),
+        reasons=[reasons[leaf] if leaf >= 0 else [_OUTSIDE] for leaf in counterparts(whole, cleaned).tolist()],
+        tables=[*((table, None) for table in tables.written), *tables.dropped],
     )
 
 
-def _reasons(parsed: ParsedPages, cleaned: CleanedPages, threshold: float, toolkit: Toolkit) -> list[list[Reason]]:
-    judgement, model = cleaned.judgement, toolkit.model
-    if not judgement.measures:
-        return [[Reason("its ADMJ against that of <body>", admj - threshold)] for admj in judgement.score.tolist()]
-    measures, doubted = judgement.measures, is_in_doubt(judgement.measures)
-    shares = {name: share * doubted for name, share in model.site_trees.contributions(measures).items()}
+def _reasons(page: Examination, threshold: float, model: Model) -> list[list[Reason]]:
+    judgement = page.judgement
+    if judgement.measures:
+        scored = _by_model(judgement, model)
+    else:
+        scored = [[Reason("its ADMJ against that of <body>", admj - threshold)] for admj in judgement.score.tolist()]
+    reasons = zip(scored, page.batch.verdict.tolist(), strict=True)
+    return [[_BY_SELECTOR[verdict]] if verdict else by_score for by_score, verdict in reasons]
+
+
+def _by_model(judgement: Judgement, model: Model) -> list[list[Reason]]:
+    measures, is_asked = judgement.measures, is_in_doubt(judgement.measures)
+    shares = {name: share * is_asked for name, share in model.site_trees.contributions(measures).items()}
     # The opening odds build up in three steps: the page alone, the discount for repeated text, and the vote.
-    alone, discounted = (opening_odds({"prior": p, "path_vote": p}) for p in (parsed.prior, measures["prior"]))
+    alone, discounted = (opening_odds({"prior": p, "path_vote": p}) for p in (judgement.prior, measures["prior"]))
     shares["prior"] += alone
     shares["repeat_share"] += discounted - alone
     shares["path_vote"] += opening_odds(measures) - discounted
-    return main_reasons(model.page_trees.contributions(parsed.measures), shares)
+    return main_reasons(model.page_trees.contributions(judgement.page_measures), shares)

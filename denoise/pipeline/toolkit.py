@@ -1,17 +1,27 @@
 """The settings with the files that they name, so that an executor needs no file of the driver's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import xxhash
 from w3lib.encoding import html_to_unicode
 
+from denoise import __version__
 from denoise.config import Config
 from denoise.errors import UsageError
 from denoise.model.trees import Model, read_model, shipped_model
 from denoise.site.keywords import Segmenter
+from denoise.store.layout import segmentation_of
 
 _SEPARATORS = str.maketrans(',;，"', "    ")
+
+_WITHOUT_EFFECT_ON_A_DOCUMENT: dict[str, Any] = {
+    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords"), True),
+    "duplicates": {"similarity", "expire_days"},
+    "output": {"unchanged", "file_mb"},
+}
 
 
 @dataclass(frozen=True)
@@ -34,17 +44,31 @@ class Toolkit:
     def model(self) -> Model:
         return read_model(self.model_file or shipped_model())
 
-    @property
-    def profile_settings(self) -> dict[str, str]:
-        """What keywords depend on. Profiles that differ in these cannot be compared."""
-        words = self.segmenter.words
-        digest = xxhash.xxh3_64_hexdigest(repr(words).encode()) if words else "none"
-        return {"keywords.segmenter": self.segmenter.name, "keywords.dictionary": digest}
+    @cached_property
+    def keyword_settings(self) -> dict[str, str]:
+        words = _digest(self.segmenter.words) if self.segmenter.words else "none"
+        return {"keywords.segmenter": self.segmenter.name, "keywords.dictionary": words}
 
-    @property
-    def fingerprint(self) -> str:
-        """Changes with the contents of the model or the dictionary."""
-        return xxhash.xxh3_128_hexdigest(repr(self.segmenter).encode() + (self.model_file or shipped_model()))
+    @cached_property
+    def segmentation(self) -> str:
+        """Outlines that differ in this have other keywords, and cannot be counted together."""
+        return segmentation_of(self.keyword_settings)
+
+    @cached_property
+    def model_id(self) -> str:
+        """Stands for all that a profile's votes and window depend on."""
+        model = xxhash.xxh3_64_hexdigest(self.model_file or shipped_model())
+        return _digest((model, self.segmentation, self.config.tables.enabled))
+
+    @cached_property
+    def extraction_id(self) -> str:
+        """Stands for all that a document depends on, beside its page and its site's profile."""
+        settings = self.config.model_dump_json(exclude=_WITHOUT_EFFECT_ON_A_DOCUMENT)
+        return _digest((__version__, self.model_id, settings))
+
+
+def _digest(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(repr(value).encode())
 
 
 def _read(path: str, setting: str) -> bytes:

@@ -24,15 +24,15 @@ _LINK_TEXT = re.compile(b"\x01([^\x02]*)")
 def render(bodies: Bodies, kept: Bools) -> dict[str, pa.Array]:
     lines = kept_lines(bodies, kept)
     texts = plain_texts(lines, bodies.containers)
-    pages, leaf_page = len(texts), bodies.blocks.leaf_page
+    pages, leaf_page = len(texts), bodies.leaf_page
 
     link = kept[bodies.link_leaf].nonzero()[0]
     link_page = leaf_page[bodies.link_leaf[link]]
     urls = _resolved(bodies, link_page, _unescaped(bodies.hrefs.take(link)))
     image = kept[bodies.image_leaf].nonzero()[0]
     image_page = leaf_page[bodies.image_leaf[image]]
-    addresses = _resolved(bodies, image_page, _unescaped(bodies.images.take(2 * image)))
-    alts = [alt.strip() or None for alt in _unescaped(bodies.images.take(2 * image + 1))]
+    addresses = _resolved(bodies, image_page, _unescaped(bodies.image_addresses.take(image)))
+    alts = [alt.strip() or None for alt in _unescaped(bodies.image_alts.take(image))]
     heading = ((lines.shapes["style"] > 0) & (lines.shapes["style"] < CODE)).nonzero()[0]
     headings = pa.StructArray.from_arrays(
         [lines.shapes["style"][heading].astype(np.int32), lines.texts.take(heading)],

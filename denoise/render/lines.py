@@ -30,7 +30,7 @@ class Lines:
 
 def kept_lines(bodies: Bodies, kept: Bools) -> Lines:
     leaf = kept.nonzero()[0]
-    shapes, page = bodies.shapes.take(leaf), bodies.blocks.leaf_page[leaf]
+    shapes, page = bodies.shapes.take(leaf), bodies.leaf_page[leaf]
     if len(leaf):
         widest = np.maximum.reduceat(bodies.shapes["gap"][: leaf[-1] + 1], np.append(0, leaf[:-1] + 1))
         # A dropped field leaves a space, or its neighbours would be glued together.

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from denoise.errors import UsageError
 from denoise.page.urls import site_of
 from denoise.pipeline.explain import explain
+from denoise.pipeline.learn import stored_profile
+from denoise.pipeline.orders import Order
 from denoise.pipeline.toolkit import Toolkit
 from denoise.report.lookup import capture_of, find_entry
 from denoise.report.pages import render_page
@@ -28,8 +30,7 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
     entry = find_entry(run, url)
     capture = capture_of(run, url, entry, html_file)
     toolkit = Toolkit.load(run.config)
-    run.require_settings(toolkit.profile_settings)
-    explanation = explain(capture, run.profile(site_of(url, run.config.sites)), toolkit)
+    explanation = explain(Order(capture, stored_profile(run, site_of(capture.url, run.config.sites), toolkit), toolkit))
     page = render_page(
         "explain.html",
         **vars(explanation),

@@ -1,1 +1,1 @@
-"""What pages have in common: keywords, entropy, profiles and fingerprints."""
+"""What a site's pages have in common: its sample, counts, entropy, profile and window."""

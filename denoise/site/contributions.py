@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from denoise.arrays import Array, Ints, changes, owners, sums_between
+from denoise.arrays import Array, Bools, Ints, changes, owners, sums_between
 from denoise.site.entropy import c_log_c
 from denoise.site.outline import Outlines
 
 # The columns of each table. All are whole numbers, so that sums do not depend on their order.
 KEYWORD_COLUMNS = ("count", "c_log_c")
-PATH_COLUMNS = ("pages", "words", "c_log_c", "leaves", "size", "link_size", "sized_prior", "vote", "longest")
-ENDING_COLUMNS = ("pages", "leaves", "size", "link_size", "sized_prior")
+# A page that another model judged adds its counts but not its opinions, so those have totals of their own.
+ENDING_COLUMNS = ("pages", "leaves", "size", "link_size", "voted_size", "sized_prior")
+PATH_COLUMNS = (*ENDING_COLUMNS, "words", "c_log_c", "voters", "vote", "longest")
 TEXT_COLUMNS = ("pages",)
+TABLE_COLUMNS = (KEYWORD_COLUMNS, PATH_COLUMNS, ENDING_COLUMNS, TEXT_COLUMNS)
 
 
 class PageRows(NamedTuple):
@@ -35,16 +37,19 @@ class Contributions(NamedTuple):
     keyword_leaf: Ints
 
 
-def contributions(outlines: Outlines) -> Contributions:
+def contributions(outlines: Outlines, is_voter: Bools | None = None) -> Contributions:
+    """`is_voter` says which pages' opinions count; by default all do."""
     leaves = outlines.leaves
     keyword_leaf = outlines.keywords["leaf"] + outlines.leaf_bounds[:-1].repeat(np.diff(outlines.keyword_bounds))
     size, prior = leaves["size"].astype(np.int64), leaves["prior"].astype(np.int64)
+    voted_size = size if is_voter is None else size * is_voter.repeat(np.diff(outlines.leaf_bounds))
     of_leaf: dict[str, Ints] = {
         "words": np.bincount(keyword_leaf, minlength=len(leaves)),
         "leaves": np.ones_like(size),
         "size": size,
         "link_size": leaves["link_size"].astype(np.int64),
-        "sized_prior": prior * size,
+        "voted_size": voted_size,
+        "sized_prior": prior * voted_size,
         "longest": size,
     }
     return Contributions(
@@ -77,6 +82,8 @@ def _leaf_rows(outlines: Outlines, by: str, columns: tuple[str, ...], of_leaf: d
     for i, name in enumerate(columns):
         if name == "c_log_c":
             values[i] = c_log_c(values[columns.index("words")])
+        elif name == "voters":
+            values[i] = values[columns.index("voted_size")] > 0
         elif name == "vote":
             values[i] = values[columns.index("sized_prior")] // values[columns.index("size")].clip(1)
         elif name == "longest":

@@ -1,20 +1,21 @@
-"""A site's profile: the sums of its sampled pages' contributions, without what only one page has."""
+"""A site's profile: the sums of its sampled pages' contributions, their shared habits, and its window."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import orjson
+import xxhash
 
-from denoise.arrays import Array, Ints, changes
-from denoise.site.contributions import ENDING_COLUMNS, KEYWORD_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, contributions
+from denoise.arrays import Array, Bools, changes
+from denoise.site.contributions import TABLE_COLUMNS, PageRows, contributions
 from denoise.site.entropy import c_log_c
 from denoise.site.outline import Outlines
-from denoise.site.packing import pack_one, unpack_one
-
-_WIDTHS = [len(columns) for columns in (KEYWORD_COLUMNS, PATH_COLUMNS, ENDING_COLUMNS, TEXT_COLUMNS)]
+from denoise.site.packing import pack, unpack
+from denoise.site.window import Window
 
 
 class Sums(NamedTuple):
@@ -24,94 +25,76 @@ class Sums(NamedTuple):
     values: Array
 
     @classmethod
-    def summing(cls, key: Array, values: Array) -> "Sums":
-        # Sorting numbers that carry their own position is several times faster than argsort.
-        packed = key.astype(np.uint64) << np.uint64(32) | np.arange(len(key), dtype=np.uint64)
-        packed.sort()
-        order = (packed & np.uint64(0xFFFFFFFF)).view(np.int64)
-        first = changes(packed >> np.uint64(32)).nonzero()[0]
-        return cls(key[order[first]], np.add.reduceat(values.take(order, axis=1), first, axis=1))
+    def of(cls, rows: PageRows) -> "Sums":
+        order = rows.key.argsort()
+        first = changes(rows.key[order]).nonzero()[0]
+        return cls(rows.key[order[first]], np.add.reduceat(rows.values.take(order, axis=1), first, axis=1))
 
     def where(self, chosen: Array) -> "Sums":
         return Sums(self.key.compress(chosen), self.values.compress(chosen, axis=1))
 
 
 @dataclass(frozen=True)
-class Counts:
-    """Sums over some of a site's pages. Addition is associative and commutative, so any merge gives the same."""
-
-    articles: Ints
-    # Keywords, paths, endings and texts.
-    tables: tuple[Sums, ...]
-
-    @classmethod
-    def of(cls, outlines: Sequence[bytes]) -> "Counts":
-        return cls.of_each([outlines])[0]
-
-    @classmethod
-    def of_each(cls, groups: Sequence[Sequence[bytes]]) -> list["Counts"]:
-        """Most sites have a few pages, and counting many at once shares the fixed cost of array operations."""
-        pages = Outlines.from_column(pa.array(chain(*groups), pa.binary()))
-        tallies = contributions(pages)[:4]
-        counts = []
-        for first, end in pairwise(accumulate(map(len, groups), initial=0)):
-            spans = ((rows, slice(rows.bounds[first], rows.bounds[end])) for rows in tallies)
-            tables = tuple(Sums.summing(rows.key[span], rows.values[:, span]) for rows, span in spans)
-            counts.append(cls(np.sort(pages.article[first:end]), tables))
-        return counts
-
-    def __add__(self, other: "Counts") -> "Counts":
-        tables = tuple(
-            Sums.summing(np.concatenate([a.key, b.key]), np.hstack([a.values, b.values]))
-            for a, b in zip(self.tables, other.tables, strict=True)
-        )
-        return Counts(np.sort(np.concatenate([self.articles, other.articles])), tables)
-
-    @property
-    def pages(self) -> int:
-        return len(self.articles)
-
-    def common_paths(self) -> list[int]:
-        """The paths that at least half of the pages have. A redesign replaces them."""
-        paths = self.tables[1]
-        return [int(path) for path in paths.key[2 * paths.values[0] >= self.pages]]
-
-    def pruned(self) -> "Counts":
-        """Without what only one page has. No further page can be added to the result."""
-        keywords, paths, endings, texts = self.tables
-        count, total_c_log_c = keywords.values
-        # Only where one page has all of a keyword does Σ c·log c reach C·log C.
-        keywords = keywords.where(total_c_log_c < c_log_c(count))
-        # A page that is not in the sample can still meet a path that only one sampled page has.
-        return Counts(self.articles, (keywords, paths, endings, texts.where(texts.values[0] > 1)))
-
-    def profile(self) -> "Profile":
-        return Profile(self.articles, tuple(Sums(key, values.astype("<f4")) for key, values in self.pruned().tables))
-
-
-@dataclass(frozen=True)
 class Profile:
     """What is known about one site. A keyword or text that is absent counts as unique to its page."""
 
-    articles: Ints
+    urls: frozenset[str]
+    articles: frozenset[int]
+    # How many of the sampled pages the present model judged.
+    voters: int
+    # Keywords, paths, endings and texts.
     tables: tuple[Sums, ...]
+    # The share of the voters that have each habit, if two or more do.
+    habits: Mapping[str, float] = field(default_factory=dict)
+    window: Window | None = None
+
+    @classmethod
+    def of(
+        cls, outlines: Outlines, urls: Sequence[str], is_voter: Bools | None = None, habits: Iterable[str] = ()
+    ) -> "Profile":
+        """All sums are whole numbers, so the order of the pages does not matter. `habits` are the voters' together."""
+        keywords, paths, endings, texts = map(Sums.of, contributions(outlines, is_voter)[:4])
+        count, total_c_log_c = keywords.values
+        # Only where one page has all of a keyword does Σ c·log c reach C·log C.
+        shared_keywords = keywords.where(total_c_log_c < c_log_c(count))
+        # A page that is not in the sample can still meet a path that only one sampled page has.
+        tables = (shared_keywords, paths, endings, texts.where(texts.values[0] > 1))
+        voters = len(urls) if is_voter is None else int(is_voter.sum())
+        return cls(
+            urls=frozenset(urls),
+            articles=frozenset(outlines.article.tolist()),
+            voters=voters,
+            tables=tuple(Sums(key, values.astype("<f4")) for key, values in tables),
+            habits={habit: pages / voters for habit, pages in sorted(Counter(habits).items()) if pages > 1},
+        )
 
     @property
     def pages(self) -> int:
         """How many pages it was learned from."""
-        return len(self.articles)
+        return len(self.urls)
 
-    def has_sampled(self, article: int) -> bool:
-        return bool(self.articles[self.articles.searchsorted(article) % self.pages] == article)
+    def has_sampled(self, url: str, article: int) -> bool:
+        return url in self.urls or article in self.articles
+
+    def common_paths(self) -> list[int]:
+        """The paths that at least half of the sampled pages have."""
+        paths = self.tables[1]
+        return [int(path) for path in paths.key[2 * paths.values[0] >= self.pages]]
+
+    @cached_property
+    def digest(self) -> bytes:
+        return xxhash.xxh3_128_digest(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        return pack_one(self.articles.tobytes(), *(part.tobytes() for table in self.tables for part in table))
+        facts = [sorted(self.urls), sorted(self.articles), self.voters, self.habits, self.window]
+        return pack(orjson.dumps(facts), *(part.tobytes() for table in self.tables for part in table))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        articles, *parts = unpack_one(data)
+        facts, *parts = unpack(data)
+        urls, articles, voters, habits, window = orjson.loads(facts)
         tables = tuple(
-            Sums(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(width, -1))
-            for keys, values, width in zip(parts[0::2], parts[1::2], _WIDTHS, strict=True)
+            Sums(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(len(columns), -1))
+            for keys, values, columns in zip(parts[0::2], parts[1::2], TABLE_COLUMNS, strict=True)
         )
-        return cls(np.frombuffer(articles, "<i8"), tables)
+        return cls(frozenset(urls), frozenset(articles), voters, tables, habits, window and Window.from_json(window))

@@ -1,25 +1,34 @@
 """Clean a DataFrame of pages inside the user's own job."""
 
+import pickle
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import pyarrow as pa
-from pyspark import StorageLevel, TaskContext
+from pyspark import Broadcast
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
-from denoise.crawl.records import Record
-from denoise.pipeline.parse import parse
+from denoise.crawl.records import Answer, Capture, Record, Reject
+from denoise.pipeline.extract import extract
+from denoise.pipeline.orders import orders_of, triage
 from denoise.pipeline.toolkit import Toolkit
-from denoise.spark.clean import clean_pages, plan_delivery
-from denoise.spark.learn import choose_samples, learn_profiles
+from denoise.site.sampling import fewest_pages
+from denoise.spark import learn
+from denoise.spark.delivery import Delivery, ProfileCache
 from denoise.spark.mark import mark
-from denoise.spark.results import documents_of, leaves_of, rejects_of, tables_of
-from denoise.spark.runtime.counter import Tally
-from denoise.store.schemas import PARSED
+from denoise.spark.night import no_rows
+from denoise.spark.passes import ROWS
+from denoise.spark.results import documents_of, parts_of, rejects_of
+from denoise.spark.work import IS_SIGHTING
+from denoise.store.schemas import DOCUMENTS, GONE
+
+# Columns of our own beside the caller's: a row's place, and its site's profile if that is not broadcast.
+_PARTITION, _ROW, _PROFILE, _SITE = "_denoise_partition", "_denoise_row", "_denoise_profile", "_denoise_site"
 
 
 @dataclass(frozen=True)
@@ -33,32 +42,92 @@ class Frames:
 
 
 def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
-    """Run the four stages now, on a DataFrame with the columns that Parquet input has.
+    """Learn and clean now, on a DataFrame with the columns that Parquet input has. Its others stay on `documents`.
 
-    Each stage is checkpointed: in the context's checkpoint directory if it has one, else on the executors' disks.
+    Each step is checkpointed: in the context's checkpoint directory if it has one, else on the executors' disks.
     """
-    config = config or Config()
-    context = pages.sparkSession.sparkContext
-    toolkit = context.broadcast(Toolkit.load(config))
-    columns = find_columns(to_arrow_schema(pages.schema, timezone="UTC"), config, "the DataFrame")
+    config, spark, night = config or Config(), pages.sparkSession, datetime.now(UTC)
+    toolkit = spark.sparkContext.broadcast(Toolkit.load(config))
+    inputs = set(find_columns(to_arrow_schema(pages.schema), config, "the DataFrame").values())
+    extras = [name for name in pages.columns if name not in inputs and name.lower() not in DOCUMENTS.names]
+    # The number of a row within its partition is the low 33 bits of Spark's id for it.
+    place = {
+        _PARTITION: F.expr("concat('partition-', spark_partition_id())"),
+        _ROW: F.monotonically_increasing_id() % 2**33,
+    }
+    placed = _checkpoint(pages.withColumns(place))
+    crawl = placed.select(*map(_quoted, inputs), _PARTITION, _ROW)
 
-    def records(batches: Iterable[pa.RecordBatch]) -> Iterator[Record]:
-        task, first_row = TaskContext.get(), 0
-        assert task is not None
+    def point(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        records = (record for batch in batches for record in _records(batch, toolkit.value.config))
+        pages = (record for record in records if isinstance(record, Capture) and record.kind == "html")
+        return extract(triage(orders_of(pages, lambda _: None, toolkit.value)), toolkit.value)
+
+    pointers = _checkpoint(crawl.mapInArrow(point, ROWS))
+    delivery = Delivery.plan(_checkpoint(_learn(crawl, pointers, night, toolkit)), config.profiles.broadcast_mb * 2**20)
+    if delivery.rest:
+        joined = pointers.join(delivery.rest, "site", "inner").select("source_file", "offset", "site", "profile")
+        crawl = crawl.join(joined.toDF(_PARTITION, _ROW, _SITE, _PROFILE), [_PARTITION, _ROW], "left")
+    profiles = delivery.shared
+
+    def clean(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            yield from captures_of_batch(batch, config, f"partition-{task.partitionId()}", first_row)
-            first_row += len(batch)
+            cache = ProfileCache(profiles.value)
+            if _PROFILE in batch.schema.names:
+                cache.add(
+                    pair for pair in zip(*batch.select([_SITE, _PROFILE]).to_pydict().values(), strict=True) if pair[0]
+                )
+            yield from extract(
+                orders_of(_records(batch, toolkit.value.config), cache.get, toolkit.value), toolkit.value
+            )
 
-    def checkpoint(rows: DataFrame, name: str = "") -> DataFrame:
-        # The local copy comes first in any case: alone, `checkpoint` would compute the rows twice.
-        rows = rows.localCheckpoint(storageLevel=StorageLevel.DISK_ONLY)
-        return rows.checkpoint() if context.getCheckpointDir() else rows
+    rows = _checkpoint(crawl.mapInArrow(clean, ROWS).withColumn("pass", F.lit(1)))
+    marks = mark(rows.where(IS_SIGHTING), no_rows(spark, GONE), config, night, _checkpoint, compares_all=True).marks
+    documents = documents_of(rows, marks)
+    if extras:
+        carried = placed.select(
+            F.col(_PARTITION).alias("source_file"), F.col(_ROW).alias("offset"), *map(_quoted, extras)
+        )
+        documents = documents.join(carried, ["source_file", "offset"], "inner").select(
+            *DOCUMENTS.names, *map(_quoted, extras)
+        )
+    return Frames(documents, parts_of(rows, marks, "tables"), parts_of(rows, marks, "leaves"), rejects_of(rows))
 
-    pages = pages.select(*(f"`{name.replace('`', '``')}`" for name in set(columns.values())))
-    night = datetime.now(UTC)
-    parsed = checkpoint(pages.mapInArrow(lambda rows: parse(records(rows), toolkit.value), from_arrow_schema(PARSED)))
-    sites = checkpoint(learn_profiles(checkpoint(choose_samples(parsed, None, config.profiles, night)), None, night))
-    delivery = plan_delivery(sites, config.profiles.broadcast_mb)
-    cleaned = checkpoint(clean_pages(parsed, sites, delivery, toolkit, Tally(context)))
-    marks = mark(cleaned, None, config, night, checkpoint).marks
-    return Frames(documents_of(cleaned, marks), tables_of(cleaned), leaves_of(cleaned), rejects_of(parsed))
+
+def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, toolkit: "Broadcast[Toolkit]") -> DataFrame:
+    spark, config = crawl.sparkSession, toolkit.value.config
+    chosen = learn.choose_pointers(pointers, config).filter(lambda pair: pair[1] >= fewest_pages(config))
+    places = chosen.map(lambda pair: (pair[0]["source_file"], pair[0]["offset"], pair[1]))
+    wanted = _checkpoint(spark.createDataFrame(places, f"{_PARTITION} string, {_ROW} long, {_SITE} int"))
+
+    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            pairs = zip(_records(batch, config), batch[_SITE].to_pylist(), strict=True)
+            yield pa.record_batch({"pair": pa.array(map(pickle.dumps, pairs), pa.binary())})
+
+    captures = crawl.join(wanted, [_PARTITION, _ROW], "inner").mapInArrow(read, "pair binary").rdd
+    rows = learn.learn_profiles(captures.map(lambda row: pickle.loads(row.pair)), None, night, toolkit)
+    learned = spark.createDataFrame(rows, from_arrow_schema(learn.LEARNED), verifySchema=False)
+    return learned.where("profile IS NOT NULL").selectExpr(
+        "site", "profile", "profile_bytes", "site_pages AS pages_tonight"
+    )
+
+
+def _records(batch: pa.RecordBatch, config: Config) -> Iterator[Record]:
+    places = zip(batch[_PARTITION].to_pylist(), batch[_ROW].to_pylist(), strict=True)
+    for record, (partition, row) in zip(captures_of_batch(batch, config, "", 0), places, strict=True):
+        yield (
+            replace(record, source_file=partition, offset=row)
+            if isinstance(record, Capture | Answer | Reject)
+            else record
+        )
+
+
+def _checkpoint(rows: DataFrame, name: str = "") -> DataFrame:
+    # The local copy comes first in any case: alone, `checkpoint` would compute the rows twice.
+    rows = rows.localCheckpoint()
+    return rows.checkpoint() if rows.sparkSession.sparkContext.getCheckpointDir() else rows
+
+
+def _quoted(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"

@@ -18,10 +18,10 @@ from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
 from denoise.spark.checks import failures_of
 from denoise.spark.night import Previous
-from denoise.spark.pipeline import Pipeline
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.output import Output, claim_output
 from denoise.spark.runtime.session import open_spark
+from denoise.spark.stages import Stages
 from denoise.store.layout import FORMAT, REPORT, REPORT_PAGE
 
 _LIBRARIES = ("pyarrow", "lxml", "numpy", "lightgbm")
@@ -48,10 +48,10 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     progress.begin("start Spark")
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
-        previous = _open_previous(job, root, toolkit)
+        previous = _open_previous(job, root)
         with claim_output(root, _fingerprint(files, toolkit, previous), job.overwrite) as output:
-            stages, facts = _take_stages(Pipeline(files, toolkit, output, previous, progress), output, progress)
-            failures = failures_of(facts, previous.report if previous else None, job.config.limits)
+            stages, facts = _take_stages(Stages(files, toolkit, output, previous, progress), output, progress)
+            failures = failures_of(facts, input_bytes, previous.report if previous else None, job.config.limits)
             finished = datetime.now(UTC)
             report = {
                 "format": FORMAT,
@@ -77,34 +77,34 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     return report
 
 
-def _open_previous(job: Job, root: Folder, toolkit: Toolkit) -> Previous | None:
+def _open_previous(job: Job, root: Folder) -> Previous | None:
     if job.previous is None:
         return None
     folder = Folder(root.spark, job.previous)
     if folder.overlaps(root):
         raise UsageError("--output and --previous must be separate folders: the previous night is only read")
-    return Previous.open(folder, toolkit.profile_settings)
+    return Previous.open(folder)
 
 
 def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | None) -> str:
     """A digest of all that the stages' results depend on."""
     settings = toolkit.config.model_dump_json(exclude=_CHECK_LIMITS)
     digest = hashlib.sha256()
-    for part in (__version__, FORMAT, settings, toolkit.fingerprint, previous and previous.report, *files):
+    for part in (__version__, FORMAT, settings, toolkit.model_id, previous and previous.report, *files):
         digest.update(ascii(part).encode())
     return digest.hexdigest()
 
 
-def _take_stages(pipeline: Pipeline, output: Output, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+def _take_stages(stages: Stages, output: Output, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Run the stages that no earlier attempt finished. Return the timings and the facts of all of them."""
     timings, facts = [], dict[str, Any]()
-    for name in pipeline.stages:
+    for name in stages.steps:
         record = output.finished(name)
         resumed = record is not None
         if record is None:
             progress.begin(name)
             start = time.monotonic()
-            record = {"facts": pipeline.take(name, facts), "seconds": round(time.monotonic() - start, 2)}
+            record = {"facts": stages.take(name, facts), "seconds": round(time.monotonic() - start, 2)}
             output.finish(name, record)
         else:
             progress.note(f"{name}: finished by an earlier attempt")

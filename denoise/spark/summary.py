@@ -1,162 +1,178 @@
-"""The bounded aggregates of report.json, from one Spark query.
-
-Each row of the run states a few facts, each a topic and a key. The facts are counted by key. A topic's keys are then
-dealt into lots, and only each lot's totals and most frequent keys reach the driver.
-"""
+"""The aggregates of report.json, in a size that does not grow with the crawl."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from datetime import datetime
 from typing import Any
 
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import DataFrame
+
+from denoise.history.sites import PROBLEMS
+from denoise.history.sql import timestamp
+from denoise.spark.mark import Marked
+from denoise.store.schemas import ACTIONS, CONTENT_TYPES, SITES
 
 KEPT_SHARE_BINS = 20
-LARGEST_SITES = 20
+SITES_NAMED = 20
 MOST_COPIED = 10
 EXAMPLES_PER_REASON = 5
 TEXT_CHARS = 300
 
-_LOTS = 32
-_KEYS_PER_LOT = max(KEPT_SHARE_BINS, LARGEST_SITES, MOST_COPIED, EXAMPLES_PER_REASON)
-_REJECT = "reject "
-_KEEP_NULLS = "map('ignoreNullFields', 'false')"
+_TEXT_CHARS = f"if(page_type IN {CONTENT_TYPES}, text_chars, 0)"
+_KEPT_SHARE = f"least({KEPT_SHARE_BINS}L * {_TEXT_CHARS} DIV greatest(page_chars, 1), {KEPT_SHARE_BINS - 1})"
+_TABLES = f"""(
+    SELECT forms, sensors, contents, dropped_tables FROM {{histories}} WHERE is_written AND page_type IN {CONTENT_TYPES}
+    UNION ALL
+    SELECT tables.form, tables.is_sensor, tables.in_content, dropped_tables FROM {{rows}} WHERE outcome = 'data'
+)"""
 
-# Naming the tables' fields one by one keeps their rows from being read.
-_CLEANED = """
-    SELECT outcome, site, language, warnings, page_chars, text_chars, template_text,
-           tables.form AS forms, tables.is_sensor AS sensors, tables.in_content AS contents
-    FROM {cleaned}
-"""
-
-# A site's template is shown by the page that lost the most of it.
-_CLEANED_FACTS = f"""
-    SELECT fact[0] AS topic, fact[1] AS key, 1L AS n, page_chars, text_chars,
-           if(fact[0] = 'site', struct(length(concat_ws('', template_text)), template_text AS lines), NULL) AS template
-    FROM ({_CLEANED})
-    LATERAL VIEW explode(concat(
-        if(outcome = 'page', concat(
-            array(
-                array('site', site),
-                array('language', coalesce(language, 'unknown')),
-                array('kept_share', string(
-                    least({KEPT_SHARE_BINS}L * text_chars DIV greatest(page_chars, 1), {KEPT_SHARE_BINS - 1})
-                ))
-            ),
-            transform(coalesce(warnings, array()), warning -> array('warning', warning))
-        ), array()),
-        transform(coalesce(forms, array()), form -> array('form', form)),
-        transform(coalesce(sensors, array()), flag -> array('is_sensor', string(flag))),
-        transform(coalesce(contents, array()), flag -> array('in_content', string(flag)))
+# Each of these gives a topic, a key of which there are few, and a number. The numbers are summed by key.
+_COUNTS = (
+    f"""
+    SELECT stack(
+        9, 'page_types', page_type, 1L,
+        'urls', if(is_last_word AND past.doc_id IS NOT NULL, 'seen_again', NULL), 1L,
+        'skipped', if(page_type IS NOT NULL AND NOT is_written, 'unchanged', NULL), 1L,
+        'languages', if(is_written, coalesce(language, 'unknown'), NULL), 1L,
+        'kept_share', if(is_written, string({_KEPT_SHARE}), NULL), 1L,
+        'changes', if(page_type IS NULL, NULL, if(superseded, 'superseded', change)), 1L,
+        'documents', if(is_written AND {_TEXT_CHARS} = 0, 'empty', NULL), 1L,
+        'documents', if(is_written, 'page_chars', NULL), bigint(page_chars),
+        'documents', if(is_written, 'text_chars', NULL), bigint({_TEXT_CHARS})
+    ) AS (topic, key, n) FROM {{histories}}
+    """,
+    "SELECT 'warnings', explode(warnings), 1L FROM {histories} WHERE is_written",
+    f"""
+    SELECT fact[0], fact[1], 1L FROM {_TABLES} LATERAL VIEW explode(concat(
+        transform(coalesce(forms, array()), form -> array('forms', form)),
+        transform(coalesce(sensors, array()), flag -> array('tables', if(flag, 'sensor', NULL))),
+        transform(coalesce(contents, array()), flag -> array('tables', if(flag, 'in_content', NULL))),
+        transform(coalesce(dropped_tables, array()), reason -> array('dropped', reason))
     )) AS fact
-"""
+    """,
+    """
+    SELECT stack(2, replace(outcome, 'answer', 'skipped'), coalesce(reason, ''), records, 'lost', 'bytes', lost_bytes)
+    FROM {rows} WHERE outcome IN ('data', 'answer', 'skipped', 'rejected') AND scope IS DISTINCT FROM 'table'
+    """,
+    """
+    SELECT stack(2, action, reason, 1L, 'urls', if(searchable, 'searchable', NULL), 1L) FROM {urls}
+    """,
+    "SELECT 'urls', 'copies', 1L FROM {marks} WHERE duplicate_of IS NOT NULL",
+    "SELECT stack(2, 'documents', if(pages > 0, 'sites', NULL), 1L, 'problems', problem, 1L) FROM {sites}",
+    """
+    SELECT stack(4, 'profiles', 'sites', 1L, 'profiles', 'bytes', profile_bytes, 'profiles', 'redesigned',
+                 bigint(redesigned), 'profiles', 'learned', bigint(learned = {night}))
+    FROM {profiles}
+    """,
+)
 
-_MARK_FACTS = """
-    SELECT topic, key, 1L, NULL, NULL, NULL
-    FROM {marks} LATERAL VIEW stack(2, 'change', if(superseded, 'superseded', change), 'original', duplicate_of)
-        AS topic, key
-    WHERE key IS NOT NULL
-"""
-
-_PARSED_FACTS = f"""
-    SELECT topic, key, n, NULL, NULL, NULL
-    FROM {{parsed}} LATERAL VIEW stack(
-        2,
-        outcome, coalesce(reason, ''), coalesce(records, 1L),
-        concat('{_REJECT}', scope, ' ', reason),
-        if(outcome = 'rejected', to_json(struct(source_file, `offset`, url, message), {_KEEP_NULLS}), NULL), 1L
-    ) AS topic, key, n
-    WHERE key IS NOT NULL AND n > 0
-"""
-
-_QUERY = f"""
-    SELECT * FROM (
-        SELECT *, row_number() OVER lot AS place, count(*) OVER whole_lot AS lot_keys, sum(n) OVER whole_lot AS lot_n
+# Each of these gives a few rows, which the report lists in their order of `rank`.
+_LISTS = {
+    "attention": f"""
+        SELECT struct(array_position(array{tuple(PROBLEMS)}, problem), -sightings, site) AS rank,
+               sightings, {", ".join(f"`{name}`" for name in SITES.names)}
+        FROM {{sites}} WHERE problem IS NOT NULL ORDER BY rank LIMIT {SITES_NAMED}
+    """,
+    "largest_sites": f"""
+        SELECT rank, site, documents, empty, page_chars, text_chars, coalesce(template_text, array()) AS template_text
         FROM (
-            SELECT topic, key, pmod(hash(key), {_LOTS}) AS lot, sum(n) AS n, count_if(text_chars = 0) AS empty,
-                   sum(page_chars) AS page_chars, sum(text_chars) AS text_chars, max(template).lines AS template_text
-            FROM ({_CLEANED_FACTS} UNION ALL {_MARK_FACTS} UNION ALL {_PARSED_FACTS})
-            GROUP BY topic, key
+            SELECT struct(-documents, site) AS rank, * FROM {{sites}}
+            WHERE documents > 0 ORDER BY rank LIMIT {SITES_NAMED}
         )
-        WINDOW lot AS (PARTITION BY topic, lot ORDER BY n DESC, key),
-               whole_lot AS (
-                   PARTITION BY topic, lot ORDER BY n DESC, key ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-               )
-    )
-    WHERE place <= {_KEYS_PER_LOT}
-"""
+        LEFT JOIN (SELECT site, template_text FROM {{profiles}} WHERE pages_tonight > 0) USING (site)
+    """,
+    "most_copied": f"""
+        SELECT struct(-count(*), duplicate_of) AS rank, duplicate_of AS url, count(*) AS copies
+        FROM {{marks}} WHERE duplicate_of IS NOT NULL GROUP BY duplicate_of ORDER BY rank LIMIT {MOST_COPIED}
+    """,
+    "changed": f"""
+        SELECT struct(-if(redesigned, pages_tonight, 0), -change, site) AS rank, site, change, redesigned,
+               pages_tonight AS pages
+        FROM {{profiles}} WHERE change > 0 ORDER BY rank LIMIT {SITES_NAMED}
+    """,
+    "rejects": f"""
+        SELECT struct(-count, scope, reason, place) AS rank, *
+        FROM (
+            SELECT *, count(*) OVER (PARTITION BY scope, reason) AS count,
+                   row_number() OVER (PARTITION BY scope, reason ORDER BY source_file, `offset`, message) AS place
+            FROM {{rejects}}
+        )
+        WHERE place <= {EXAMPLES_PER_REASON}
+    """,
+}
 
 
-def summarise(parsed: DataFrame, cleaned: DataFrame, marks: DataFrame) -> dict[str, Any]:
-    """What a run did, in a size that does not grow with the crawl. Every list has its largest entry first."""
-    rows = parsed.sparkSession.sql(_QUERY, parsed=parsed, cleaned=cleaned, marks=marks).collect()
-    topics: defaultdict[str, list[Row]] = defaultdict(list)
-    for row in sorted(rows, key=lambda row: (-row.n, row.key)):
-        topics[row.topic].append(row)
+def summarise(
+    rows: DataFrame, rejects: DataFrame, marked: Marked, sites: DataFrame, profiles: DataFrame, night: datetime
+) -> dict[str, Any]:
+    """What a run did, from one query. Every list has its largest or worst entry first."""
+    facts = " UNION ALL ".join(_COUNTS).replace("{night}", timestamp(night))
+    parts = [f"SELECT topic, key, sum(n) FROM ({facts}) WHERE key IS NOT NULL AND n > 0 GROUP BY topic, key"]
+    as_json = "to_json(struct(*), map('ignoreNullFields', 'false'))"
+    parts += [f"SELECT '{name}', {as_json}, NULL FROM ({query})" for name, query in _LISTS.items()]
+    tables = {"rows": rows, "rejects": rejects, "sites": sites, "profiles": profiles, **vars(marked)}
+    found = rows.sparkSession.sql(" UNION ALL ".join(parts), args=None, **tables).collect()
 
-    def counts(topic: str) -> dict[str, int]:
-        return {row.key: row.n for row in topics[topic]}
+    counts, lists = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[dict[str, Any]]](list)
+    for topic, key, number in sorted(found, key=lambda row: (-(row[2] or 0), row[1])):
+        if number is None:
+            lists[topic].append(json.loads(key))
+        else:
+            counts[topic][key] = number
+    for entries in lists.values():
+        entries.sort(key=lambda entry: list(entry.pop("rank").values()))
+        entries[:] = map(_cut, entries)
+    return _report(counts, lists)
 
-    def total(topic: str) -> int:
-        return _total(topics[topic], "lot_n")
 
-    records = {"written": total("page") + total("data"), "skipped": total("skipped"), "rejected": total("rejected")}
-    bins, changes = counts("kept_share"), counts("change")
-    rejects = [_reject(topic, topics[topic]) for topic in sorted(topics) if topic.startswith(_REJECT)]
+def _report(counts: dict[str, Counter[str]], lists: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+    def some(topic: str, *keys: str) -> dict[str, int]:
+        return {key: counts[topic][key] for key in keys}
+
+    documents = counts["kept_share"].total()
     return {
         "records": {
-            "read": sum(records.values()),
-            **records,
-            "skipped_by_reason": counts("skipped"),
-            "rejected_by_reason": counts("rejected"),
+            "written": documents + counts["data"].total(),
+            "skipped": counts["skipped"].total(),
+            "rejected": counts["rejected"].total(),
+            "lost_bytes": counts["lost"].total(),
+            "skipped_by_reason": counts["skipped"],
+            "rejected_by_reason": counts["rejected"],
         },
-        "rejects": sorted(rejects, key=lambda reject: -reject["count"]),
-        "documents": {
-            "total": total("kept_share"),
-            "sites": _total(topics["site"], "lot_keys"),
-            **_amounts(topics["kept_share"]),
-        },
-        "kept_share": [bins.get(str(index), 0) for index in range(KEPT_SHARE_BINS)],
-        "languages": counts("language"),
-        "warnings": counts("warning"),
-        "largest_sites": [_site(row) for row in topics["site"][:LARGEST_SITES]],
+        "rejects": _by_reason(lists["rejects"]),
+        "attention": {"by_problem": counts["problems"], "sites": lists["attention"]},
+        "feed": {action: counts[action] for action in ACTIONS},
+        "urls": some("urls", "searchable", "seen_again"),
+        "documents": {"total": documents, **some("documents", "sites", "empty", "page_chars", "text_chars")},
+        "kept_share": [counts["kept_share"][str(index)] for index in range(KEPT_SHARE_BINS)],
+        **{topic: counts[topic] for topic in ("page_types", "languages", "warnings")},
+        "largest_sites": lists["largest_sites"],
         "duplicates": {
-            "total": total("original"),
-            "superseded": changes.get("superseded", 0),
-            "most_copied": [{"url": _cut(row.key), "copies": row.n} for row in topics["original"][:MOST_COPIED]],
+            "total": counts["urls"]["copies"],
+            **some("changes", "superseded"),
+            "most_copied": lists["most_copied"],
         },
-        "changes": {change: changes.get(change, 0) for change in ("new", "changed", "unchanged")},
+        "changes": some("changes", "new", "changed", "unchanged"),
         "tables": {
-            "total": total("form"),
-            "sensor": counts("is_sensor").get("true", 0),
-            "in_content": counts("in_content").get("true", 0),
-            "by_form": counts("form"),
+            "total": counts["forms"].total(),
+            **some("tables", "sensor", "in_content"),
+            "by_form": counts["forms"],
+            "dropped": counts["dropped"],
         },
+        "profiles": {**some("profiles", "sites", "bytes", "learned", "redesigned"), "changed": lists["changed"]},
     }
 
 
-def _total(rows: list[Row], lot_total: str) -> int:
-    return sum(row[lot_total] for row in rows if row.place == 1)
-
-
-def _amounts(rows: list[Row]) -> dict[str, int]:
-    return {name: sum(row[name] for row in rows) for name in ("empty", "page_chars", "text_chars")}
-
-
-def _site(row: Row) -> dict[str, Any]:
-    lines = [_cut(line) for line in row.template_text or ()]
-    return {"site": _cut(row.key), "documents": row.n, **_amounts([row]), "template_text": lines}
-
-
-def _reject(topic: str, rows: list[Row]) -> dict[str, Any]:
-    _, scope, reason = topic.split(" ", 2)
-    examples = [json.loads(row.key) for row in rows[:EXAMPLES_PER_REASON]]
-    return {
-        "scope": scope,
-        "reason": reason,
-        "count": _total(rows, "lot_n"),
-        "examples": [{name: _cut(value) for name, value in example.items()} for example in examples],
-    }
+def _by_reason(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    groups: dict[tuple[str, str], dict[str, Any]] = {}
+    for example in examples:
+        kind = {name: example[name] for name in ("scope", "reason", "count")}
+        group = groups.setdefault((kind["scope"], kind["reason"]), kind | {"examples": []})
+        group["examples"].append({name: example[name] for name in ("source_file", "offset", "url", "message")})
+    return list(groups.values())
 
 
 def _cut(value: Any) -> Any:
-    return value[:TEXT_CHARS] if isinstance(value, str) else value
+    if isinstance(value, dict):
+        return {name: _cut(item) for name, item in value.items()}
+    return [*map(_cut, value)] if isinstance(value, list) else value[:TEXT_CHARS] if isinstance(value, str) else value

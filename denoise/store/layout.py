@@ -5,38 +5,36 @@ from typing import Any
 
 from denoise.errors import UsageError
 
-# Raise this when profiles, outlines or the index change, and migrate the older format: stored runs must keep opening.
-FORMAT = 1
+# Raise this when profiles, outlines or the index change, and extend store/migration.py: stored runs must keep opening.
+FORMAT = 2
 
 SUCCESS = "_SUCCESS"
 WORK = "_work"
 REPORT = "report.json"
 REPORT_PAGE = "report.html"
-SITES = "profiles/sites"
+PROFILES = "profiles/sites"
 SAMPLES = "profiles/samples"
 FORMAT_FILE = "profiles/_format.json"
-RESULTS = ("documents", "tables", "leaves", "rejects", "profiles", "index", REPORT, REPORT_PAGE)
+# What the next night reads.
+MEMORY = ("index", "gone", PROFILES, SAMPLES)
+RESULTS = (
+    *("documents", "tables", "leaves", "rejects", "changes", "sites"),
+    *("profiles", "index", "gone", REPORT, REPORT_PAGE),
+)
 
 
-def format_record(profile_settings: Mapping[str, str]) -> dict[str, Any]:
-    """The content of FORMAT_FILE."""
-    return {"format": FORMAT, "settings": dict(profile_settings)}
+def format_record(keyword_settings: Mapping[str, str], files: Mapping[str, int]) -> dict[str, Any]:
+    """The content of FORMAT_FILE. `files` has the size of each file of MEMORY."""
+    return {"format": FORMAT, "settings": dict(keyword_settings), "files": dict(files)}
 
 
-def require_format(uri: str, stored: Mapping[str, Any], profile_settings: Mapping[str, str]) -> None:
-    """Refuse profiles of another format, and profiles learned under other settings."""
-    if stored["format"] != FORMAT:
+def segmentation_of(keyword_settings: Mapping[str, str]) -> str:
+    return f"{keyword_settings['keywords.segmenter']} {keyword_settings['keywords.dictionary']}"
+
+
+def require_format(uri: str, stored: Mapping[str, Any]) -> None:
+    if stored["format"] not in range(1, FORMAT + 1):
         raise UsageError(
-            f"the profiles in {uri} have format {stored['format']}, and this version of denoise reads format {FORMAT}; "
-            "learn them again with a run that has no --previous"
-        )
-    differences = [
-        f"{name} was {stored['settings'].get(name)!r} and is now {value!r}"
-        for name, value in profile_settings.items()
-        if stored["settings"].get(name) != value
-    ]
-    if differences:
-        raise UsageError(
-            f"the profiles in {uri} were learned with other settings: {', '.join(differences)}; "
-            "restore the settings, or learn the profiles again with a run that has no --previous"
+            f"{uri} has format {stored['format']}, and this version of denoise reads formats 1 to {FORMAT}; "
+            "use the version that wrote it, or a later one"
         )

@@ -1,7 +1,6 @@
 """Read a complete run's folder, without a JVM."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 import pyarrow.dataset as ds
@@ -11,7 +10,17 @@ from denoise.config import Config
 from denoise.crawl.storage import filesystem_of
 from denoise.errors import UsageError
 from denoise.site.profile import Profile
-from denoise.store.layout import FORMAT_FILE, REPORT, SITES, SUCCESS, require_format
+from denoise.store import schemas
+from denoise.store.layout import FORMAT, FORMAT_FILE, PROFILES, REPORT, SAMPLES, SUCCESS, require_format
+from denoise.store.migration import sample_defaults
+
+_SCHEMAS = {
+    "documents": schemas.DOCUMENTS,
+    "tables": schemas.TABLES,
+    "index": schemas.INDEX,
+    PROFILES: schemas.PROFILES,
+    SAMPLES: schemas.SAMPLES,
+}
 
 
 class StoredRun:
@@ -24,24 +33,31 @@ class StoredRun:
             raise UsageError(f"{uri} does not exist")
         if not (self._has(SUCCESS) and self._has(FORMAT_FILE)):
             raise UsageError(f"{uri} is not the output of a complete run: it has no {SUCCESS} or no profiles")
-        self.require_settings({})
+        self._format = self._read_json(FORMAT_FILE)
+        require_format(uri, self._format)
         self.report: dict[str, Any] = self._read_json(REPORT)
         self.config = Config.model_validate(self.report["config"])
 
-    def require_settings(self, profile_settings: Mapping[str, str]) -> None:
-        """Refuse to score pages with these profiles if they were learned under other settings."""
-        require_format(self.uri, self._read_json(FORMAT_FILE), profile_settings)
-
     def dataset(self, name: str) -> ds.Dataset:
-        """One of the Parquet folders, such as "documents" or "index"."""
+        """One of the Parquet folders, such as "documents" or "index", with the columns of the present format."""
         if not self._has(name):
             raise UsageError(f"{self.uri} has no {name}/")
-        return ds.dataset(f"{self._path}/{name}", filesystem=self._filesystem, format="parquet")
+        schema = _SCHEMAS.get(name) if self._format["format"] < FORMAT else None
+        return ds.dataset(f"{self._path}/{name}", schema, filesystem=self._filesystem, format="parquet")
 
-    def profile(self, site: str) -> Profile | None:
-        """None for a site that is unknown, or known from a single page."""
-        found = self.dataset(SITES).to_table(columns=["profile"], filter=ds.field("site") == site)
+    def profile(self, site: str, model_id: str) -> Profile | None:
+        """None if the site has no profile, or one that another model made."""
+        found = self.dataset(PROFILES).to_table(
+            ["profile"], (ds.field("site") == site) & (ds.field("model") == model_id)
+        )
         return Profile.from_bytes(found["profile"][0].as_py()) if len(found) else None
+
+    def sample(self, site: str) -> list[dict[str, Any]]:
+        """The sampled pages behind a site's profile; none if it has no profile."""
+        if not self.dataset(PROFILES).count_rows(ds.field("site") == site):
+            return []
+        rows = self.dataset(SAMPLES).to_table(filter=ds.field("site") == site).to_pylist()
+        return [row | sample_defaults(self._format) for row in rows]
 
     def _has(self, name: str) -> bool:
         return bool(self._filesystem.get_file_info(f"{self._path}/{name}".rstrip("/")).type != FileType.NotFound)

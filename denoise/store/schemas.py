@@ -1,9 +1,14 @@
 """The declared columns of every table that a run writes."""
 
 import pyarrow as pa
+import xxhash
 
 TIME = pa.timestamp("us", tz="UTC")
 STRINGS = pa.list_(pa.string())
+CONTENT_TYPES = ("article", "documentation", "forum", "product", "listing", "service")
+CONTENTLESS_TYPES = ("not_found", "blocked", "redirect", "empty")
+HASH_OF_NO_TEXT = xxhash.xxh3_128_hexdigest(b"")
+ACTIONS = ("upsert", "delete", "relink")
 
 _CAPTURE = [
     ("url", pa.string()),
@@ -25,6 +30,8 @@ METADATA = [
     ("noindex", pa.bool_()),
 ]
 _CONTENT = [
+    ("page_type", pa.string()),
+    ("confidence", pa.float64()),
     ("text", pa.string()),
     ("markdown", pa.string()),
     ("headings", pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())]))),
@@ -36,7 +43,8 @@ _CONTENT = [
     ("site_pages", pa.int32()),
     ("warnings", STRINGS),
 ]
-_MARKS = [("duplicate_of", pa.string()), ("superseded", pa.bool_()), ("change", pa.string())]
+_COPY = [("duplicate_of", pa.string()), ("similarity", pa.float64())]
+_MARKS = [*_COPY, ("superseded", pa.bool_()), ("change", pa.string())]
 _TABLE = [
     ("form", pa.string()),
     ("rows", pa.list_(STRINGS)),
@@ -61,7 +69,7 @@ _LEAF = [
     ("kept", pa.bool_()),
 ]
 _FAULT = [("scope", pa.string()), ("reason", pa.string()), ("message", pa.string())]
-_OWNER = [("url", pa.string()), ("capture_id", pa.string()), ("site", pa.string())]
+_OWNER = [("url", pa.string()), ("doc_id", pa.string()), ("capture_id", pa.string()), ("site", pa.string())]
 
 # What users read.
 DOCUMENTS = pa.schema([*_CAPTURE, *METADATA, *_CONTENT, *_MARKS])
@@ -71,42 +79,95 @@ REJECTS = pa.schema(
     [_FAULT[0], ("source_file", pa.string()), ("offset", pa.int64()), ("url", pa.string()), *_FAULT[1:]]
 )
 
-# Stage 1. `outcome` says what a row is, and the columns of other outcomes are null:
-#   page      an HTML capture
-#   data      an XML or plain-text capture that holds tables
-#   skipped   `records` records that are no pages, for one `reason`
-#   rejected  a row of rejects/; `records` is 0 for a table, whose page has its own row
-PARSED = pa.schema(
+CHANGES = pa.schema(
+    (name, pa.string())
+    for name in ("doc_id", "url", "site", "action", "reason", "content_hash", "duplicate_of", "capture_id", "moved_to")
+)
+SITES = pa.schema(
     [
-        ("outcome", pa.string()),
-        ("records", pa.int64()),
-        *_FAULT,
-        *_CAPTURE,
-        *METADATA,
-        ("warnings", STRINGS),
-        # Pages that are laid out alike share `template`; one article under several URLs shares `article`.
-        ("template", pa.int64()),
-        ("article", pa.int64()),
-        # `outline` is all that learning needs, and `body` is the rest of the page.
-        ("outline", pa.binary()),
-        ("body", pa.binary()),
-        ("tables", pa.list_(pa.struct([*_TABLE, ("first_leaf", pa.int32()), ("end_leaf", pa.int32())]))),
+        ("site", pa.string()),
+        *((name, pa.int64()) for name in ("pages", *CONTENT_TYPES, *CONTENTLESS_TYPES, "unavailable", *ACTIONS)),
+        ("confidence", pa.float64()),
+        ("fit", pa.float64()),
+        ("problem", pa.string()),
+        ("examples", STRINGS),
     ]
 )
 
-# Stage 3: one row for each `page` and `data` row of stage 1.
-CLEANED = pa.schema(
+# What later nights compare a page with.
+_TRAITS = [
+    # A sketch of `text` for finding near copies; null for a short text.
+    ("signature", pa.binary()),
+    # Shared by short texts that differ only in tokens, times and their own URL, as a bot check's pages do.
+    ("gist", pa.int64()),
+    ("metadata_hash", pa.int64()),
+    ("title_hash", pa.int64()),
+    ("canonical_hash", pa.int64()),
+    ("tables_hash", pa.int64()),
+    # A hash of all that the document was made from, taken before parsing.
+    ("fingerprint", pa.int64()),
+    # Null for a page that was cleaned without a profile.
+    ("fit", pa.float64()),
+]
+_AGES = [(name, TIME) for name in ("first_seen", "last_seen", "text_first_seen", "text_first_fetched")]
+
+# What a run hands on to the next.
+PLACE_NAMES = [name for name, _ in _CAPTURE]
+CONTENT_NAMES = ["content_hash", "page_type", "confidence", "noindex", *(name for name, _ in _TRAITS)]
+INDEX = pa.schema(
+    [*_CAPTURE, ("searchable", pa.bool_()), *_COPY, *_AGES, *map(DOCUMENTS.field, CONTENT_NAMES[:4]), *_TRAITS]
+)
+GONE = pa.schema([*INDEX, ("gone", pa.string()), ("moved_to", pa.string())])
+# `template` is shared by URLs of one shape, and `article` by one article under several URLs.
+_OUTLINE = [("template", pa.int64()), ("article", pa.int64()), ("outline", pa.binary()), ("habits", STRINGS)]
+SAMPLED_PAGE = pa.schema(
+    [*_CAPTURE[:5], ("night", TIME), *_OUTLINE, ("model", pa.string()), ("segmentation", pa.string())]
+)
+_SITE_COUNTS = [("site_pages", pa.int32()), ("pages_tonight", pa.int64()), ("last_seen", TIME)]
+SAMPLES = pa.schema([*SAMPLED_PAGE, *_SITE_COUNTS])
+PROFILES = pa.schema(
+    [
+        ("site", pa.string()),
+        *_SITE_COUNTS,
+        ("voters", pa.int32()),
+        ("model", pa.string()),
+        ("learned", TIME),
+        ("profile_bytes", pa.int64()),
+        ("profile", pa.binary()),
+        ("common_paths", pa.list_(pa.int64())),
+        ("template_text", STRINGS),
+        ("change", pa.float64()),
+        ("redesigned", pa.bool_()),
+    ]
+)
+
+# What extraction yields. `outcome` says what a row is, and the columns that it has no use for are null:
+#   page       an HTML capture with its document
+#   waiting    an HTML capture that is left for later
+#   unchanged  an HTML capture whose document the index knows already
+#   data       an XML or plain-text capture that holds tables
+#   answer     a response without a page, such as a 404
+#   skipped    `records` other records, for one `reason`
+#   rejected   a row of rejects/; `records` is 0 for a table, whose page has its own row
+EXTRACTED = pa.schema(
     [
         ("outcome", pa.string()),
+        ("records", pa.int64()),
+        ("lost_bytes", pa.int64()),
+        *_FAULT,
         *_CAPTURE,
+        # The task of the first pass that read it.
+        ("task", pa.int32()),
+        ("status", pa.int32()),
+        ("moved_to", pa.string()),
         *METADATA,
         *_CONTENT,
         ("text_chars", pa.int32()),
-        # A sketch of `text` for finding near copies; null when the text is too short to be a copy.
-        ("signature", pa.binary()),
-        # The longest dropped lines that most of the site repeats. Only sampled pages have them.
-        ("template_text", STRINGS),
+        *_TRAITS,
+        *_OUTLINE,
         ("tables", pa.list_(pa.struct(_PLACED_TABLE))),
+        # The reason for each table that was found and left out.
+        ("dropped_tables", STRINGS),
         ("leaves", pa.list_(pa.struct(_LEAF))),
     ]
 )

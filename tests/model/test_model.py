@@ -6,7 +6,8 @@ import pytest
 
 from denoise.demo import sample_pages
 from denoise.errors import UsageError
-from tests.pages import CLOSING, FOOTER, MENU, MIDDLE, OPENING, capture, documents, news_page, parsed, toolkit
+from denoise.pipeline.study import study
+from tests.pages import CLOSING, FOOTER, MENU, MIDDLE, OPENING, capture, documents, news_page, toolkit
 
 PLACES = ["Alder", "Birch", "Cedar", "Damson", "Elder", "Fennel", "Gorse", "Hazel"]
 TIMETABLE = "<table><tr><th>Boat<th>Leaves<th>Seats<tr><td>Tern<td>07:15<td>120<tr><td>Gull<td>53,2<td>NA</table>"
@@ -58,7 +59,7 @@ def test_a_site_of_any_size_is_cleaned(pages):
 def test_one_article_under_several_urls_is_sampled_once():
     adverts = (f"<aside><a href=/{place}>Offers in {place}</a></aside>" for place in PLACES)
     copies = [capture(news_page(after=advert), f"https://harbour.example/{n}") for n, advert in enumerate(adverts)]
-    articles = parsed([*copies, story(0)[0]])["article"].to_pylist()
+    articles = [page.row["article"] for page in study(((c, False) for c in [*copies, story(0)[0]]), None, toolkit())]
     assert len(set(articles[:-1])) == 1
     assert articles[-1] != articles[0]
 

@@ -1,7 +1,4 @@
 import math
-import pickle
-from functools import reduce
-from operator import add
 
 import numpy as np
 import pytest
@@ -10,8 +7,10 @@ from hypothesis import strategies as st
 
 from denoise.model.features.blocks import Blocks
 from denoise.page.batch import PageBatch
-from denoise.site.profile import Counts, Profile
-from tests.pages import capture, documents, parsed
+from denoise.pipeline.learn import learn_site
+from denoise.pipeline.study import study
+from denoise.site.profile import Profile
+from tests.pages import capture, documents, toolkit
 
 ADMJ = {"method": "admj", "output": {"leaves": True}}
 WEATHER = [("share this", "rain rain"), ("share this", "snow wind"), ("share this", "wind sun")]
@@ -76,18 +75,9 @@ def test_scores_lie_between_zero_and_one_and_a_shared_footer_scores_zero(pages):
 
 
 @given(sites, st.randoms(use_true_random=False))
-def test_any_order_and_grouping_of_pages_gives_the_same_profile(pages, random):
-    outlines = parsed(site_pages(pages))["outline"].to_pylist()
-    expected = Counts.of(outlines).profile().to_bytes()
-    random.shuffle(outlines)
-    parts = [pickle.loads(pickle.dumps(Counts.of([outline]))) for outline in outlines]
-    assert reduce(add, parts).profile().to_bytes() == expected
-    assert (parts[0] + (parts[1] + Counts.of(outlines[2:]))).profile().to_bytes() == expected
-    assert Profile.from_bytes(expected).to_bytes() == expected
-
-
-@given(sites, sites)
-def test_sites_that_are_counted_together_and_pruned_early_keep_their_profiles(first, second):
-    groups = [parsed(site_pages(pages))["outline"].to_pylist() for pages in (first, second)]
-    together = [counts.pruned().profile().to_bytes() for counts in Counts.of_each(groups)]
-    assert together == [Counts.of(group).profile().to_bytes() for group in groups]
+def test_any_order_of_pages_gives_the_same_profile(pages, random):
+    captures = site_pages(pages, "<footer>all rights reserved</footer>")
+    studied = list(study(((each, False) for each in captures), None, toolkit()))
+    expected = learn_site(studied, 0, toolkit()).profile
+    shuffled = learn_site(random.sample(studied, len(studied)), 0, toolkit()).profile
+    assert (shuffled and shuffled.to_bytes()) == (expected and Profile.from_bytes(expected.to_bytes()).to_bytes())

@@ -15,16 +15,13 @@ _DISCOUNT = 0.85
 _LONGEST_LABEL = 80
 
 
-def second_measures(
-    blocks: Blocks, outlines: Outlines, site: SiteStatistics, carried: Array, names: list[str]
-) -> Measures:
-    """What the second trees read. `carried` has a column for each of the page measures in `names`."""
+def second_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> Measures:
+    """What the second trees read beside the page's own measures."""
     size = outlines.leaves["size"].astype(np.int64)
     belief = 1 - _DISCOUNT * _boilerplate(blocks, size, site)
     prior = belief * outlines.leaves["prior"] / PRIOR_STEPS
     vote = belief * site.path["vote"] / site.path["pages"] / PRIOR_STEPS
-    measures: Measures = dict(zip(names, carried.T, strict=False))
-    measures["page_path_prior"] = belief * site.page_vote
+    measures: Measures = {"page_path_prior": belief * site.page_vote}
     return measures | _context(blocks, size, prior) | _site(blocks, outlines, site, vote)
 
 

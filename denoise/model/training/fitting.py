@@ -16,10 +16,10 @@ from denoise.model.features.text import Measures
 from denoise.model.features.wording import lexicon_measures
 from denoise.model.training.examples import TrainingBatch, fold_of
 from denoise.model.training.lexicons import learn_lexicons
-from denoise.model.trees import EarlyStop, Model, Trees, as_carried, matrix
+from denoise.model.trees import EarlyStop, Model, Trees, matrix
 from denoise.page.urls import doc_id_of, host_of
 from denoise.site.outline import Outlines
-from denoise.site.profile import Counts, Profile
+from denoise.site.profile import Profile
 from denoise.site.statistics import site_statistics
 
 _COMMON: dict[str, Any] = {
@@ -104,8 +104,8 @@ def _site_rows(
     profiles = profiles_of(batches, outlines, SITE_SIZES)
     rows = []
     for batch, own, outline, known, weight in zip(batches, measures, outlines, profiles, weights, strict=True):
-        site = site_statistics(outline, known)
-        second = second_measures(batch.evidence.blocks, outline, site, as_carried(own, CARRIED), CARRIED)
+        site = site_statistics(outline, known, [example.capture.url for example in batch.examples])
+        second = {name: own[name] for name in CARRIED} | second_measures(batch.evidence.blocks, outline, site)
         weight = weight * (best_hope(second) > _NO_HOPE)
         weight *= np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, 1)
         single = {name: values.astype(np.float32) for name, values in second.items()}
@@ -123,7 +123,7 @@ def profiles_of(
     """Each page's profile, when its site's pages take turns at being in a site of each of these sizes."""
     by_host: dict[str, list[tuple[str, int, bytes]]] = defaultdict(list)
     for batch, outline in zip(batches, outlines, strict=True):
-        columns = batch.examples, outline.article.tolist(), outline.to_column().to_pylist()
+        columns = batch.examples, outline.article.tolist(), map(outline.to_bytes, range(len(batch.examples)))
         for example, article, packed in zip(*columns, strict=True):
             by_host[host_of(example.capture.url)].append((doc_id_of(example.capture.url), article, packed))
     profiles: dict[str, Profile | None] = {}
@@ -131,8 +131,8 @@ def profiles_of(
         pages.sort()
         for turn, size in enumerate(sizes):
             for users, sample in _groups(pages, turn, len(sizes), size):
-                distinct = list({article: outline for _, article, outline in sample}.values())
-                profile = Counts.of(distinct).profile() if len(distinct) > 1 else None
+                doc_ids, _, distinct = zip(*{page[1]: page for page in sample}.values(), strict=True)
+                profile = Profile.of(Outlines.from_bytes(distinct), doc_ids) if len(distinct) > 1 else None
                 profiles |= {doc_id: profile for doc_id, _, _ in users}
     return [[profiles[doc_id_of(example.capture.url)] for example in batch.examples] for batch in batches]
 

@@ -12,6 +12,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
 
 from denoise.errors import DenoiseError, UsageError
 from denoise.spark.runtime.session import cause_of
@@ -94,6 +95,14 @@ class Folder:
         finally:
             stream.close()
 
+    def ends_with(self, name: str, ending: bytes) -> bool:
+        stream = self._files.open(self._path(name))
+        try:
+            stream.seek(max(self.size(name) - len(ending), 0))
+            return bool(self._apache.commons.io.IOUtils.toByteArray(stream) == ending)
+        finally:
+            stream.close()
+
     def write_json(self, name: str, content: object) -> None:
         self.write_text(name, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
@@ -104,9 +113,11 @@ class Folder:
         finally:
             stream.close()
 
-    def read(self, name: str, schema: pa.Schema) -> DataFrame:
+    def read(self, name: str, schema: pa.Schema | StructType | None) -> DataFrame:
         # Without the option, Spark takes the path for a glob, and stumbles over brackets and colons.
-        reader = self.spark.read.option("__globPaths__", "false").schema(from_arrow_schema(schema))
+        reader = self.spark.read.option("__globPaths__", "false")
+        if schema is not None:
+            reader = reader.schema(schema if isinstance(schema, StructType) else from_arrow_schema(schema))
         return reader.parquet(f"{self._uri}/{name}")
 
     def write(self, rows: DataFrame, name: str, **options: str) -> None:

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from denoise.crawl.records import Capture, Reject, Skip
 from denoise.pipeline.explain import explain
-from tests.pages import FOOTER, OPENING, capture, documents, news_page, parsed, tag_soup, toolkit
+from denoise.pipeline.orders import Order
+from tests.pages import FOOTER, OPENING, capture, documents, extracted, news_page, tag_soup, toolkit
 
 
 @pytest.mark.parametrize(
@@ -18,9 +19,22 @@ from tests.pages import FOOTER, OPENING, capture, documents, news_page, parsed, 
     ],
 )
 def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, make):
-    rows = parsed([capture(news_page()), capture(make(), "https://bad.example/"), capture(news_page())]).to_pylist()
-    assert [(row["outcome"], row["reason"]) for row in rows] == [("page", None), ("rejected", reason), ("page", None)]
-    assert rows[1]["url"] == "https://bad.example/"
+    rows = extracted([capture(news_page()), capture(make(), "https://bad.example/"), capture(news_page())])
+    assert [(row["outcome"], row["reason"]) for row in rows] == [("page", None), ("page", None), ("rejected", reason)]
+    assert rows[2]["url"] == "https://bad.example/"
+
+
+def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
+    def fail_on_one(document, text):
+        return {"gist": 1 // ("bad" not in document["url"])}
+
+    monkeypatch.setattr("denoise.pipeline.documents.traits_of", fail_on_one)
+    rows = extracted([capture(news_page(), f"https://{name}.example/") for name in ("good", "bad", "fine")])
+    assert [(row["site"], row["reason"]) for row in rows] == [
+        ("good.example", None),
+        ("fine.example", None),
+        ("bad.example", "extraction_failed"),
+    ]
 
 
 def test_text_after_a_huge_script_is_kept():
@@ -32,7 +46,7 @@ def test_every_record_is_counted_once():
     readings = Capture("https://a.example/t.csv", b"hour,level\n1,2.5\n2,2.7\n3,3.1\n", kind="text")
     notes = Capture("https://a.example/notes.txt", b"Nothing tabular.", kind="text")
     broken = Reject("record", "a.warc", 7, None, "corrupt", "bad header")
-    rows = parsed([Skip("request"), capture(""), readings, notes, broken, Skip("request")]).to_pylist()
+    rows = extracted([Skip("request"), capture(""), readings, notes, broken, Skip("request")])
     assert sorted((row["outcome"], row["records"]) for row in rows) == [
         ("data", 1),
         ("page", 1),
@@ -54,14 +68,14 @@ def test_a_document_does_not_depend_on_the_other_pages_of_its_batch(pages, metho
 @pytest.mark.parametrize("method", ["model", "admj"])
 def test_explain_gives_the_jobs_document_and_reasons_for_each_leaf(method):
     page = capture(news_page())
-    explanation = explain(page, None, toolkit(method=method))
+    explanation = explain(Order(page, None, toolkit(method=method, output={"leaves": True})))
     assert explanation.document == documents([page], sampled=0, method=method, output={"leaves": True})[0]
     assert len(explanation.reasons) == len(explanation.document["leaves"])
     assert all(explanation.reasons)
 
 
 def test_reasons_point_the_way_of_the_decision():
-    explanation = explain(capture(news_page()), None, toolkit())
+    explanation = explain(Order(capture(news_page()), None, toolkit()))
     strongest = {
         leaf["text"]: r[0] for leaf, r in zip(explanation.document["leaves"], explanation.reasons, strict=True)
     }

@@ -1,0 +1,120 @@
+"""Which searchable pages are copies. Only the families that tonight has touched are worked out again."""
+
+import math
+
+from denoise.history.signatures import SIGNATURE_BYTES
+from denoise.history.sql import chained, similarity
+
+# Five bytes are enough to keep billions of unrelated texts in separate buckets.
+BAND_BYTES = 5
+# The share of pairs exactly at the threshold that may share no bucket. Their signatures miss half of them anyway.
+MISSED_AT_THRESHOLD = 0.05
+
+_HAS_NEWS = """
+    searchable AND (inherits OR NOT coalesce(was.searchable, false) OR content_hash != was.content_hash
+                    OR NOT (title_hash <=> was.title_hash AND canonical_hash <=> was.canonical_hash))
+"""
+# An original and its copies, as they were before tonight.
+_FAMILY = "coalesce(was.duplicate_of, url)"
+
+
+def copies(threshold: float, *, of_all: bool) -> str:
+    """`duplicate_of` and `similarity` for each of {urls} whose marks may have changed, or `of_all` searchable ones."""
+    steps = {"stirred": _stirred(threshold), "candidates": _CANDIDATES}
+    if of_all:
+        steps = {"candidates": "SELECT * FROM {urls} WHERE searchable"}
+    return chained(
+        **steps, pages=_PAGES, pairs=_pairs(threshold), links=_links(threshold), originals=_ORIGINALS, marks=_MARKS
+    )
+
+
+def _stirred(threshold: float) -> str:
+    """The families that have lost a page, or that share a bucket with a text that is new tonight."""
+    buckets = f"explode(array(xxhash64(content_hash), {_bands(threshold)})) AS bucket"
+    return f"""
+        SELECT family FROM (SELECT {_FAMILY} AS family, {buckets} FROM {{urls}} WHERE searchable)
+        LEFT SEMI JOIN (SELECT {buckets} FROM {{urls}} WHERE {_HAS_NEWS}) USING (bucket)
+        UNION
+        SELECT url FROM {{urls}} WHERE was.searchable AND NOT searchable
+    """
+
+
+_CANDIDATES = f"SELECT * FROM {{urls}} LEFT SEMI JOIN stirred ON {_FAMILY} = family WHERE searchable"
+
+# Each page with the earliest page that has exactly its text. That one speaks for the text from here on.
+_PAGES = """
+    SELECT doc_id, url, content_hash, signature, site, title_hash, canonical_hash, struct(since, url) AS age,
+           first(url) OVER (PARTITION BY content_hash ORDER BY since, url ROWS UNBOUNDED PRECEDING) AS first_url
+    FROM candidates
+"""
+
+
+def _pairs(threshold: float) -> str:
+    """Each text with the earliest of each of its buckets, which keeps the work linear however full a bucket is.
+
+    Texts share a bucket when one band of their signatures is the same, or their title. The title leads a copy past the
+    variants of its original.
+    """
+    return f"""
+        SELECT DISTINCT text, earliest
+        FROM (
+            SELECT text, first(text) OVER (PARTITION BY bucket ORDER BY text.age ROWS UNBOUNDED PRECEDING) AS earliest
+            FROM (
+                SELECT struct(age, content_hash, signature, site, title_hash, canonical_hash) AS text,
+                       explode(array(title_hash, {_bands(threshold)})) AS bucket
+                FROM pages WHERE url = first_url AND signature IS NOT NULL
+            )
+            WHERE bucket IS NOT NULL
+        )
+        WHERE text.content_hash != earliest.content_hash
+    """
+
+
+def _links(threshold: float) -> str:
+    """Two texts of one site that also differ in title or canonical URL differ in the few words that matter."""
+    are_variants = """
+        text.site = earliest.site
+        AND coalesce(text.title_hash != earliest.title_hash OR text.canonical_hash != earliest.canonical_hash, false)
+    """
+    return f"""
+        SELECT * FROM (
+            SELECT text.content_hash, earliest.content_hash AS earliest_hash, earliest.age,
+                   NOT text.title_hash <=> earliest.title_hash AS is_retitled,
+                   {similarity("text.signature", "earliest.signature")} AS similarity
+            FROM pairs WHERE NOT ({are_variants})
+        )
+        WHERE similarity >= {threshold}D
+    """
+
+
+# Each text's best link to one that has no link of its own. Links are sent to both their ends, so that one window tells
+# this where an anti-join would compute the links twice.
+_ORIGINALS = """
+    SELECT content_hash, min(struct(is_retitled, age, similarity)) AS original
+    FROM (
+        SELECT *, bool_or(is_source) OVER (PARTITION BY side) AS leads_to_a_copy
+        FROM links LATERAL VIEW stack(2, content_hash, true, earliest_hash, false) AS side, is_source
+    )
+    WHERE NOT leads_to_a_copy GROUP BY content_hash
+"""
+
+# Signatures can agree everywhere although the texts differ, and 1 is kept for the same text.
+_MARKS = """
+    SELECT doc_id, nullif(coalesce(original.age.url, first_url), url) AS duplicate_of,
+           CASE WHEN original.age IS NOT NULL THEN least(round(original.similarity, 3), 0.999D)
+                WHEN first_url != url THEN 1D END AS similarity
+    FROM pages LEFT JOIN originals USING (content_hash)
+"""
+
+
+def _bands(threshold: float) -> str:
+    """A text without a signature has no bands."""
+    starts = range(1, bands_for(threshold) * BAND_BYTES, BAND_BYTES)
+    return ", ".join(f"nvl2(signature, xxhash64({at}, substr(signature, {at}, {BAND_BYTES})), NULL)" for at in starts)
+
+
+def bands_for(threshold: float) -> int:
+    """The fewest bands b with (1 - threshold^BAND_BYTES)^b <= MISSED_AT_THRESHOLD: 8 for a similarity of 0.8."""
+    most = SIGNATURE_BYTES // BAND_BYTES
+    band_differs = 1 - math.pow(threshold, BAND_BYTES)
+    return next((bands for bands in range(1, most) if band_differs**bands <= MISSED_AT_THRESHOLD), most)

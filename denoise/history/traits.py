@@ -1,0 +1,45 @@
+"""The hashes by which a document is compared with its earlier self and with others."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+import xxhash
+
+from denoise.store.schemas import METADATA
+
+# Walls and error pages say little. A longer text is a page's own.
+LONGEST_NOTICE_BYTES = 2000
+# What a notice fills in for each request: a time, a day, an address, or a token of six characters or more.
+_FILLED_IN = re.compile(r"\d\d?:\d\d(?::\d\d)?|(?<![a-z\d])(?=[a-z\d.:-]{6})(?=[a-z.:-]{0,12}\d)[a-z\d.:-]++")
+
+
+def traits_of(document: Mapping[str, Any], text: pa.StringScalar) -> dict[str, int | None]:
+    title, canonical, tables = document["title"], document["canonical_url"], document["tables"]
+    is_notice_sized = 0 < len(text.as_buffer()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
+    return {
+        "gist": gist_of(text.as_py(), document["url"]) if is_notice_sized else None,
+        "metadata_hash": _hash([document[name] for name, _ in METADATA]),
+        "title_hash": title and _hash(title.casefold()),
+        # Without the scheme and www., under which one page is often served in several ways.
+        "canonical_hash": canonical and _hash(canonical.partition("//")[2].removeprefix("www.").rstrip("/")),
+        "tables_hash": _hash([table["rows"] for table in tables]) if tables else None,
+    }
+
+
+def gist_of(text: str, url: str) -> int:
+    """The same for "No page at /a1. Reference 5f3c9e" and "No page at /b2. Reference 77d0b1" at those paths."""
+    path = _path_of(url)
+    for spelling in (url, unquote(url), path, unquote(path)):
+        text = text.replace(spelling, "") if len(spelling) > 1 else text
+    return _hash(_FILLED_IN.sub("", text.lower()).split())
+
+
+def _path_of(url: str) -> str:
+    return "/" + url.partition("//")[2].partition("/")[2]
+
+
+def _hash(value: object) -> int:
+    return int.from_bytes(xxhash.xxh3_64_digest(repr(value).encode()), signed=True)

@@ -1,0 +1,59 @@
+"""Examined pages as rows of schemas.EXTRACTED."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from denoise.arrays import sums_between
+from denoise.history.signatures import signatures
+from denoise.history.traits import traits_of
+from denoise.pipeline.examine import Examination
+from denoise.pipeline.orders import Order
+from denoise.pipeline.rows import Row, batch_of, pointer_row
+from denoise.pipeline.toolkit import Toolkit
+from denoise.render.document import keywords_of, render
+from denoise.store.schemas import METADATA
+
+
+def documents_of(
+    orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, are_whole: bool, for_history: bool
+) -> pa.RecordBatch:
+    """`are_whole` says that the pages' excerpts were set aside. Only `for_history` do rows get their traits."""
+    config, columns = toolkit.config, render(pages.bodies, pages.kept)
+    skipped = [0 if are_whole or not order.excerpt else order.excerpt.skipped_chars for order in orders]
+    columns["page_chars"] = sums_between(pages.chars, pages.batch.leaves.page_bounds) + skipped
+    columns["text_chars"] = pc.utf8_length(columns["text"])
+    columns["confidence"] = pages.confidence
+    if config.output.keywords:
+        columns["keywords"] = keywords_of(columns["text"].to_pylist(), toolkit.segmenter)
+    rows = [_row(order, pages, page) for page, order in enumerate(orders)]
+    if for_history:
+        columns["signature"] = signatures(columns["text"], config.duplicates)
+        for row, order, text, metadata in zip(rows, orders, columns["text"], pages.metadata, strict=True):
+            # A fingerprint covers the excerpt alone, and not the capture's time.
+            is_reproducible = not (are_whole and order.excerpt) and not metadata.is_provisional
+            row |= traits_of(row, text) | {"fingerprint": order.fingerprint if is_reproducible else None}
+    return batch_of(rows, columns)
+
+
+def _row(order: Order, pages: Examination, page: int) -> Row:
+    metadata, judgement, tables = pages.metadata[page], pages.judgement, pages.tables[page]
+    row = pointer_row("page", order.capture, order.toolkit.config)
+    row |= {name: getattr(metadata, name) for name, _ in METADATA}
+    row |= {
+        "page_type": pages.page_type[page],
+        "moved_to": pages.moved_to[page],
+        "site_pages": order.profile.pages if order.profile else 1,
+        "fit": round(judgement.site.fit.item(page), 3) if order.profile else None,
+        "warnings": order.capture.warnings,
+        "tables": tables.rows,
+        "dropped_tables": [reason for _, reason in tables.dropped],
+    }
+    return row | outline_columns(pages, page) if order.keeps_outline and pages.has_content[page] else row
+
+
+def outline_columns(pages: Examination, page: int) -> Row:
+    outlines = pages.judgement.outlines
+    habits = sorted(set(pages.metadata[page].habits))
+    return {"article": outlines.article.item(page), "outline": outlines.to_bytes(page), "habits": habits}

@@ -1,0 +1,90 @@
+"""The steps from a batch of captures to all that is decided about them, in their one order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+
+from denoise.arrays import Bools, Floats, Ints, pieces, sums_between
+from denoise.crawl.records import Capture
+from denoise.metadata import Metadata, read_metadata
+from denoise.model.judgement import Judgement, judge, settle
+from denoise.page.batch import PageBatch
+from denoise.page.tags import PREFORMATTED
+from denoise.page.tree import parse_tree
+from denoise.pipeline.placing import PageTables, place_tables
+from denoise.pipeline.toolkit import Toolkit
+from denoise.render.body import Bodies
+from denoise.site.profile import Profile
+from denoise.store.schemas import CONTENT_TYPES
+from denoise.tables.find import tables_of_pages
+from denoise.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Examination:
+    batch: PageBatch
+    judgement: Judgement
+    bodies: Bodies
+    # For each leaf.
+    kept: Bools
+    chars: Ints
+    # For each page.
+    page_type: list[str]
+    moved_to: list[str | None]
+    confidence: Floats
+    metadata: list[Metadata]
+    tables: list[PageTables]
+
+    @cached_property
+    def has_content(self) -> list[bool]:
+        return [page_type in CONTENT_TYPES for page_type in self.page_type]
+
+
+def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], toolkit: Toolkit) -> Examination:
+    """No page's result depends on the others of its batch."""
+    config = toolkit.config
+    batch = PageBatch(captures, [parse_tree(capture) for capture in captures], config.sites)
+    leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
+    found = tables_of_pages(batch, config.tables)
+    bodies = Bodies.of(batch, [table for page in found for table in page if isinstance(table, Table)])
+    kept = settle(batch, judgement, bodies.shapes["table"])
+    marks = 1 + 2 * np.diff(leaves.link_bounds)
+    chars = pc.utf8_length(pieces(leaves.marked_text, leaves.text_bounds)).to_numpy() - marks
+
+    size = sums_between(leaves.size * kept, leaves.page_bounds)
+    hits = sums_between(leaves.size * kept * judgement.score, leaves.page_bounds)
+    wanted = sums_between(leaves.size * judgement.score, leaves.page_bounds)
+    return Examination(
+        batch=batch,
+        judgement=judgement,
+        bodies=bodies,
+        kept=kept,
+        chars=chars,
+        page_type=["article" if has_text else "empty" for has_text in size > 0],
+        moved_to=[None] * len(captures),
+        confidence=(2 * hits / np.maximum(size + wanted, 1)).round(3),
+        metadata=_metadata(batch, judgement.score if judgement.measures else judgement.prior, profiles),
+        tables=place_tables(found, leaves.page_bounds, chars, kept, judgement.site),
+    )
+
+
+def _metadata(batch: PageBatch, scores: Floats, profiles: Sequence[Profile | None]) -> list[Metadata]:
+    leaves = batch.leaves
+    is_code = PREFORMATTED[batch.elements.tag[leaves.block]]
+    spans = (slice(*span) for span in pairwise(leaves.page_bounds.tolist()))
+    return [
+        read_metadata(
+            declared,
+            capture,
+            leaves.texts[own],
+            scores[own],
+            profile.habits if profile else {},
+            paths=leaves.path[own],
+            is_code=is_code[own],
+        )
+        for declared, capture, profile, own in zip(batch.declared, batch.captures, profiles, spans, strict=True)
+    ]

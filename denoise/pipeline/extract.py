@@ -1,0 +1,145 @@
+"""The one extraction: captures and profiles to documents and tables, in memory."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from denoise.arrays import Bools, sums_between
+from denoise.crawl.records import Capture
+from denoise.pipeline.documents import documents_of
+from denoise.pipeline.examine import Examination, examine
+from denoise.pipeline.leaves import leaves_of
+from denoise.pipeline.orders import Order
+from denoise.pipeline.placing import PageTables
+from denoise.pipeline.rows import Row, batch_of, failure_row, lost_table_row, pointer_row, skipped_row
+from denoise.pipeline.toolkit import Toolkit
+from denoise.store.schemas import EXTRACTED
+from denoise.tables.find import tables_of_data
+
+Result = TypeVar("Result")
+
+# Large enough to spread the fixed cost of array operations, and small enough to stay near the processor's caches.
+_BATCH_BYTES = 6 << 20
+_BATCH_ROWS = 1024
+_BATCH_PAGES = 256
+# An excerpt that gives less may have lost its content to another part of the page.
+_FEWEST_CHARS = 80
+_LEAST_CONFIDENCE = 0.5
+
+
+def extract(items: Iterable[Order | Row], toolkit: Toolkit, *, for_history: bool = True) -> Iterator[pa.RecordBatch]:
+    """Batches of schemas.EXTRACTED, in no particular order. Rows pass through, and a page that fails is a reject."""
+    skipped: Counter[str] = Counter()
+    rows: list[Row] = []
+
+    def pages() -> Iterator[Order | None]:
+        for item in items:
+            if isinstance(item, Order) and item.capture.kind == "html":
+                yield item
+                continue
+            for row in _data_rows(item.capture, toolkit) if isinstance(item, Order) else [item]:
+                if row["outcome"] == "skipped":
+                    skipped[row["reason"]] += 1
+                else:
+                    rows.append(row)
+            if len(rows) >= _BATCH_ROWS or isinstance(item, Order):
+                yield None
+
+    def reject(order: Order, error: Exception) -> None:
+        rows.append(failure_row(order.capture, error, toolkit.config))
+
+    for orders in in_batches(pages()):
+        yield from each_by_itself(orders, lambda some: _documents(some, toolkit, for_history), reject)
+        if rows:
+            yield batch_of(rows)
+            rows.clear()
+    if rows := rows + [skipped_row(reason, count) for reason, count in skipped.items()]:
+        yield batch_of(rows)
+
+
+def in_batches(orders: Iterable[Order | None]) -> Iterator[list[Order]]:
+    """A None gives an empty batch, and so its caller a turn."""
+    batch, size = list[Order](), 0
+    for order in orders:
+        if order is None:
+            yield []
+            continue
+        batch.append(order)
+        size += len(order.excerpt.body if order.excerpt else order.capture.body) + len(order.capture.body) // 8
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_PAGES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def each_by_itself(
+    orders: Sequence[Order], work: Callable[[Sequence[Order]], list[Result]], fail: Callable[[Order, Exception], None]
+) -> list[Result]:
+    """If the work fails on a batch, the batch is halved until the page at fault stands alone."""
+    try:
+        return work(orders) if orders else []
+    except Exception as error:
+        if len(orders) == 1:
+            fail(orders[0], error)
+            return []
+    half = len(orders) // 2
+    return each_by_itself(orders[:half], work, fail) + each_by_itself(orders[half:], work, fail)
+
+
+def _documents(orders: Sequence[Order], toolkit: Toolkit, for_history: bool) -> list[pa.RecordBatch]:
+    """Pages with an excerpt are cleaned from it, and again from all their bytes if the result is in doubt."""
+    pages = examine_orders(orders, toolkit, are_whole=False)
+    in_doubt = doubted(orders, pages)
+    batches = _batches(orders, pages, toolkit, ~in_doubt, are_whole=False, for_history=for_history)
+    if again := [orders[page] for page in in_doubt.nonzero()[0].tolist()]:
+        pages = examine_orders(again, toolkit, are_whole=True)
+        batches += _batches(again, pages, toolkit, np.ones(len(again), bool), are_whole=True, for_history=for_history)
+    return batches
+
+
+def examine_orders(orders: Sequence[Order], toolkit: Toolkit, *, are_whole: bool) -> Examination:
+    captures = [replace(o.capture, body=o.excerpt.body) if o.excerpt and not are_whole else o.capture for o in orders]
+    return examine(captures, [order.profile for order in orders], toolkit)
+
+
+def doubted(orders: Sequence[Order], pages: Examination) -> Bools:
+    """Which pages' excerpts gave too little, or none of something that the site's pages have."""
+    chars = sums_between(pages.chars * pages.kept, pages.batch.leaves.page_bounds)
+    is_doubtful = (chars < _FEWEST_CHARS) | (pages.confidence < _LEAST_CONFIDENCE) | ~np.array(pages.has_content)
+    for page, order in enumerate(orders):
+        window = order.profile.window if order.profile and order.excerpt else None
+        lacks_a_field = window and any(getattr(pages.metadata[page], name) is None for name in window.expected)
+        is_doubtful[page] = window and (is_doubtful[page] or lacks_a_field)
+    return np.asarray(is_doubtful)
+
+
+def _batches(
+    orders: Sequence[Order], pages: Examination, toolkit: Toolkit, chosen: Bools, *, are_whole: bool, for_history: bool
+) -> list[pa.RecordBatch]:
+    documents = documents_of(orders, pages, toolkit, are_whole=are_whole, for_history=for_history)
+    if toolkit.config.output.leaves:
+        has_excerpts = not are_whole and any(order.excerpt for order in orders)
+        leaves = leaves_of(examine_orders(orders, toolkit, are_whole=True) if has_excerpts else pages, pages)
+        documents = documents.set_column(EXTRACTED.names.index("leaves"), EXTRACTED.field("leaves"), leaves)
+    lost = [
+        lost_table_row(orders[page].capture, table.message, toolkit.config)
+        for page in chosen.nonzero()[0].tolist()
+        for table in pages.tables[page].oversized
+    ]
+    return [documents if chosen.all() else documents.filter(chosen), *([batch_of(lost)] if lost else [])]
+
+
+def _data_rows(capture: Capture, toolkit: Toolkit) -> list[Row]:
+    config, tables = toolkit.config, PageTables()
+    try:
+        for table in tables_of_data(capture, config.tables):
+            tables.add(table)
+    except Exception as error:
+        return [failure_row(capture, error, config)]
+    row = pointer_row("data", capture, config) | {"warnings": capture.warnings, "tables": tables.rows}
+    lost = [lost_table_row(capture, table.message, config) for table in tables.oversized]
+    return [row if tables.rows else skipped_row("no_tables"), *lost]

@@ -1,0 +1,83 @@
+"""A page on its way to extraction, and what can be known of it before it is parsed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import xxhash
+
+from denoise.crawl.records import Capture, Record
+from denoise.page.urls import host_of, site_of, site_settings
+from denoise.pipeline.rows import Row, pointer_row, record_row
+from denoise.pipeline.toolkit import Toolkit
+from denoise.site.profile import Profile
+from denoise.site.sampling import could_double
+from denoise.site.skimming import Skim
+from denoise.site.window import Excerpt
+
+ProfileOf = Callable[[str], Profile | None]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A capture, and the profile to clean it with."""
+
+    capture: Capture
+    profile: Profile | None
+    toolkit: Toolkit
+    # Whether its outline is wanted, for a sample that is still too small to learn from.
+    keeps_outline: bool = False
+
+    @cached_property
+    def excerpt(self) -> Excerpt | None:
+        """None if the page must be parsed whole. Selectors and the threshold of <body> reach beyond any window."""
+        config, window = self.toolkit.config, self.profile and self.profile.window
+        site = site_settings(host_of(self.capture.url), config.sites)
+        if not window or self.keeps_outline or config.method == "admj" or site.keep or site.drop:
+            return None
+        return window.cut(self._skim)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal for two captures that are bound to give one document, though their adverts and tokens differ."""
+        capture, page, size = self.capture, self._skim, len(self.capture.body)
+        start, end = (self.excerpt.start, self.excerpt.end) if self.excerpt else (0, size)
+        context = capture.url, capture.content_type, capture.robots, capture.language, capture.warnings
+        digest = xxhash.xxh3_64(
+            ascii((self.toolkit.extraction_id, self.profile and self.profile.digest, context)).encode()
+        )
+        for part in (page.shown(start, end), *page.declarations(0, size)):
+            digest.update(part)
+        return int.from_bytes(digest.digest(), signed=True)
+
+    @cached_property
+    def _skim(self) -> Skim:
+        return Skim(self.capture.body)
+
+
+def orders_of(records: Iterable[Record], profile_of: ProfileOf, toolkit: Toolkit) -> Iterator[Order | Row]:
+    """An order for each capture, and a row for every other record."""
+    for record in records:
+        if isinstance(record, Capture):
+            yield Order(record, profile_of(site_of(record.url, toolkit.config.sites)), toolkit)
+        else:
+            yield record_row(record, toolkit.config)
+
+
+def triage(items: Iterable[Order | Row], *, hold_back: bool = False) -> Iterator[Order | Row]:
+    """Let a page wait if tonight's learning may well give its site another profile.
+
+    With `hold_back` all pages wait, with their fingerprints, so that the unchanged ones need never be parsed.
+    """
+    for item in items:
+        if not isinstance(item, Order) or item.capture.kind != "html":
+            yield item
+            continue
+        profile, config = item.profile, item.toolkit.config
+        may_join_sample = profile and could_double(profile.voters, config) and item.capture.url not in profile.urls
+        if profile and not (may_join_sample or hold_back):
+            yield item
+        else:
+            fingerprint = item.fingerprint if hold_back and not may_join_sample else None
+            known = {"fingerprint": fingerprint, "site_pages": profile.pages if profile else 1}
+            yield pointer_row("waiting", item.capture, config) | known

@@ -1,0 +1,64 @@
+"""The rows of schemas.EXTRACTED that need no parsing, and batches of rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pyarrow as pa
+import xxhash
+
+from denoise.config import Config
+from denoise.crawl.records import Answer, Capture, Reject, Skip
+from denoise.page.tree import PageError
+from denoise.page.urls import doc_id_of, site_of
+from denoise.site.sampling import shape_of
+from denoise.store.schemas import EXTRACTED
+
+Row = dict[str, Any]
+
+
+def pointer_row(outcome: str, record: Capture | Answer, config: Config) -> Row:
+    """Whose record it is, and where it can be read again."""
+    where = f"{record.source_file}\0{record.offset}\0{record.url}\0{record.fetched_at}"
+    return {
+        "outcome": outcome,
+        "records": 1,
+        "url": record.url,
+        "doc_id": doc_id_of(record.url),
+        "capture_id": xxhash.xxh3_128_hexdigest(where.encode()),
+        "site": site_of(record.url, config.sites),
+        "fetched_at": record.fetched_at,
+        "source_file": record.source_file,
+        "offset": record.offset,
+        "template": shape_of(record.url),
+    }
+
+
+def record_row(record: Skip | Reject, config: Config) -> Row:
+    if isinstance(record, Answer):
+        said = {"reason": record.reason, "status": record.status, "moved_to": record.location}
+        return pointer_row("answer", record, config) | said
+    return skipped_row(record.reason) if isinstance(record, Skip) else {"outcome": "rejected", **asdict(record)}
+
+
+def skipped_row(reason: str, records: int = 1) -> Row:
+    return {"outcome": "skipped", "records": records, "reason": reason}
+
+
+def failure_row(capture: Capture, error: Exception, config: Config) -> Row:
+    is_foreseen = isinstance(error, PageError)
+    reason = error.reason if isinstance(error, PageError) else "extraction_failed"
+    fault = {"scope": "record", "reason": reason, "message": str(error) if is_foreseen else ascii(error)[:500]}
+    return pointer_row("rejected", capture, config) | fault
+
+
+def lost_table_row(capture: Capture, message: str, config: Config) -> Row:
+    fault = {"scope": "table", "reason": "table_too_large", "message": message, "records": 0}
+    return pointer_row("rejected", capture, config) | fault
+
+
+def batch_of(rows: Sequence[Row], columns: Mapping[str, Any] | None = None) -> pa.RecordBatch:
+    """`columns` has whole columns for these rows. Those that neither gives are null."""
+    given = {name: [row.get(name) for row in rows] for name in set().union(*rows)} | dict(columns or {})
+    arrays = {field.name: given.get(field.name, pa.nulls(len(rows), field.type)) for field in EXTRACTED}
+    return pa.RecordBatch.from_pydict(arrays, EXTRACTED)

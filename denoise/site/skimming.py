@@ -1,0 +1,84 @@
+"""What can be told from a page's bytes without parsing them, at a tenth of the cost."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import numpy as np
+
+from denoise.arrays import Ints
+
+
+def _raw_text_element(name: bytes) -> bytes:
+    return rb"(?i:%b)(?=[\s>])(?![^<>]*/>)[^<]*+(?:<(?!/(?i:%b))[^<]*+)*+(?:<[^>]*+>?)?" % (name, name)
+
+
+_ATTRIBUTES = rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>"""
+# The parts that show no text, and in which a tag is no tag. The look-ahead turns most tags away at their first letter.
+_UNSHOWN = re.compile(
+    rb"<(?=[!bBhHiIlLmMsStT])(?:!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)|(?P<script>%b)|%b|(?P<title>%b)"
+    rb"|(?P<tag>(?i:meta|link|base|html|body|input(?=[^<>]*\stype=.?hidden))%b))"
+    % (*map(_raw_text_element, (b"script", b"style", b"title")), _ATTRIBUTES)
+)
+_WITHOUT_EFFECT = re.compile(
+    rb"""<(?:link(?!.*canonical)|input|meta[^>]*=\s*["']?[\w:-]*(?:csrf|xsrf|nonce|token)[\w-]*["' ])""",
+    re.IGNORECASE | re.DOTALL,
+)
+_MAY_HOLD_CONTENT = re.compile(rb"ld\+json", re.IGNORECASE)
+_WHITE_SPACE = b" \t\r\n"
+# Keeps <a> apart from <aside> once white space is gone.
+_LINK_MARK = 1
+
+
+class Skim:
+    """A page's bytes, and where its comments, scripts, styles and the tags of its head lie."""
+
+    def __init__(self, body: bytes) -> None:
+        self.body = body
+        self._unshown = list(_UNSHOWN.finditer(body))
+        self._ends = [part.end() for part in self._unshown]
+
+    def find_once(self, tag: bytes) -> int | None:
+        """Where this start tag stands, if it does so exactly once outside scripts and comments."""
+        found, place = list[int](), self.body.find(tag)
+        while place >= 0 and len(found) < 2:
+            following = bisect_right(self._ends, place)
+            if following == len(self._ends) or place < self._unshown[following].start():
+                found.append(place)
+            place = self.body.find(tag, place + 1)
+        return found[0] if len(found) == 1 else None
+
+    def shown(self, start: int, end: int) -> bytes:
+        """The markup between two places, without the parts that show nothing."""
+        pieces = []
+        for part in self._between(start, end):
+            pieces.append(self.body[start : part.start()])
+            start = part.end()
+        return b"".join([*pieces, self.body[start:end]])
+
+    def declarations(self, start: int, end: int) -> Iterator[bytes]:
+        """What describes the page between two places: title, metas, canonical link and JSON-LD, but no tokens."""
+        for part in self._between(start, end):
+            if part.lastgroup == "script":
+                if _MAY_HOLD_CONTENT.search(self.body, part.start(), min(part.end(), part.start() + 200)):
+                    yield part[0]
+            elif part.lastgroup and not _WITHOUT_EFFECT.match(part[0]):
+                yield part[0]
+
+    def _between(self, start: int, end: int) -> list[re.Match[bytes]]:
+        return self._unshown[bisect_right(self._ends, start) : bisect_right(self._ends, end)]
+
+
+def amounts_by_tag(shown: bytes) -> Ints:
+    """Three rows, with a column for each `<`: the bytes of plain text after its tag, of link text, and its tables."""
+    squeezed = shown.replace(b"<a ", b"<%c" % _LINK_MARK).translate(None, _WHITE_SPACE)
+    chars = np.frombuffer(squeezed + b"><    ", np.uint8)
+    opens, closes = (chars == ord("<")).nonzero()[0], (chars == ord(">")).nonzero()[0]
+    tag = opens[:-1]
+    text = np.maximum(opens[1:] - closes.take(closes.searchsorted(tag)) - 1, 0)
+    first, second, third = (chars.take(tag + step) | ord(" ") for step in (1, 2, 3))
+    starts_link = chars.take(tag + 1) == _LINK_MARK
+    ends_link = (first == ord("/")) & (second == ord("a")) & (third == ord(">"))
+    in_link = starts_link.take(np.maximum.accumulate(np.arange(len(tag)) * (starts_link | ends_link)))
+    is_table = (first == ord("t")) & (second == ord("a")) & (third == ord("b"))
+    return np.array([text * ~in_link, text * in_link, is_table])

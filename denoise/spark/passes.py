@@ -1,0 +1,114 @@
+"""The passes over a crawl: the first reads every record, and the later ones read again the pages that are asked for."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import groupby
+from operator import itemgetter
+
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from denoise.config import Config
+from denoise.crawl.planning import Split
+from denoise.crawl.reading import read_captures, read_split
+from denoise.crawl.records import Answer, Capture, Record, Reject
+from denoise.pipeline.extract import extract
+from denoise.pipeline.orders import Order, orders_of, triage
+from denoise.pipeline.rows import Row, record_row
+from denoise.pipeline.toolkit import Toolkit
+from denoise.spark.delivery import Delivery, ProfileCache
+from denoise.spark.runtime.counter import Tally
+from denoise.store.schemas import EXTRACTED
+
+# What the first pass counts, beside the captures of each day.
+RECORDS = "records"
+Counted = date | str | None
+
+ROWS = from_arrow_schema(EXTRACTED)
+POINTER = ["task", "site", "url", "doc_id", "capture_id", "fetched_at", "source_file", "offset", "template"]
+
+
+def first_pass(
+    spark: SparkSession,
+    tasks: list[list[Split]],
+    delivery: Delivery,
+    toolkit: "Broadcast[Toolkit]",
+    tally: Tally[Counted],
+) -> DataFrame:
+    """EXTRACTED rows, one partition for each task. Only the pages of sites with a broadcast profile can be cleaned."""
+    shared_tasks, profiles = spark.sparkContext.broadcast(tasks), delivery.shared
+
+    def records(number: int, counts: Counter[Counted]) -> Iterator[Record]:
+        for split in shared_tasks.value[number]:
+            for record in read_split(split, toolkit.value.config):
+                counts[RECORDS] += record.records if isinstance(record, Reject) else 1
+                if isinstance(record, Capture | Answer):
+                    counts[record.fetched_at and record.fetched_at.date()] += 1
+                yield record
+
+    def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        tools, counts = toolkit.value, Counter[Counted]()
+        for number in (number for batch in batches for number in batch["id"].to_pylist()):
+            orders = orders_of(records(number, counts), ProfileCache(profiles.value).get, tools)
+            for batch in extract(triage(orders, hold_back=not tools.config.output.unchanged), tools):
+                yield in_task(batch, number)
+        tally.report(counts)
+
+    return spark.range(len(tasks), numPartitions=max(1, len(tasks))).mapInArrow(run_task, ROWS)
+
+
+def later_pass(
+    requests: DataFrame,
+    tasks: int,
+    delivery: Delivery,
+    toolkit: "Broadcast[Toolkit]",
+    tally: Tally[None],
+    *,
+    may_wait: bool,
+) -> DataFrame:
+    """EXTRACTED rows for the requests: pointers, with `keeps_outline` and what the index knows of their URLs.
+
+    A page with the `fingerprint` that the index knows is not parsed.
+    """
+    profiles = delivery.shared
+
+    def items(rows: list[Row], cache: ProfileCache, tools: Toolkit) -> Iterator[Order | Row]:
+        cache.add((row["site"], row["profile"]) for row in rows if row.get("profile"))
+        for request, record in reread((row for row in rows if row["url"]), tools.config):
+            if isinstance(record, Reject):
+                yield record_row(record, tools.config) | {name: request[name] for name in POINTER}
+                continue
+            order = Order(record, cache.get(request["site"]), tools, request["keeps_outline"])
+            for item in triage([order]) if may_wait else [order]:
+                is_known = item is order and request["fingerprint"] and request["fingerprint"] == order.fingerprint
+                yield request | {"outcome": "unchanged", "records": 1} if is_known else item
+
+    def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        done = 0
+        for number, rows in groupby((row for batch in batches for row in batch.to_pylist()), itemgetter("task")):
+            for batch in extract(items(list(rows), ProfileCache(profiles.value), toolkit.value), toolkit.value):
+                done += len(batch)
+                yield in_task(batch, number)
+        tally.report(Counter({None: done}))
+
+    rows = delivery.with_joined_profiles(requests)
+    # Ranges keep the order of the first pass, whose tasks shrink towards the end. Hashes would also collide.
+    spread = rows.repartitionByRange(4 * tasks, "task") if tasks > 1 else rows.repartition(1)
+    return spread.sortWithinPartitions("task").mapInArrow(run_task, ROWS)
+
+
+def reread(pointers: Iterable[Row], config: Config) -> Iterator[tuple[Row, Capture | Reject]]:
+    """Each pointer with its record, in the order of the files."""
+    in_order = sorted(pointers, key=itemgetter("source_file", "offset"))
+    for source_file, of_file in groupby(in_order, itemgetter("source_file")):
+        by_offset = {pointer["offset"]: pointer for pointer in of_file}
+        for record in read_captures(source_file, list(by_offset), config):
+            yield by_offset[record.offset], record
+
+
+def in_task(batch: pa.RecordBatch, number: int) -> pa.RecordBatch:
+    task = EXTRACTED.field("task")
+    return batch.set_column(EXTRACTED.names.index("task"), task, pa.repeat(pa.scalar(number, task.type), len(batch)))
