@@ -153,7 +153,7 @@ def check_file(make: Callable[[Random], bytes], chance: Random) -> None:
         splits = [Split(str(path), start, start + step) for start in range(0, max(len(data), 1), step)]
         in_splits = [record for split in splits for record in read_split(split, _CONFIG)]
         # In an uncompressed archive, a cut can uncover sound records that a wrong length spans.
-        kept = [record for record in in_splits if record in records]
+        kept = list(filter(set(records).__contains__, in_splits))
         assert kept == records, "records are lost or repeated when the file is cut"
         captures = [record for record in records if isinstance(record, Capture) and chance.random() < 0.7]
         again = read_captures(str(path), sorted(capture.offset for capture in captures), _CONFIG)
