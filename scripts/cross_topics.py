@@ -49,7 +49,7 @@ def read_article(capture: Capture, gold: str, topic: str) -> Article:
     batch, wanted = PageBatch.of([capture]), letters(gold)
     lines = batch.leaves.texts
     is_gold = np.array([letters(line) in wanted for line in lines], bool)
-    title = read_metadata(batch.declared[0], capture, lines, is_gold.astype(float)).title or ""
+    title = read_metadata(batch, 0, is_gold.astype(float)).title or ""
     gain = running_total(np.where(is_gold, 1, -1) * batch.leaves.size)
     gains = gain[batch.end_leaf] - gain[batch.first_leaf]
     innermost_best = int((gains == gains.max()).nonzero()[0][-1])

@@ -1,23 +1,27 @@
-"""What a page says about itself: title, author, date, language, description, address and indexing."""
+"""What a page says about itself: title, author, dates, language, description, address and indexing."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from types import MappingProxyType
 
-from denoise.arrays import Bools, Floats, Hashes
+from denoise.arrays import Floats
 from denoise.crawl.records import Capture
-from denoise.metadata.author import author_of
-from denoise.metadata.byline import Text, find_byline
-from denoise.metadata.dates import parse_date
+from denoise.metadata.author import Credit, author_of
+from denoise.metadata.byline import Byline, find_prose
+from denoise.metadata.dates import Locale
 from denoise.metadata.language import language_of
-from denoise.metadata.published import published_of
-from denoise.metadata.title import SiteNames, title_of
+from denoise.metadata.lines import Lines
+from denoise.metadata.published import Day, Days
+from denoise.metadata.site_names import SiteNames
+from denoise.metadata.title import Titles
+from denoise.page.batch import PageBatch
 from denoise.page.declared import Declared, tidy
-from denoise.page.urls import absolute_url
+from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
+_NO_AUTHOR, _NO_DATE = "no-author", "no-date"
 # A rule such as "googlebot: noindex" binds one crawler only, up to the end of its header.
 _RULES_FOR_ONE_CRAWLER = re.compile(r"(?<![\w-])(?!max-|unavailable_after)[a-z][\w-]*\s*:.*")
 _NOINDEX = re.compile(r"(?:^|[\s,;])noindex\b|(?:^|[,;])\s?none\b")
@@ -36,6 +40,7 @@ class Metadata:
     canonical_url: str | None
     noindex: bool
     # What this page may have in common with others of its site, such as a part of its title.
+    # Empty once the site's habits are known.
     habits: tuple[str, ...]
     # The lines that the title, author and dates rest on.
     lines_used: tuple[int, ...]
@@ -44,41 +49,62 @@ class Metadata:
 
 
 def read_metadata(
-    declared: Declared,
-    capture: Capture,
-    lines: Sequence[str],
+    batch: PageBatch,
+    page: int,
     scores: Floats,
     habits: Mapping[str, float] = MappingProxyType({}),
     *,
-    paths: Hashes | None = None,
-    is_code: Bools | None = None,
     is_listing: bool = False,
 ) -> Metadata:
-    """Read a page's metadata from what it declares and from its visible lines, each scored as content.
+    """Read the metadata of one page of a batch. `scores` has the probability that each of its leaves is content.
 
-    `habits` has the share of the site's sampled pages that gave each of `Metadata.habits`. `paths` and `is_code` have
-    an entry for each line.
+    `habits` has the share of the site's sampled pages that gave each of `Metadata.habits`.
     """
-    text = Text.of(lines, scores)
-    site = SiteNames.of(declared, capture.url)
-    title = title_of(declared, site, text)
-    language = language_of(text, declared.language or capture.language)
-    byline = find_byline(title, declared, text)
-    published = None if is_listing else published_of(declared, byline, capture, language)
-    headline = text.find(title)
+    declared, capture, lines = batch.declared[page], batch.captures[page], Lines(batch, page, scores)
+    site, prose = SiteNames.of(declared, capture.url), find_prose(lines)
+    language = language_of(lines, declared.language or capture.language)
+    titles = Titles(declared, lines, prose)
+    title = titles.best(site, habits, is_listing=is_listing)
+    # The bylines of a listing are those of its items.
+    byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
+    # Most of the time goes into pages that state nothing, so it is saved where no page of the site's sample did.
+    author = author_of(declared, site, byline.narrowed() if habits.get(_NO_AUTHOR) == 1 else byline, habits)
+    dated = byline.narrowed() if habits.get(_NO_DATE) == 1 else byline
+    days = Days(declared, capture, dated, Locale(language, _country(declared, capture)))
+    published = Day(None) if is_listing else days.published(habits)
+    modified = days.modified(published.day)
     return Metadata(
-        title=title.removesuffix("¶").strip() or None,
-        author=author_of(declared, site, byline, text),
-        published=published,
-        modified=parse_date(declared.first("article:modified_time") or next(declared.linked("dateModified"), "")),
+        title=title.text or None,
+        author="; ".join(author.names) or None,
+        published=published.day,
+        modified=modified.day,
         language=language,
         description=declared.first("description", "og:description", "twitter:description") or None,
         canonical_url=_canonical_url(declared),
         noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
-        habits=(f"title:{declared.title[:80]}",),
-        lines_used=() if headline is None else (headline,),
-        is_provisional=False,
+        habits=() if habits else (*titles.habits(), *_byline_habits(byline, author, published, modified)),
+        lines_used=tuple(sorted({one.line for one in (title, author, published, modified) if one.line is not None})),
+        is_provisional=days.has_refused,
     )
+
+
+def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day) -> Iterator[str]:
+    if author.line is not None:
+        yield byline.habit("author", author.line)
+    if published.line is not None:
+        yield byline.habit("published", published.line)
+    if not author.names:
+        yield _NO_AUTHOR
+    if not published.day and not modified.day:
+        yield _NO_DATE
+
+
+def _country(declared: Declared, capture: Capture) -> str | None:
+    """The host's country comes first, because much software declares "en-US" unless it is told otherwise."""
+    ending = host_of(capture.url).rpartition(".")[2]
+    if len(ending) == 2:
+        return ending
+    return "us" if ending in ("gov", "edu") else (declared.language or "")[3:5].lower() or None
 
 
 def _canonical_url(declared: Declared) -> str | None:

@@ -1,136 +1,234 @@
 """Who wrote a page, from what it declares or from its byline."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from lxml.etree import _Element
+from denoise.metadata.byline import Byline
+from denoise.metadata.given_names import GIVEN_NAMES
+from denoise.metadata.names import after_label, han_names, has_given_name, is_person, lines_with_cues, names_in
+from denoise.metadata.site_names import SiteNames
+from denoise.page.declared import Declared, tidy
 
-from denoise.metadata.byline import Byline, Text
-from denoise.metadata.title import SiteNames
-from denoise.page.declared import Declared, text_of, tidy
-
-_MAX_NAME = 60
 _MAX_AUTHORS = 10
-_ELEMENTS_AFTER_HEADLINE = 30
-_NAMES = ("citation_author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "article:author")
-
-# The patterns for labels are matched against lower-cased lines.
-_HAS_LABEL = re.compile(r"by\b|[:：/／丨]|者|文|发表|^(?:von|par|por|door|oleh) |g von")
-_LABEL = re.compile(
-    r"(?:^|[|·•,\d] ?|[ap]m )"
-    r"(?:(?:(?:written|posted|post|published|submitted|reported|story|words|text|opinion|analysis|started) ?)?by\b:?"
-    r"|(?:author|autor|auteur|autore|автор|текст|tekst|penulis|yazar)s? ?:) ?"
-    r"|^(?:(?:beitrag )?von|par|por|door|oleh) "
-)
-_HAN_BYLINE = re.compile(
-    r"(?:(?:作 ?者|撰文|撰稿|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
-    r"([^|,，()（）【】\[\]/／]{2,60})"
-    r"|^(\S{2,20}?) ?发表于"
+_LONGEST_LINE = 250
+_LINES_TO_AUTHOR_BOX = 12
+_META_NAMES = (
+    "citation_author",
+    "dc.creator",
+    "dcterms.creator",
+    "parsely-author",
+    "byl",
+    "byline",
+    "article:author",
+    "og:author",
+    "article:author_name",
+    "authors",
+    "cxenseparse:author",
+    "sailthru.author",
 )
 # Chinese news names its reporters in brackets at the start or the end of the text.
-_REPORTERS = re.compile(r"[(（〔【][^()（）]{0,8}?[记記]者 ?([\u4e00-\u9fff 、]{2,24})[)）〕】／]")
-_AFTER_HAN_NAMES = re.compile(
-    r"[来來]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影"
-    r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
+_REPORTERS = re.compile(r"[(（〔【][^()（）]{0,8}?(?:[记記]者|文/) ?([\u4e00-\u9fff 、]{2,24})(?<![攝摄])[)）〕】／]")
+_HAN_NAMES = re.compile(r"[\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3})*")
+# A summary may end in "Von Ada Example", and the text in "(Ada Example)".
+_SIGNATURE = re.compile(r"[.!?“”\"] (?:\(([^()]{5,60})\)|(?:Von|By|Eine? \w+ von|Text:) ([^()]{5,60}))$")
+_OPENING_CREDIT = re.compile(r"\(?(?:[Vv]on|By) ([^.:|–—)]{5,50}?) ?[.:|–—)]")
+_WEAK_LABEL = re.compile(r"(?:Par|Por|Di|A[vf]|Door) |Auth?or$")
+_BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
+_NOT_A_SIGNATURE = re.compile(
+    r": |Review|AFP|Getty|Reuters|Unsplash|Flickr|[iI]mago|[pP]i[cx]|[fF]oto|[pP]hoto|[sS]tock"
 )
-_AFTER_NAME = re.compile(
-    r" ?[|·•⋅»(（\[]|(?<=[a-z]{4})\. "
-    r"| [-–—/] |,? (?:[oO]n|[iI]n|at|for|am|le|[uU]pdated|[pP]ublished|[pP]osted)\b|,? \d"
-    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
+_MAY_MARK_AUTHOR = re.compile(rb"uth?or|yline|sername")
+_MARKS_AUTHOR = re.compile(
+    r' (?:class|id|itemprop|rel|property|data-\w+id)="[^"]*?'
+    r"(?:[aA]uthor(?<!has-author)(?<!no-author)(?!ity|i[zs]|-\d)|\b[aA]utor|[bB]yline|[uU]sername)"
+    r'|href="[^"]*/aut(?:hors?|or|oren)/[^"]'
 )
-# "Ada Example, Science Editor", unlike "Example, Ada" and "Ada Example, Bo Sample".
-_ROLE = re.compile(
-    r"(?<=\w), (?:\S+$|(?:[\w.&]+ ){0,4}"
-    r"(?:Editor|Writer|Reporter|Correspondent|Officer|CEO|News|Press|Times|Herald)\b|The )"
+_MARKS_NAME = re.compile(r'rel="author|/aut(?:hors?|or|oren)/|itemprop="(?:author|name)|[nN]ame|\bfn\b|vcard')
+_MARKS_OTHER_PART = re.compile(
+    r'class="[^"]*?(?:[aA]uthor|yline)[-_]*(?:date|time|avatar|image|photo|desc|role|job|position|social|label|categ|tag)',
+    re.IGNORECASE,
 )
-_NO_NAME = re.compile(
-    r"^[\W\d]*$|^\d+ |[@:：<{=]|\.(?:com|net|org)\b|^www\."
-    r"|^(?:admin\w*|author|editor|user|staff|unknown|anonymous|null|none|undefined"
-    r"|guest|webmaster|root|share|follow|comments?|佚名|未知|不详|匿名|本站|管理员)$"
+_OTHER_CREDIT = re.compile(
+    r"©|copyright|powered|design|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
+    r"|编辑|責?編|责编|来源|版权"
 )
-_AUTHOR_MARKUP = re.compile(r"[aA]uthor(?<!has-author)(?<!no-author)(?!ity|iz)|[bB]yline|username")
-_OTHER_CREDIT = re.compile(r"©|copyright|powered|编辑|責?編|责编|来源|版权")
 
 
-def author_of(declared: Declared, site: SiteNames, byline: Byline, text: Text) -> str | None:
-    """The authors' names, joined by semicolons."""
-    for stated in _statements(declared, byline, text):
-        names = [name for line in islice(stated, _MAX_AUTHORS) if (name := _name_in(line)) and name not in site]
-        if names:
-            return "; ".join(dict.fromkeys(names))
-    return None
+class Credit(NamedTuple):
+    names: list[str]
+    # The line that shows it, if one does.
+    line: int | None = None
 
 
-def _statements(declared: Declared, byline: Byline, text: Text) -> Iterator[Iterable[str]]:
+class _Mark(NamedTuple):
+    element: int
+    line: int
+    names: list[str]
+    # Whether these are names for certain, and no section or job title in a byline.
+    is_sure: bool
+
+
+def author_of(declared: Declared, site: SiteNames, byline: Byline, habits: Mapping[str, float]) -> Credit:
+    """A site's own name counts only if it could be a person's, and nobody else is named."""
+    namesake = Credit([])
+    for names, line in _credits(declared, byline, habits):
+        if others := [name for name in names if name not in site]:
+            return Credit([*dict.fromkeys(others)][:_MAX_AUTHORS], line)
+        if names and not namesake.names and is_person(names[0]):
+            namesake = Credit(names[:1], line)
+    return namesake
+
+
+def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) -> Iterator[Credit]:
     """Each source's names, the most trustworthy source first."""
-    yield from (declared.names(work.get("author")) for work in declared.works)
-    yield from _labelled(byline.below + byline.above)
-    yield from (declared.values(name) for name in _NAMES if name in declared.metas)
-    yield (name for name in declared.values("author")[:_MAX_AUTHORS] if _is_credited(name, declared, text))
-    if byline.heading is not None:
-        yield from _marked(byline.heading)
-    if reporters := _REPORTERS.search(byline.prose_ends):
-        yield from _labelled([f"记者 {reporters[1]}"])
-    yield from _labelled(byline.closing)
+    linked = [_declared(declared.names(work.get("author"))) for work in declared.works]
+    # Publishers also declare their desk or company, and leave the writer to the byline.
+    yield from (credit for credit in linked if any(map(is_person, credit.names)))
+    yield from _labelled(byline, byline.below)
+    yield from _labelled(byline, byline.opening)
+    yield from (credit for credit in _labelled(byline, byline.above) if _is_in_article(credit, byline))
+    yield from (credit for credit in linked if any(map(_is_one_word, credit.names)))
+    yield from (_declared(declared.values(name)) for name in _META_NAMES if name in declared.metas)
+    if declared.first("twitter:label1").endswith((" by", " von", " par", " por")):
+        yield _declared(declared.values("twitter:data1"))
+    marks = byline.nearest_first(_marks(byline, byline.head))
+    yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
+    yield from _unlabelled(byline, byline.below[:5])
+    yield from linked
+    yield _declared(name for name in declared.values("author")[:_MAX_AUTHORS] if _is_credited(name, declared, byline))
+    yield from (Credit(mark.names, mark.line) for mark in marks if _suits_label(mark.names[0], ""))
+    yield from _in_prose(byline)
+    yield from _labelled(byline, byline.closing)
+    # A box about the author may follow tags and buttons.
+    end = min(byline.closing.stop + _LINES_TO_AUTHOR_BOX, len(byline.lines)) if byline.closing else 0
+    marks = _marks(byline, range(byline.closing.start, end))
+    yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
+    yield from _unlabelled(byline, byline.above[-2:])
+    yield from _unlabelled(byline, range(byline.prose.stop, byline.closing.stop)[:2] if byline.prose else range(0))
+    for line in byline.usual_lines("author", habits):
+        yield Credit(_shown_names(byline.lines.texts[line]), line)
 
 
-def _labelled(lines: list[str]) -> Iterator[list[str]]:
-    for i, line in enumerate(lines):
-        if not _HAS_LABEL.search(lower := line.lower()):
+def _declared(values: Iterable[str]) -> Credit:
+    return Credit([name for value in values for name in _shown_names(value)])
+
+
+def _shown_names(text: str) -> list[str]:
+    credit = after_label(text)
+    return han_names(text) or names_in(tidy(text if credit is None else credit))
+
+
+def _is_in_article(credit: Credit, byline: Byline) -> bool:
+    return credit.line is not None and byline.is_beside_headline(credit.line)
+
+
+def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
+    texts = byline.lines.texts
+    for number in lines_with_cues(byline.text(stretch)) if stretch else ():
+        line = stretch[number]
+        text = texts[line][:_LONGEST_LINE]
+        if text.endswith(("作者：", "作者:")):
+            text += "".join(texts[line + 1 : line + 2])[:20]
+        names = han_names(text)
+        if (
+            not names
+            and (credit := after_label(text)) is not None
+            and not _OTHER_CREDIT.search(text.lower(), 0, len(text) - len(credit))
+        ):
+            if not credit.strip() and line + 1 < len(texts):
+                line += 1
+                credit = _list_from(texts[line : line + 5])
+            names = names_in(tidy(credit))
+            if names and not _suits_label(names[0], text):
+                continue
+        if names and byline.is_own(line):
+            yield Credit(names, line)
+
+
+def _suits_label(name: str, label: str) -> bool:
+    """Some labels are also the first word of a sentence or the head of a column: "By using this site", "Par thème"."""
+    if _WEAK_LABEL.match(label):
+        return is_person(name)
+    return _is_one_word(name) or _is_capitalised(name.removeprefix("the "))
+
+
+def _list_from(texts: Iterable[str]) -> str:
+    """The first text, with those that are joined to it by commas or "and"."""
+    credit = ""
+    for text in texts:
+        if credit and not (text in (",", "and", "und", "&") or credit.endswith((",", " and", " und", " &"))):
+            break
+        credit += f" {text}"
+    return credit
+
+
+def _marks(byline: Byline, stretch: range) -> list[_Mark]:
+    """The names in the innermost elements whose markup says "author"."""
+    lines = byline.lines
+    marks: list[_Mark] = []
+    for element in lines.marked(stretch, _MAY_MARK_AUTHOR, links=True):
+        markup = lines.start_tag(element)
+        if not _MARKS_AUTHOR.search(markup) or _MARKS_OTHER_PART.search(markup):
             continue
-        if not line.isascii() and (han := _HAN_BYLINE.search(line)):
-            names = tidy(_AFTER_HAN_NAMES.split(han[1] or han[2], 1)[0])
-            parts = re.split("[ 、]", names)
-            yield parts if all(2 <= len(part) <= 3 and not part.isascii() for part in parts) else [names]
-        elif label := _LABEL.search(lower):
-            name = _name_in(tidy(line[label.end() :] or "".join(lines[i + 1 : i + 2])))
-            # "By using this site" and "Par thème" are no bylines.
-            if name and (_is_capitalised(name) or (" " not in name and not label[0].startswith(("par", "por")))):
-                yield [name]
+        credit = next((text for text in lines.texts_in(element)[:3] if after_label(text) != ""), "")
+        if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(element), element):
+            is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
+            is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
+            marks = [outer for outer in marks if not lines.holds(outer.element, element) or outer.is_sure > is_sure]
+            marks.append(_Mark(element, line, names, is_sure))
+            if len(marks) == _MAX_AUTHORS:
+                break
+    return marks
 
 
-def _is_credited(name: str, declared: Declared, text: Text) -> bool:
+def _with_coauthors(mark: _Mark, marks: list[_Mark], byline: Byline) -> Credit:
+    """Co-authors stand side by side, where a forum's next poster is far away."""
+    paths = byline.lines.paths
+    beside = (one for one in marks if 0 <= one.line - mark.line <= 4 and paths[one.line] == paths[mark.line])
+    return Credit([*mark.names, *(name for one in beside for name in one.names if is_person(name))], mark.line)
+
+
+def _unlabelled(byline: Byline, stretch: range) -> Iterator[Credit]:
+    """A line that is a person's name, perhaps with a date."""
+    texts = byline.lines.texts
+    for line in stretch:
+        text = texts[line]
+        if len(text) >= 80 or GIVEN_NAMES.isdisjoint(text.lower().replace("-", " ").replace("(", " ").split()):
+            continue
+        for part in _BETWEEN_FIELDS.split(text.strip("-–— ()"), 2):
+            if has_given_name(part) and (names := names_in(tidy(part))) and is_person(names[0]):
+                # Headlines, labels, quotations and pictures also come with names.
+                is_subject = byline.headline is not None and names[0] in texts[byline.headline]
+                is_other = texts[line - 1].endswith((":", '"', "”", "“")) or _NOT_A_SIGNATURE.search(text)
+                if not is_subject and not is_other and names[0].count(" ") < 3 and byline.is_own(line):
+                    yield Credit(names, line)
+
+
+def _in_prose(byline: Byline) -> Iterator[Credit]:
+    """Names at either end of the first paragraphs and of the last."""
+    for line in dict.fromkeys((*byline.prose[:2], *byline.prose[-1:])):
+        text = byline.lines.texts[line]
+        start, end = text[:50], text[-70:]
+        if not text.isascii() and (reporters := _REPORTERS.search(f"{start} {end}")):
+            yield Credit(han_names(f"记者 {reporters[1]}"), line)
+        elif found := _OPENING_CREDIT.match(start) or _SIGNATURE.search(end):
+            names = names_in(tidy(found[found.lastindex or 0]))
+            yield Credit([name for name in names if is_person(name) and has_given_name(name)], line)
+
+
+def _is_credited(name: str, declared: Declared, byline: Byline) -> bool:
     """<meta name=author> often holds a login, a desk editor, the site or the makers of its software."""
+    if has_given_name(name) or (is_person(name) and name in byline.lines.texts):
+        return True
     if name in declared.title:
         return False
-    line = next((line for line in text.lines if name in line), None)
-    if line is None:
-        return 1 <= name.count(" ") <= 2 and _is_capitalised(name)
-    return not _OTHER_CREDIT.search(line[: line.index(name)].lower())
+    text = next((text for text in byline.lines.texts if name in text), None)
+    return is_person(name) if text is None else not _OTHER_CREDIT.search(text[: text.index(name)].lower())
 
 
-def _marked(heading: _Element) -> Iterator[list[str]]:
-    """The texts of the innermost elements just after the headline whose markup says "author"."""
-    for element in islice(_following(heading), _ELEMENTS_AFTER_HEADLINE):
-        if _is_marked(element):
-            inner = [*islice(element.iterdescendants(), 12)]
-            yield from ([text_of(part)] for part in inner if "name" in part.get("class", ""))
-            if not any(map(_is_marked, inner)):
-                yield [text_of(element)]
-
-
-def _is_marked(element: _Element) -> bool:
-    markup = element.get("class", "")[:200] + element.get("itemprop", "")
-    if element.tag == "a":
-        markup += "author" if "/author/" in element.get("href", "") else element.get("rel", "")
-    return bool(markup and _AUTHOR_MARKUP.search(markup))
-
-
-def _following(element: _Element) -> Iterator[_Element]:
-    for start in (element, *islice(element.iterancestors(), 4)):
-        for sibling in start.itersiblings():
-            yield from sibling.iter()
-
-
-def _name_in(text: str) -> str | None:
-    if label := _LABEL.search(text.lower()):
-        text = text[label.end() :]
-    name = _AFTER_NAME.split(text, 1)[0]
-    if (role := _ROLE.search(name)) and " " in name[: role.start()]:
-        name = name[: role.start()]
-    name = name.strip(" ,;-–—|/")
-    return name if len(name) <= _MAX_NAME and name.count(" ") < 8 and not _NO_NAME.search(name.lower()) else None
+def _is_one_word(name: str) -> bool:
+    return " " not in name
 
 
 def _is_capitalised(name: str) -> bool:

@@ -1,86 +1,165 @@
-"""Where a page names its author and date: round the headline, and before and after the paragraphs."""
+"""Where a page names its author and dates: round the headline, and before and after the paragraphs."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
-from lxml.etree import _Element
+from denoise.metadata.lines import Lines
+from denoise.page.hints import Hint
 
-from denoise.arrays import Floats
-from denoise.page.declared import Declared
+_LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 8, 14, 8, 14
+_LINES_NARROWED = 4
+_LONGEST_LINE = 250
+# A place is a site's habit if this share of its sampled pages use it.
+_USUAL_PLACE = 0.3
+_LINES_BESIDE_HEADLINE = 3
+# The hints are too broad to decide by, but spare most elements the pattern.
+_MAY_BE_OTHER_VOICE = (Hint.COMMENT | Hint.RELATED | Hint.QUOTE).value
+_OTHER_VOICE = re.compile(
+    r'(?:class|id)="[^"]*?(?:[cC]omment(?!ary)|[rR]elated|[rR]ecommend|[pP]opular|[tT]rending|[sS]imilar|[tT]easer|quote'
+    r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan)"
+)
+_NEVER_BYLINE = frozenset({"pre", "code", "figcaption", "blockquote"})
+# Blog software closes a post with a whole sentence about it.
+ABOUT_THE_POST = re.compile(
+    r"This (?:entry|post|article) was (?:posted|published|written)|Dieser (?:Beitrag|Eintrag|Artikel) wurde"
+    r"|(?:Posted|Published|Veröffentlicht|Publiziert|Geschrieben) (?:on|in|by|am|unter|von)\b"
+)
 
-_LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 3, 14, 8, 5
+
+class _HasLine(Protocol):
+    @property
+    def line(self) -> int: ...
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
-    """A page's visible lines, the probability that each is content, and the indexes of the likely ones."""
+InLine = TypeVar("InLine", bound=_HasLine)
 
-    lines: Sequence[str]
-    scores: Floats
-    content: list[int]
+
+def is_prose(text: str) -> bool:
+    """The names and dates in prose are about something else."""
+    size = len(text)
+    is_long = size > 30 and (size > 160 or "。" in text or (size > 90 and text[-1] == "."))
+    return is_long and not ABOUT_THE_POST.match(text)
+
+
+def find_prose(lines: Lines) -> range:
+    """From the content's first paragraph to its last; empty if it has none."""
+    first = next((line for line in lines.content if is_prose(lines.texts[line])), None)
+    if first is None:
+        return range(0)
+    return range(first, next(line for line in reversed(lines.content) if is_prose(lines.texts[line])) + 1)
+
+
+@dataclass(slots=True)
+class Byline:
+    """The stretches of a page's lines in which its byline may stand."""
+
+    lines: Lines
+    headline: int | None = None
+    prose: range = range(0)
+    above: range = range(0)
+    below: range = range(0)
+    # Just before the first paragraph, where a forum's first post has its byline.
+    opening: range = range(0)
+    closing: range = range(0)
+    # The elements of the headline and of the first and last paragraphs.
+    anchors: tuple[int, ...] = ()
+    _texts: dict[range, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, lines: Sequence[str], scores: Floats) -> "Text":
-        return cls(lines, scores, (scores >= 0.5).nonzero()[0].tolist())
+    def of(cls, lines: Lines, headline: int | None, prose: range) -> "Byline":
+        if headline is None and not prose:
+            # This is a list, and its names and dates are those of other pages.
+            return cls(lines)
+        first = prose.start if prose else lines.content[0] if lines.content else 0
+        start = max(first - _LINES_OPENING, 0) if headline is None else headline + 1
+        below = _before_body(lines, range(start, min(start + _LINES_BELOW, len(lines))))
+        closing = range(0)
+        if lines.content:
+            after_prose = prose.stop if prose else below.stop
+            end = lines.content[-1] + 1
+            closing = range(max(after_prose, end - _LINES_CLOSING), min(end + _LINES_CLOSING, len(lines)))
+        ends = [*([] if headline is None else [headline]), *prose[:1], *prose[-1:]]
+        return cls(
+            lines,
+            headline,
+            prose,
+            above=range(max(headline - _LINES_ABOVE, 0), headline) if headline else range(0),
+            below=below,
+            opening=range(max(below.stop, first - _LINES_OPENING), first),
+            closing=closing,
+            anchors=tuple(map(lines.elements.item, ends)),
+        )
 
-    def find(self, line: str) -> int | None:
-        """Where this line stands; if it is repeated, where it is most likely content."""
-        places = [-1]
-        with suppress(ValueError):
-            while True:
-                places.append(self.lines.index(line, places[-1] + 1))
-        return max(places[1:], key=self.scores.item, default=None)
+    def narrowed(self) -> "Byline":
+        """Only the lines right under the headline."""
+        return Byline(self.lines, self.headline, below=self.below[:_LINES_NARROWED], anchors=self.anchors)
+
+    @property
+    def head(self) -> range:
+        """All the lines from those above the headline to the text."""
+        return range(self.above.start if self.above else self.below.start, max(self.below.stop, self.opening.stop))
+
+    def nearest_first(self, found: Iterable[InLine]) -> list[InLine]:
+        """Of things found in `head`: those under the headline, then those above it that are part of the article."""
+        under, over = [], []
+        for one in found:
+            if one.line >= self.above.stop:
+                under.append(one)
+            elif self.is_beside_headline(one.line):
+                over.append(one)
+        return under + over
+
+    def text(self, stretch: range) -> str:
+        """These lines as one text, in which prose and blocks of code leave empty lines."""
+        if stretch not in self._texts:
+            texts = self.lines.texts[stretch.start : stretch.stop]
+            kept = [
+                "" if "\n" in text or (len(text) > 30 and is_prose(text)) else text[:_LONGEST_LINE] for text in texts
+            ]
+            self._texts[stretch] = "\n".join(kept)
+        return self._texts[stretch]
+
+    def is_own(self, line: int, element: int | None = None) -> bool:
+        """Whether a line, or an element in it, speaks of this page, unlike code, captions, comments and teasers."""
+        lines = self.lines
+        is_under_headline = self.headline is not None and 0 <= line - self.headline <= _LINES_BESIDE_HEADLINE
+        if lines.has_code(line):
+            return False
+        for outer in lines.lineage(lines.elements.item(line) if element is None else element, self.anchors):
+            if lines.tag_name(outer) in _NEVER_BYLINE:
+                return False
+            may_be_other = not is_under_headline and lines.hints(outer) & _MAY_BE_OTHER_VOICE
+            if may_be_other and _OTHER_VOICE.search(lines.start_tag(outer)):
+                return False
+        return True
+
+    def is_beside_headline(self, line: int) -> bool:
+        """For a line above the headline: whether it belongs to the article rather than to the site's header."""
+        assert self.headline is not None
+        if self.headline - line <= _LINES_BESIDE_HEADLINE:
+            return True
+        *_, outermost = (
+            self.lines.elements.item(line),
+            *self.lines.lineage(self.lines.elements.item(line), self.anchors[:1]),
+        )
+        return self.lines.line_of(self.lines.parent(outermost)) >= max(self.above.start - 1, 1)
+
+    def habit(self, column: str, line: int) -> str:
+        """What a page tells its site when it found a column's value in this line."""
+        return f"{column}-at:{self.lines.paths.item(line):x}"
+
+    def usual_lines(self, column: str, habits: Mapping[str, float]) -> Iterator[int]:
+        """The lines that stand alone where other pages of the site have this column's value."""
+        for habit, share in habits.items() if self.anchors else ():
+            if share >= _USUAL_PLACE and habit.startswith(f"{column}-at:"):
+                places = (self.lines.paths == int(habit.partition(":")[2], 16)).nonzero()[0]
+                if len(places) == 1 and not is_prose(self.lines.texts[places.item()]):
+                    yield places.item()
 
 
-@dataclass(frozen=True, slots=True)
-class Byline:
-    """Lines that are no prose, in reading order, and the headline's element if it is an <h1>."""
-
-    above: list[str]
-    # Under the headline, and just before the first paragraph, where a forum's first post has its byline.
-    below: list[str]
-    closing: list[str]
-    # How the first paragraph starts and the last one ends.
-    prose_ends: str
-    heading: _Element | None
-
-
-def find_byline(title: str, declared: Declared, text: Text) -> Byline:
-    lines = text.lines
-    headlines = dict.fromkeys([title, *(line for _, line in declared.headings)])
-    places = [place for line in headlines if (place := text.find(line)) is not None]
-    first = next((i for i in text.content if _is_prose(lines[i])), text.content[0] if text.content else 0)
-    last = next((i for i in reversed(text.content) if _is_prose(lines[i])), len(lines))
-    if places and lines[places[0]] == title:
-        headline = places[0]
-    elif last == len(lines):
-        # With neither headline nor prose, this is a list, and its names and dates are those of other pages.
-        return Byline([], [], [], "", None)
-    else:
-        headline = max((place for place in places if place <= first), default=max(first - _LINES_OPENING, -1))
-    opening = lines[max(headline + 1 + _LINES_BELOW, first - _LINES_OPENING) : first]
-    shown = lines[headline] if headline in places else None
-    return Byline(
-        above=_without_prose(lines[max(headline - _LINES_ABOVE, 0) : headline]) if shown else [],
-        below=_without_prose([*_before_body(lines[headline + 1 : headline + 1 + _LINES_BELOW]), *opening]),
-        closing=_without_prose(lines[last + 1 : last + 1 + _LINES_CLOSING]),
-        prose_ends=f"{lines[first][:50]} {lines[last][-30:]}" if last < len(lines) else "",
-        heading=next((element for element, line in declared.headings if line == shown), None),
-    )
-
-
-def _before_body(lines: Sequence[str]) -> Sequence[str]:
+def _before_body(lines: Lines, stretch: range) -> range:
     """The lines before the third paragraph, as a summary and a caption may stand above the byline."""
-    paragraphs = [i for i, line in enumerate(lines) if _is_prose(line)]
-    return lines[: paragraphs[2]] if len(paragraphs) > 2 else lines
-
-
-def _is_prose(line: str) -> bool:
-    """The names and dates in prose are about something else."""
-    size = len(line)
-    return size > 30 and (size > 160 or "。" in line or (size > 90 and line[-1] == "."))
-
-
-def _without_prose(lines: Sequence[str]) -> list[str]:
-    return [" ".join(line.split()) for line in lines if not _is_prose(line)]
+    paragraphs = [line for line in stretch if len(text := lines.texts[line]) > 30 and is_prose(text)]
+    return range(stretch.start, paragraphs[2]) if len(paragraphs) > 2 else stretch

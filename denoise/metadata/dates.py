@@ -4,22 +4,33 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from datetime import date
+from typing import NamedTuple
 
 from denoise.metadata.months import month_of
 
-# Languages whose writers may put the month first in 03/04/2024.
-_MONTH_MAY_LEAD = frozenset({None, "en", "zh", "ja", "ko", "tl"})
+_YEAR_LEADS = frozenset({"zh", "ja", "ko"})
+# Languages whose writers may put the month first in 03/04/2024, and the countries where those of English do not.
+_MONTH_MAY_LEAD = _YEAR_LEADS | {None, "en", "tl"}
+_DAY_LEADS_IN = frozenset({"gb", "uk", "ie", "au", "nz", "in", "za", "sg", "de", "at", "ch", "fr", "it", "es", "eu"})
 
-_YEAR = re.compile(r"(?<!\d)(?:199\d|20\d\d)(?:(?!\d)|(?=\d\d:\d\d))")
+# Every date has one of these: a full year, three numbers, or a short year after a month's name.
+_CORE = re.compile(
+    r"\d(?<!\d\d)(?:(?P<year>(?<=1)99\d|(?<=2)0\d\d)(?:(?!\d)|(?=\d\d?:\d\d))"
+    r"|(?<![\w./:-]\d)(?P<numbers>\d?([-./])\d\d?\3\d\d)(?![\w/:-]|[.,]\d)"
+    r"|(?P<worded>\d?\.?[ -][^\W\d]{3,12}\.?(?: ['’]\d\d\b|-\d\d\b| \d\d(?=,? \(?\d\d?:\d\d))))"
+)
 _AFTER_YEAR = re.compile(r" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?:(?!\d)|(?=\d\d:))")
+_WORDS_AFTER_YEAR = re.compile(r"[,.]?[ -]([^\W\d]{3,12})\.?[ -](\d\d?)\b(?![,.:]? ?\d)")
 _NUMBERS_BEFORE = re.compile(r"(?<![\d.])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?$")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY_BEFORE = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day)?,? $")
 _DAY_MONTH_BEFORE = re.compile(
-    r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|º|\.)?(?: de | of |[ -])?([^\W\d]{3,12})[.,]{0,2}(?: del?)?[ -]?$"
+    r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|º|\.)?(?: de | of |[\s/-])?([^\W\d]{3,12})[.,]{0,2}(?: del?)?[\s/-]?$"
 )
 _MONTH_DAY_BEFORE = re.compile(
-    r"\b([^\W\d]{3,12})\.? ?(\d\d?)(?:st|nd|rd|th)?(?: \d\d:\d\d:\d\d(?: \w{3,4})?)?[ ,]{1,3}$"
+    r"([^\W\d]{3,12})[.,]?[\s/-]?(\d\d?)(?:st|nd|rd|th)?(?: \d\d:\d\d:\d\d(?: \w{3,4})?)?[\s,./-]{1,3}$"
 )
-_COMPACT = re.compile(r"(199\d|20\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6}|t[\d:z+-]+)?")
+_MACHINE_DATE = re.compile(r"(199\d|20\d\d)(?:-(\d\d)-(\d\d)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6}|[Tt].+)?$)")
 _HAN_DATE = re.compile(
     r"([〇○零一二三四五六七八九]{4})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})[日号號]"
 )
@@ -27,28 +38,43 @@ _REPUBLIC_YEAR = re.compile(r"民[國国] ?(\d{2,3}) ?年")
 _HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 
 
-def find_dates(text: str, language: str | None = None) -> Iterator[tuple[date, str]]:
-    """Each full date in a short text, with the words that lead up to it."""
-    if "年" in text:
-        text = _in_digits(text)
-    end = 0
-    for year in _YEAR.finditer(text):
-        if after := _AFTER_YEAR.match(text, year.end()):
-            day, start = make_date(year[0], after[1], after[2]), year.start()
+class Locale(NamedTuple):
+    """What settles the order of a date's numbers."""
+
+    language: str | None = None
+    country: str | None = None
+
+
+class Mention(NamedTuple):
+    day: date
+    start: int
+    end: int
+
+
+def find_dates(text: str, locale: Locale) -> Iterator[Mention]:
+    """Each full date in a short text that has been through `in_digits`. Its parts may be on separate lines."""
+    for core in _CORE.finditer(text):
+        start, end = core.span()
+        if core["numbers"]:
+            day = _date_of_short_numbers(core[0], locale)
+        elif core["worded"]:
+            day, _ = _date_before(core[0][:-2].rstrip("'’").lower(), _full_year(core[0][-2:]), locale)
+        elif after := _AFTER_YEAR.match(text, end):
+            day, end = make_date(core[0], after[1], after[2]), after.end()
         else:
-            offset = max(year.start() - 32, 0)
-            day, start = _date_before(text[offset : year.start()].lower(), year[0], language)
-            start += offset
+            day, size = _date_before(text[max(start - 32, 0) : start].lower(), int(core[0]), locale)
+            start -= size
+            if not day and (after := _WORDS_AFTER_YEAR.match(text, end)):
+                day, end = make_date(core[0], month_of(after[1].lower(), locale.language), after[2]), after.end()
         if day:
-            yield day, text[end:start]
-            end = (after or year).end()
+            yield Mention(day, start, end)
 
 
-def parse_date(value: str, language: str | None = None) -> date | None:
-    """The date of a machine-readable value, in the publisher's own time zone."""
-    if compact := _COMPACT.fullmatch(value.lower()):
-        return make_date(*compact.groups())
-    return next((day for day, _ in find_dates(value, language)), None)
+def parse_date(value: str, locale: Locale) -> date | None:
+    """The date of a machine-readable value, in the time zone that it is written in."""
+    if machine := _MACHINE_DATE.match(value):
+        return make_date(*filter(None, machine.groups()))
+    return next((mention.day for mention in find_dates(in_digits(value), locale)), None)
 
 
 def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
@@ -58,26 +84,58 @@ def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
         return None
 
 
-def _date_before(text: str, year: str, language: str | None) -> tuple[date | None, int]:
-    """The day and month that end `text`, and where they start."""
-    if numbers := _NUMBERS_BEFORE.search(text):
-        day_first, month_first = make_date(year, numbers[3], numbers[1]), make_date(year, numbers[1], numbers[3])
-        month_may_lead = language in _MONTH_MAY_LEAD and numbers[2] != "."
-        if month_may_lead and day_first and month_first and day_first != month_first:
-            return None, 0
-        return day_first or month_first, numbers.start()
-    if (words := _DAY_MONTH_BEFORE.search(text)) and (month := month_of(words[2], language)):
-        return make_date(year, month, words[1]), words.start()
-    if words := _MONTH_DAY_BEFORE.search(text):
-        return make_date(year, month_of(words[1], language), words[2]), words.start()
-    return None, 0
-
-
-def _in_digits(text: str) -> str:
+def in_digits(text: str) -> str:
     """Rewrite ２０２４年, 二〇二四年三月五日 and 民國113年 with ASCII digits."""
+    if "年" not in text:
+        return text
     text = unicodedata.normalize("NFKC", text)
     text = _REPUBLIC_YEAR.sub(lambda match: f"{int(match[1]) + 1911}年", text)
     return _HAN_DATE.sub(lambda match: "-".join(map(_han_number, match.groups())), text)
+
+
+def _date_before(text: str, year: int, locale: Locale) -> tuple[date | None, int]:
+    """The day and month that end `text`, and their length."""
+    if numbers := _NUMBERS_BEFORE.search(text, max(len(text) - 10, 0)):
+        first, separator, second = numbers.groups()
+        day = _date_of_numbers(first, separator, second, year, locale)
+        if weekday := _WEEKDAY_BEFORE.search(text, 0, numbers.start()):
+            # "Thu, 01/12/2012" can only be read in one way.
+            readings = (day, make_date(year, first, second), make_date(year, second, first))
+            day = next((one for one in readings if one and _WEEKDAYS[one.weekday()] == weekday[1]), day)
+        return day, len(numbers[0])
+    if (words := _DAY_MONTH_BEFORE.search(text)) and (month := month_of(words[2], locale.language)):
+        return make_date(year, month, words[1]), len(words[0])
+    if words := _MONTH_DAY_BEFORE.search(text):
+        # A name or label may run into the month's, as in "PublishedMay 21".
+        for start in range(len(words[1]) - 2):
+            if month := month_of(words[1][start:], locale.language):
+                return make_date(year, month, words[2]), len(words[0]) - start
+    return None, 0
+
+
+def _date_of_numbers(first: str, separator: str, second: str, year: int, locale: Locale) -> date | None:
+    day_first, month_first = make_date(year, second, first), make_date(year, first, second)
+    is_ambiguous = day_first and month_first and day_first != month_first
+    if is_ambiguous and separator != "." and locale.language in _MONTH_MAY_LEAD and locale.country not in _DAY_LEADS_IN:
+        return month_first if locale.country == "us" else None
+    return day_first or month_first
+
+
+def _date_of_short_numbers(text: str, locale: Locale) -> date | None:
+    separator = text[-3]
+    first, second, third = text.split(separator)
+    if locale.language in _YEAR_LEADS:
+        return make_date(_full_year(first), second, third) if len(first) == len(second) == 2 else None
+    # 3.2.10 is more often a version, and 24-03-25 can be read from either end.
+    if separator == "-" or (separator == "." and len(second) == 1 and locale.language in _MONTH_MAY_LEAD):
+        return None
+    return _date_of_numbers(first, separator, second, _full_year(third), locale)
+
+
+def _full_year(digits: str) -> int:
+    """0, which makes no date, for years in which no web page was or will soon be written."""
+    year = int(digits)
+    return 1900 + year if year >= 95 else 2000 + year if year < 40 else 0
 
 
 def _han_number(numeral: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from resiliparse.parse.lang import detect_fast, supported_langs
 
-from denoise.metadata.byline import Text
+from denoise.metadata.lines import Lines
 
 _SAMPLE_LINES = 24
 _SAMPLE_CHARS = 600
@@ -27,11 +27,11 @@ _KANA = re.compile(r"[\u3040-\u30ff]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
 
 
-def language_of(text: Text, declared_tag: str | None) -> str | None:
+def language_of(lines: Lines, declared_tag: str | None) -> str | None:
     """A BCP 47 primary subtag: the declared one, unless the text clearly says otherwise."""
     subtag = _PRIMARY_SUBTAG.match((declared_tag or "")[:20].lower())
     declared = _ALIASES.get(subtag[1], subtag[1]) if subtag else None
-    sample = _sample(text)
+    sample = _sample(lines)
     if east_asian := _east_asian_language(sample, min_share=0.02 if declared in ("zh", "ja", "ko") else 0.08):
         return east_asian
     if len(sample) < _MIN_CHARS or not _WORD.search(sample):
@@ -49,12 +49,12 @@ def language_of(text: Text, declared_tag: str | None) -> str | None:
     return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
 
 
-def _sample(text: Text) -> str:
+def _sample(lines: Lines) -> str:
     """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
-    places = text.content or range(len(text.lines))
-    lines = [text.lines[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
-    lines.sort(key=lambda line: (line.endswith(_SENTENCE_ENDS), len(line)), reverse=True)
-    return " ".join([line[:200] for line in lines[:12]])[:_SAMPLE_CHARS]
+    places = lines.content or range(len(lines))
+    texts = [lines.texts[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
+    texts.sort(key=lambda text: (text.endswith(_SENTENCE_ENDS), len(text)), reverse=True)
+    return " ".join([text[:200] for text in texts[:12]])[:_SAMPLE_CHARS]
 
 
 def _east_asian_language(sample: str, min_share: float) -> str | None:

@@ -1,15 +1,21 @@
-"""The day a page was first published, from what it declares, shows in its byline, or has in its URL."""
+"""The days on which a page was first published and last changed, from what it declares, shows, or has in its URL."""
 
 import re
-from collections.abc import Iterator
-from datetime import date, timedelta
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime, timedelta, timezone
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from denoise.crawl.records import Capture
 from denoise.metadata.byline import Byline
-from denoise.metadata.dates import find_dates, make_date, parse_date
-from denoise.page.declared import Declared, text_of, tidy
+from denoise.metadata.dates import Locale, find_dates, in_digits, make_date, parse_date
+from denoise.metadata.shown_dates import Event, ShownDate, marked_dates, written_dates
+from denoise.page.declared import Declared
+from denoise.page.hints import Hint
 
-_NAMES = (
+_ONE_DAY = timedelta(days=1)
+_LINES_NEAR_HEADLINE = 6
+_PUBLISHED_NAMES = (
     "article:published_time",
     "datepublished",
     "og:published_time",
@@ -22,65 +28,199 @@ _NAMES = (
     "parsely-pub-date",
     "sailthru.date",
 )
+_MODIFIED_NAMES = (
+    "article:modified_time",
+    "datemodified",
+    "og:updated_time",
+    "og:article:modified_time",
+    "article:updated_time",
+    "dc.date.modified",
+    "dcterms.modified",
+)
 # Some systems fill these in with the time of the last rebuild, so a date that the page shows comes first.
 _WEAK_NAME = re.compile(
-    r"publi\w{0,8}[-_.]?(?:date|time)|pub[-_]?(?:date|time)|create(?:d|_at)$|(?:^|\.)date$|release_date"
+    r"publi\w{0,8}[-_.]?(?:date|time|at$|on$)|pub[-_]?(?:date|time)|(?:create(?:d|_at)|published|issued)$"
+    r"|(?:^|[.:])date$|release_date|creat\w{1,3}[-_]?(?:date|time)"
 )
-_PUBLISHED = re.compile(
-    r"publi|posted|written|veröffentlicht|erstellt|dodan|опубликован|δημοσ|[发發][布佈表稿]|时间|時間|日期|投稿|公開|입력|등록",
-    re.IGNORECASE,
-)
-_OTHER_EVENT = re.compile(
-    r"(?:updat|modifi|edited|revis|reviewed|joined|regist|since|until|expire|deadline|today|aktuali"
-    r"|mis à jour|actualiza|atualiza|обновл|регистр|сегодня|ενημ|更新|修改|编辑于|注册|建立|截止"
-    r"|今天|수정)\D{0,24}$",
-    re.IGNORECASE,
-)
+_LOCAL_TIME = re.compile(r":\d\d(?:\.\d+)? ?[+-](?!00)\d\d")
 _URL_DATE = re.compile(
-    r"/(199\d|20\d\d)[-/]?(\d\d)[-/]?(\d\d)[/-]|/(199\d|20\d\d)/(\d\d?)/(\d\d?)/|/t(20\d\d)(\d\d)(\d\d)_"
+    r"[/_-](199\d|20\d\d)[-/_]?(\d\d)[-/_]?(\d\d)(?:[/.-]|$)"
+    r"|/(199\d|20\d\d)/(\d\d?)/(\d\d?)/|/t(20\d\d)(\d\d)(\d\d)_"
 )
+# "Berlin, 21.03.2023 – The …" and "LEEDS, March 21, 2023 /Wire/ -- The …", unlike "On 21 March 2023, the …".
+_BEFORE_DATELINE = re.compile(r"[(\[]?(?:[^\W\d_][\w ./()-]{1,30}(?:, (?:den )?| ?\(| [-–—] |\. )){0,2}")
+_AFTER_DATELINE = re.compile(r"[)\].:]| ?[-–—|/(]| [A-ZÄÖÜ]")
+_SCRIPT_DATE = re.compile(
+    rb"(?:reate_?[tT]ime|ubli\w{2,4}_?(?:[tT]ime|[dD]ate)|var ct)[\"']? ?[:=] ?[\"']?"
+    rb"(?:(?P<day>20\d\d[-/][\d/-]{3,5})|(?P<seconds>1\d{9})\b)"
+)
+_MAY_HAVE_DATE = re.compile(rb'(?:time|content|title|date)="[^"]{0,24}(?:19|20)\d\d')
+_MARKS_PUBLISHED = re.compile(rb"ublished")
+_MARKS_SLOT = re.compile(rb"ublish|[-_](?:date|time)")
+_CHINA = timezone(timedelta(hours=8))
 
 
-def published_of(declared: Declared, byline: Byline, capture: Capture, language: str | None) -> date | None:
-    # The publisher's calendar can be a day ahead of the crawler's.
-    latest = capture.fetched_at.date() if capture.fetched_at else date.max
-    days = _stated_days(declared, byline, capture.url, language)
-    return next((day for day in days if day and day - timedelta(days=1) <= latest), None)
+class Day(NamedTuple):
+    day: date | None
+    # The line that shows it, if one does.
+    line: int | None = None
 
 
-def _stated_days(declared: Declared, byline: Byline, url: str, language: str | None) -> Iterator[date | None]:
-    """Every statement of the date, the most trustworthy first."""
-    for value in (*declared.values(*_NAMES), *declared.linked("datePublished")):
-        yield parse_date(value, language)
-    for time in declared.times:
-        if time.get("itemprop") == "datePublished":
-            yield parse_date(tidy(time.get("datetime", "")) or text_of(time), language)
-    yield from _shown_days(byline.below, language)
-    for value in declared.values(*filter(_WEAK_NAME.search, declared.metas)):
-        yield parse_date(value, language)
-    yield from _shown_days(byline.above, language)
-    yield from _marked_days(declared, byline, language)
-    if in_url := _URL_DATE.search(url):
-        yield make_date(*filter(None, in_url.groups()))
-    # Other dates down here belong to comments and related links.
-    closing = [line for i, line in enumerate(byline.closing) if (i < 2 and len(line) < 32) or _PUBLISHED.search(line)]
-    yield from _shown_days(closing, language)
+class Days:
+    """One page's statements of dates, read as far as they are needed."""
+
+    def __init__(self, declared: Declared, capture: Capture, byline: Byline, locale: Locale) -> None:
+        self._declared, self._capture, self._byline, self._locale = declared, capture, byline, locale
+        # Whether a date was passed over because it lies after the capture.
+        self.has_refused = False
+
+    def published(self, habits: Mapping[str, float]) -> Day:
+        values = [*self._declared.values(*_PUBLISHED_NAMES), *self._declared.linked("datePublished")]
+        stamped = self._stamped(values, Event.PUBLISHED, Event.UNSTATED)
+        return stamped if stamped.day else self._first(self._other_statements(habits))
+
+    def modified(self, published: date | None) -> Day:
+        values = [*self._declared.values(*_MODIFIED_NAMES), *self._declared.linked("dateModified")]
+        found = self._stamped(values, Event.MODIFIED, Event.AS_OF)
+        if not found.day:
+            shown = self._below + self._above + self._marked_in_head + self._closing
+            found = self._first(_of_event(shown, Event.MODIFIED, Event.AS_OF))
+        if found.day and published and found.day < published:
+            # The day of publication may have been moved into the page's time zone, and this one not.
+            return Day(published if published - found.day == _ONE_DAY else None)
+        return found
+
+    def _stamped(self, values: list[str], *events: Event) -> Day:
+        """The day of the first timestamp, in the page's own time zone.
+
+        Stamps are often in UTC, when it is already or still another day where the page was written.
+        """
+        stamp = self._first(Day(parse_date(value, self._locale)) for value in values).day
+        if not stamp:
+            return Day(None)
+        return _closest(stamp, self._local_statements(values, events)) or Day(stamp)
+
+    def _first(self, statements: Iterable[Day]) -> Day:
+        fetched_at = self._capture.fetched_at
+        for statement in statements:
+            if statement.day:
+                # The publisher's calendar can be a day ahead of the crawler's.
+                if not fetched_at or statement.day - _ONE_DAY <= fetched_at.date():
+                    return statement
+                self.has_refused = True
+        return Day(None)
+
+    @cached_property
+    def _below(self) -> list[ShownDate]:
+        return self._written(self._byline.below) + self._written(self._byline.opening)
+
+    @cached_property
+    def _above(self) -> list[ShownDate]:
+        shown = self._written(self._byline.above)[::-1]
+        return [one for one in shown if one.event is Event.PUBLISHED or self._byline.is_beside_headline(one.line)]
+
+    @cached_property
+    def _closing(self) -> list[ShownDate]:
+        return self._written(self._byline.closing)
+
+    @cached_property
+    def _marked_in_head(self) -> list[ShownDate]:
+        return self._byline.nearest_first(self._marked(self._byline.head))
+
+    def _written(self, stretch: range) -> list[ShownDate]:
+        return written_dates(self._byline, stretch, self._locale) if stretch else []
+
+    def _marked(self, stretch: range, pattern: re.Pattern[bytes] = _MAY_HAVE_DATE) -> list[ShownDate]:
+        return [*marked_dates(self._byline, self._byline.lines.marked(stretch, pattern), self._locale)]
+
+    def _local_statements(self, values: list[str], events: tuple[Event, ...]) -> Iterator[Day]:
+        yield from _of_event(self._below, *events)
+        yield from (Day(parse_date(value, self._locale)) for value in values if _LOCAL_TIME.search(value))
+        yield from _of_event(self._above, *events)
+        if Event.PUBLISHED in events:
+            yield self._in_url()
+            yield from _of_event(self._closing, *events)
+
+    def _other_statements(self, habits: Mapping[str, float]) -> Iterator[Day]:
+        """For a page without a stamp of publication: the most trustworthy first."""
+        byline, declared = self._byline, self._declared
+        head = [*self._below, *self._above]
+        yield from _of_event(head, Event.PUBLISHED)
+        marked = self._marked_in_head
+        yield from _of_event(marked, Event.PUBLISHED)
+        # A date just above the headline comes before one far below it, which may be that of a forum's member or reply.
+        under = [one for one in self._below if one.line - byline.below.start < _LINES_NEAR_HEADLINE]
+        over = [one for one in self._above if byline.above.stop - one.line <= 2]
+        yield from _of_event(under + over + self._below, Event.UNSTATED)
+        for value in declared.values(*filter(_is_weak_name, declared.metas)):
+            yield Day(parse_date(value, self._locale))
+        yield from _of_event(self._above + marked, Event.UNSTATED)
+        yield self._in_url()
+        closing = [one for one in self._closing + self._marked(byline.closing) if self._closes_text(one)]
+        yield from _of_event(closing, Event.PUBLISHED)
+        yield from self._dateline()
+        yield from _of_event(closing, Event.UNSTATED)
+        for line in byline.usual_lines("published", habits):
+            yield from _of_event(self._written(range(max(line - 1, 0), line + 1))[-1:], Event.PUBLISHED, Event.UNSTATED)
+        yield from self._marked_anywhere()
+        yield from _of_event(head + self._closing, Event.AS_OF)
+        yield from self._in_script()
+
+    def _closes_text(self, shown: ShownDate) -> bool:
+        """Other dates after the text belong to comments and related links, which come in lists."""
+        lines = self._byline.lines
+        path = lines.paths.item(shown.line)
+        if any(lines.paths.item(other.line) == path and other.day != shown.day for other in self._closing):
+            return False
+        is_short = len(lines.texts[shown.line]) < 45
+        is_next = shown.line <= lines.content[-1] + 2
+        element = lines.elements.item(shown.line)
+        is_marked = bool((lines.hints(element) | lines.hints(lines.parent(element))) & Hint.BYLINE.value)
+        return shown.event is Event.PUBLISHED or (is_short and is_next) or is_marked
+
+    def _marked_anywhere(self) -> list[Day]:
+        """A page's only date that is marked as that of publication is its own, wherever it stands."""
+        everywhere = range(len(self._byline.lines) if self._byline.closing else 0)
+        found = _of_event(self._marked(everywhere, _MARKS_PUBLISHED), Event.PUBLISHED)
+        return found if len({one.day for one in found}) == 1 else []
+
+    def _in_url(self) -> Day:
+        found = _URL_DATE.search(self._capture.url)
+        return Day(make_date(*filter(None, found.groups())) if found else None)
+
+    def _dateline(self) -> Iterator[Day]:
+        """A date that opens one of the first paragraphs, or that closes the last in brackets."""
+        lines, prose = self._byline.lines, self._byline.prose
+        for line in prose[:3]:
+            text = in_digits(lines.texts[line][:80])
+            for day, start, end in find_dates(text, self._locale):
+                is_apart = _BEFORE_DATELINE.fullmatch(text, 0, start) and _AFTER_DATELINE.match(text, end)
+                if is_apart and self._byline.is_own(line):
+                    yield Day(day, line)
+        for line in prose[-1:]:
+            text = lines.texts[line][-40:]
+            yield from (Day(day, line) for day, _, end in find_dates(text, self._locale) if text[end:] == ")")
+
+    def _in_script(self) -> Iterator[Day]:
+        """A byline may leave its date empty for a script to fill in, as WeChat's does."""
+        lines = self._byline.lines
+        is_left_empty = any(not lines.texts_in(slot) for slot in lines.marked(self._byline.below, _MARKS_SLOT))
+        for found in _SCRIPT_DATE.finditer(self._capture.body) if is_left_empty else ():
+            if found["day"]:
+                yield Day(parse_date(found["day"].decode(), self._locale))
+            elif self._locale.language == "zh":
+                yield Day(datetime.fromtimestamp(int(found["seconds"]), _CHINA).date())
 
 
-def _shown_days(lines: list[str], language: str | None) -> Iterator[date]:
-    for previous, line in zip(["", *lines], lines, strict=False):
-        for day, lead in find_dates(line, language):
-            label = lead if len(lead) > 2 or len(previous) > 20 else previous
-            in_sentence = len(label) > 60 or (line.endswith((".", "。")) and len(line) > 60)
-            if not _OTHER_EVENT.search(label) and (not in_sentence or _PUBLISHED.search(label)):
-                yield day
+def _of_event(dates: list[ShownDate], *events: Event) -> list[Day]:
+    return [Day(shown.day, shown.line) for shown in dates if shown.event in events]
 
 
-def _marked_days(declared: Declared, byline: Byline, language: str | None) -> Iterator[date | None]:
-    """The values of <time> elements in the byline, whose text may be only "Tuesday" or "2 hours ago"."""
-    lines = byline.below + byline.above
-    for time in declared.times:
-        if (value := time.get("datetime")) and (shown := text_of(time)):
-            line = next((line for line in lines if shown in line), None)
-            if line and not _OTHER_EVENT.search(line[: line.index(shown)]) and not _OTHER_EVENT.search(shown[:12]):
-                yield parse_date(tidy(value), language)
+def _closest(stamp: date, statements: Iterable[Day]) -> Day | None:
+    """The first statement of the stamp's day or of one beside it."""
+    return next((one for one in statements if one.day and abs(one.day - stamp) <= _ONE_DAY), None)
+
+
+@lru_cache(maxsize=4096)
+def _is_weak_name(name: str) -> bool:
+    return bool(_WEAK_NAME.search(name))

@@ -1,71 +1,198 @@
-"""The page's own title: the part of its declared titles that it also shows as a headline."""
+"""The page's own title: the headline that it shows, found with the help of its declared titles."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import NamedTuple
 
-from denoise.metadata.byline import Text
-from denoise.page.declared import Declared, tidy, type_of
+from denoise.metadata.byline import is_prose
+from denoise.metadata.lines import Lines
+from denoise.metadata.site_names import SiteNames, letters, name_key
+from denoise.page.declared import Declared, tidy
+from denoise.page.hints import Hint
+from denoise.page.tags import CODES, HEADING
 
 _MAX_PARTS = 6
-_SHORT_TITLE = 12
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
+_MAX_H1_LINES = 12
+_LONGEST_HEADLINE = 250
+_LONGEST_LOGO = 40
+_FIT_HEADLINE = 0.8
+_LONGEST_HABIT = 60
+_LINES_BEFORE_PROSE = 12
+# A part of a title names the site if this share of its sampled pages have it.
+_USUAL_PART = 0.6
+_HABIT = "title-part:"
 # Chinese titles put no spaces round a separator.
 _SEPARATOR = re.compile(
-    r"( [-–—·•⋅»«›>/~:]{1,3} |::+ | ?[|｜丨]+ ?"
-    r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff？！”》）])(?:_+|-+) ?)"
+    r"( [-–—·•⋅»«›‹>/~:*]{1,3} |::+ | ?[|｜丨]+ ?"
+    r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff？！”》）)])(?:_+|-+) ?)"
+)
+_NOT_A_HEADLINE = re.compile(r"[.。:：]$|[»>]|\d:\d\d")
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|\w{3,}")
+_FORUM_LABEL = re.compile(r"(?:re|thema|topic|thread|title|subject|sujet|тема): ?", re.IGNORECASE)
+_LOGO_MARKUP = re.compile(rb'href="(?:/|https?://[^/"]+/?)"|^<[^>]*(?:logo|site-?(?:title|name))')
+_HEADLINE_MARKUP = re.compile(
+    r'(?:entry|post|article|news|story|single)[-_]{0,2}(?:title|head(?:line|ing))|"headline"', re.I
 )
 
 
-def letters(text: str) -> str:
-    """A form for comparing texts whatever their case, spacing and punctuation."""
-    return _NOT_LETTERS.sub("", text).lower()
+class Title(NamedTuple):
+    text: str
+    # The last line of the headline, if the page shows it.
+    line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class SiteNames:
-    """The ways in which a site names itself. Text without letters counts as one."""
+class Titles:
+    """What one page offers as its title."""
 
-    names: set[str]
+    def __init__(self, declared: Declared, lines: Lines, prose: range) -> None:
+        self._lines, self._prose = lines, prose
+        self._window_title = declared.title
+        self._shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
+        self._h1s = self._read_h1s()
 
-    @classmethod
-    def of(cls, declared: Declared, url: str) -> "SiteNames":
-        names = declared.values("og:site_name", "application-name", "sitename")
-        names += [name for node in declared.nodes if type_of(node) == "WebSite" for name in declared.names(node)]
-        labels = host[1].split(".")[-5:] if (host := _HOST.search(url)) else []
-        names += ["".join(labels[i:]) for i in range(len(labels) - 1)]
-        names += labels[-3:-1] if len(labels) > 2 and len(labels[-2]) <= 3 else labels[-2:-1]
-        return cls({"", *(letters(name).removeprefix("the") for name in names)})
+    def habits(self) -> list[str]:
+        """The parts of the title that are the site's name if its other pages have them too."""
+        parts = [*_SEPARATOR.split(self._window_title, _MAX_PARTS)[::2], *(h1.text for h1 in self._h1s[:1])]
+        parts.append(self._window_title.partition(": ")[0])
+        return [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
 
-    def __contains__(self, text: str) -> bool:
-        return letters(text).removeprefix("the").removeprefix("www") in self.names
+    def best(self, site: SiteNames, habits: Mapping[str, float], *, is_listing: bool) -> Title:
+        usual = {
+            habit.removeprefix(_HABIT)
+            for habit, share in habits.items()
+            if share >= _USUAL_PART and habit.startswith(_HABIT)
+        }
+        usual |= {name_key(h1.text) for h1 in self._h1s[:2] if self._is_logo(h1)}
+        title = self._best(SiteNames(site.names | usual), is_listing=is_listing)
+        # The sample may be the pages of one thread or article, which all have its title.
+        if usual and not title.text:
+            title = self._best(site, is_listing=is_listing)
+        return title if title.text else Title(self._window_title or self._shared_title)
+
+    def _best(self, site: SiteNames, *, is_listing: bool) -> Title:
+        shared = self._shared_title
+        if shared and not _SEPARATOR.search(shared) and shared not in site:
+            # On most pages the title for sharing is the <h1>.
+            h1 = max((h1 for h1 in self._h1s if h1.text == shared), key=self._fitness, default=None)
+            if h1 and self._is_placed_well(h1):
+                return h1
+        declared = self._best_declared(site)
+        if declared.line is not None and self._is_placed_well(declared):
+            return declared
+        if is_listing:
+            # Any heading but a lone <h1> is that of an item.
+            return self._h1s[0] if len(self._h1s) == 1 and not declared.text else declared
+        return self._best_shown(site, declared) or declared
+
+    def _is_logo(self, h1: Title) -> bool:
+        assert h1.line is not None
+        is_short = len(h1.text) <= _LONGEST_LOGO
+        return is_short and bool(_LOGO_MARKUP.search(self._lines.markup_of(self._lines.blocks.item(h1.line))))
+
+    def _read_h1s(self) -> list[Title]:
+        lines, h1s = self._lines, []
+        places = (lines.block_tags == CODES["h1"]).nonzero()[0][:_MAX_H1_LINES].tolist()
+        for _, group in groupby(places, lines.blocks.item):
+            own = list(group)
+            h1s.append(Title(_headline_text(" ".join(lines.texts[line] for line in own)), own[-1]))
+        return h1s
+
+    def _best_declared(self, site: SiteNames) -> Title:
+        """The run of a declared title's parts that looks most like the headline."""
+        h1s: dict[str, list[Title]] = {}
+        for h1 in self._h1s:
+            h1s.setdefault(letters(h1.text), []).append(h1)
+        best, best_weight = Title(""), 0.0
+        for title in dict.fromkeys((self._shared_title, self._window_title)):
+            # A title for sharing that differs from <title> has usually lost the site's name already.
+            for text, weight in _runs_of_parts(title, site, is_bare=title != self._window_title):
+                as_h1 = h1s.get(letters(text), []) if h1s else []
+                places = [_better_spelling(h1, text, self._lines) for h1 in as_h1]
+                places = places or [Title(text, line) for line in self._lines.places_of(text)]
+                found = max(places, key=self._fitness, default=Title(text))
+                if (weight := weight + self._fitness(found)) > best_weight:
+                    best, best_weight = found, weight
+        return best
+
+    def _fitness(self, title: Title) -> float:
+        """How much the line looks like a headline, from 0 to about 2."""
+        if title.line is None:
+            return 0.0
+        tag = self._lines.block_tags.item(title.line)
+        leads_prose = 0 <= self._prose.start - title.line <= _LINES_BEFORE_PROSE
+        rank = 0.5 if tag == CODES["h1"] else 0.3 if HEADING[tag] else 0.0
+        return rank + 0.4 * leads_prose + 1.0 * float(self._lines.scores.item(title.line))
+
+    def _is_placed_well(self, title: Title) -> bool:
+        """A declared title may also be shown as the site's logo, a menu's item or a breadcrumb."""
+        assert title.line is not None
+        fitness = self._fitness(title)
+        if self._is_h1(title.line):
+            return fitness >= _FIT_HEADLINE or len(title.text) > _LONGEST_LOGO
+        return fitness >= _FIT_HEADLINE and all(self._fitness(h1) < fitness for h1 in self._h1s)
+
+    def _best_shown(self, site: SiteNames, declared: Title) -> Title | None:
+        """A headline that differs from the declared titles, which may be made for search engines or name the site."""
+        lines = self._lines
+        start = self._prose.start if self._prose else lines.content[0] + 2 if lines.content else 0
+        before = range(max(start - _LINES_BEFORE_PROSE, 0), min(start + 1, len(lines)))
+        others = [Title(lines.texts[line], line) for line in before if self._may_be_headline(line)]
+        words = set(_WORD.findall(declared.text.lower()))
+        # The more the declared title says, the better a heading must be to replace it.
+        best, best_weight = None, (0.5 if not words else 1.0 if len(words) < 3 else 1.3) + self._fitness(declared)
+        for shown in self._h1s + others:
+            weight = self._weight(shown, words) if len(shown.text) <= _LONGEST_HEADLINE else 0
+            if weight > best_weight and shown.text not in site:
+                best, best_weight = Title(_headline_text(shown.text), shown.line), weight
+        if not best or best.line is None or declared.text not in best.text:
+            return best
+        # The heading may hold a kicker, a subtitle or a button beside the title, in an element of its own.
+        has_title = declared.text in lines.texts_in(lines.blocks.item(best.line), cut_at_every_tag=True)
+        return Title(declared.text, best.line) if has_title else best
+
+    def _weight(self, shown: Title, declared_words: set[str]) -> float:
+        assert shown.line is not None
+        words = _WORD.findall(shown.text.lower())
+        overlap = sum(word in declared_words for word in words) / max(len(words), min(len(declared_words), 3), 1)
+        weight = self._fitness(shown) + 1.2 * overlap
+        if _HEADLINE_MARKUP.search(self._lines.start_tag(self._lines.blocks.item(shown.line))):
+            weight += 0.6
+        if not self._is_h1(shown.line):
+            weight -= 0.8 if len(declared_words) >= 3 else 0.2
+        elif len(self._h1s) > 2 and declared_words:
+            # They head the page's sections.
+            weight -= 0.5
+        if self._prose and shown.line > self._prose.start + _LINES_BEFORE_PROSE // 2:
+            weight -= 0.6
+        return weight
+
+    def _is_h1(self, line: int) -> bool:
+        return bool(self._lines.block_tags.item(line) == CODES["h1"])
+
+    def _may_be_headline(self, line: int) -> bool:
+        lines, text = self._lines, self._lines.texts[line]
+        is_marked = HEADING[lines.block_tags.item(line)] or lines.hints(lines.elements.item(line)) & Hint.TITLE.value
+        opens_content = lines.content[:1] == [line] and not _NOT_A_HEADLINE.search(text)
+        return bool(is_marked or opens_content) and len(text) > 4 and not self._is_h1(line) and not is_prose(text)
 
 
-def title_of(declared: Declared, site: SiteNames, text: Text) -> str:
-    """The title as the page shows it, which may be empty or end in the mark of a link to itself."""
-    shared = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
-    headings = [line for _, line in declared.headings if line]
-    if shared in headings and shared not in site and not _SEPARATOR.search(shared):
-        return shared
-    by_letters = {letters(line): line for line in headings}
-    best, best_weight, is_shown = None, 0.0, False
-    for title in dict.fromkeys((shared, declared.title)):
-        # A title for sharing that differs from <title> has usually lost the site's name already.
-        for candidate, weight in _candidates(title, site, is_bare=title != declared.title):
-            heading = by_letters.get(letters(candidate)) if headings else None
-            place = text.find(heading or candidate)
-            weight += (0.3 if heading else 0) + (0 if place is None else 1.3 * text.scores.item(place))
-            if weight > best_weight:
-                best, best_weight, is_shown = heading or candidate, weight, place is not None
-    if best and not is_shown:
-        best = next((line for line in headings if _is_better(line, best) and _is_content(line, text)), best)
-    return best or _shown_title(headings, site, text) or declared.title or shared
+def _headline_text(text: str) -> str:
+    label = _FORUM_LABEL.match(text)
+    return tidy(text[label.end() if label else 0 :].removesuffix("¶"))
 
 
-def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple[str, float]]:
+def _better_spelling(h1: Title, declared: str, lines: Lines) -> Title:
+    """A kicker or subtitle inside the heading is set apart by style alone, where the declared title has punctuation."""
+    assert h1.line is not None
+    is_in_parts = h1.text.count(" ") < declared.count(" ") or len(lines.texts[h1.line]) < len(h1.text)
+    return Title(declared, h1.line) if is_in_parts else h1
+
+
+def _runs_of_parts(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple[str, float]]:
     """Runs of a title's parts, each weighed by how likely it is the headline before the page is looked at."""
-    pieces = _SEPARATOR.split(title, _MAX_PARTS)
+    before, colon, after = title.partition(": ")
+    pieces = _SEPARATOR.split(after if colon and before in site else title.lstrip("»› "), _MAX_PARTS)
     own = [i for i in range(0, len(pieces), 2) if pieces[i] not in site]
     if not own:
         return
@@ -81,20 +208,3 @@ def _candidates(title: str, site: SiteNames, *, is_bare: bool) -> Iterator[tuple
             yield "".join(pieces[first : i + 1]), 1.0
     if first < last:
         yield whole, 1.9 if is_bare and "|" not in whole else 1.0
-
-
-def _is_better(heading: str, title: str) -> bool:
-    """A short title names a section or the site. One that runs on after the heading has their names added."""
-    if len(title) < _SHORT_TITLE:
-        return len(heading) > len(title) and not heading.startswith(title)
-    return len(heading) >= _SHORT_TITLE and title.startswith(heading)
-
-
-def _is_content(line: str, text: Text) -> bool:
-    return (place := text.find(line)) is not None and text.scores.item(place) >= 0.5
-
-
-def _shown_title(headings: list[str], site: SiteNames, text: Text) -> str | None:
-    """For a page whose declared titles are missing, or name only the site."""
-    opening = [line for i in text.content[:1] if len(line := tidy(text.lines[i])) <= 120 and line[-1:] not in ".。"]
-    return next((line for line in (*headings, *opening) if line not in site), None)

@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 import orjson
@@ -13,15 +12,14 @@ from lxml.etree import _Element
 from denoise.page.urls import absolute_url
 
 MAX_TEXT = 1000
-_MAX_HEADINGS = 6
-_MAX_TIMES = 20
 _MAX_NODES = 50
 _MAX_VALUES = 20
 _NAMING_ATTRIBUTES = frozenset({"name", "property", "itemprop", "http-equiv"})
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]")
 # schema.org types that describe the page itself, unlike a review of a product or a video in a sidebar.
-_WORK = re.compile(r"Article|Posting|Recipe|Report|HowTo")
+_WORK = re.compile(r"Article|Posting|Recipe|Report|HowTo|CreativeWork$|Episode")
 _PAGE = re.compile(r"Page\b")
+_JSON_START = re.compile(r"(?<!CDATA)\[\s*\{|\{")
 
 Node = dict[str, Any]
 
@@ -36,9 +34,6 @@ class Declared:
     canonical: str | None = None
     # The contents of <meta> elements by lower-cased name, property or itemprop.
     metas: dict[str, list[str]] = field(default_factory=dict)
-    # Each <h1> with its text.
-    headings: list[tuple[_Element, str]] = field(default_factory=list)
-    times: list[_Element] = field(default_factory=list)
     # Every top-level JSON-LD object, and those that describe this page, the most specific first.
     nodes: list[Node] = field(default_factory=list)
     works: list[Node] = field(default_factory=list)
@@ -80,7 +75,7 @@ class Declared:
 def read_declared(root: _Element, url: str) -> Declared:
     """`root` is from `parse_tree`, so a script that still has text is JSON-LD."""
     declared, base = Declared(url, language=root.get("lang") or root.get("xml:lang")), None
-    for element in root.iter("meta", "link", "script", "title", "h1", "time", "base", "body"):
+    for element in root.iter("meta", "link", "script", "title", "base", "body"):
         tag = element.tag
         if tag == "meta":
             if content := element.get("content"):
@@ -93,18 +88,12 @@ def read_declared(root: _Element, url: str) -> Declared:
         elif tag == "link":
             if not declared.canonical and "canonical" in element.get("rel", "").lower():
                 declared.canonical = element.get("href")
-        elif tag == "time":
-            if len(declared.times) < _MAX_TIMES:
-                declared.times.append(element)
-        elif tag == "h1":
-            if len(declared.headings) < _MAX_HEADINGS:
-                declared.headings.append((element, text_of(element)))
         elif tag == "base":
             base = element.get("href") if base is None else base
         elif tag == "body":
             declared.body_class = declared.body_class or element.get("class", "")
         elif not declared.title:
-            declared.title = text_of(element)
+            declared.title = tidy(element.text or "")
     declared.base_url = (base and absolute_url(url, base)) or url
     declared.language = declared.language or declared.first("content-language", "og:locale")
     declared.works = [node for kind in (_WORK, _PAGE) for node in declared.nodes if kind.search(type_of(node))]
@@ -122,34 +111,28 @@ def tidy(text: str) -> str:
     return text[:MAX_TEXT].rstrip()
 
 
-def text_of(element: _Element) -> str:
-    """The start of an element's readable text."""
-    return tidy("".join(islice(_texts(element, 8), 50)) if len(element) else element.text or "")
-
-
-def _texts(element: _Element, depth: int) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        if child.tag in ("br", "div", "p"):
-            yield " "
-        if depth and child.tag != "script":
-            yield from _texts(child, depth - 1)
-        yield child.tail or ""
-
-
 def type_of(node: Node) -> str:
     return " ".join(kind for kind in _listed(node.get("@type")) if isinstance(kind, str))
 
 
 def linked_nodes(script: str) -> list[Node]:
     """The top-level objects of a JSON-LD script."""
+    # Hand-made JSON-LD has raw line breaks inside strings, and a comment or semicolon round the data.
+    start = _JSON_START.search(script)
+    source = script[start.start() if start else 0 : _json_end(script)]
     try:
-        # Raw line breaks inside strings are the commonest fault in hand-made JSON-LD.
-        data = orjson.loads(script.replace("\n", " ").replace("\r", " ").replace("\t", " "))
+        data = orjson.loads(source.replace("\n", " ").replace("\r", " ").replace("\t", " "))
     except orjson.JSONDecodeError:
         return []
     tops = [top for top in _listed(data) if isinstance(top, dict)]
-    return [node for top in tops for node in (top, *_listed(top.get("@graph"))) if isinstance(node, dict)][:_MAX_NODES]
+    nodes = (node for top in tops for node in (top, *_listed(top.get("@graph")), top.get("mainEntity")))
+    return [node for node in nodes if isinstance(node, dict)][:_MAX_NODES]
+
+
+def _json_end(script: str) -> int:
+    """After the last brace, and after the bracket that follows it if the data is a list."""
+    end = script.rfind("}") + 1
+    return script.index("]", end) + 1 if script[end:].lstrip().startswith("]") else end
 
 
 def _listed(value: object) -> list[Any]:

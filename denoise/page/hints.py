@@ -49,7 +49,7 @@ _WORDS = {
     r"|^also|^most|outbrain|taboola|upsell|xiangguan|tuijian",
     Hint.SHARING: r"shar(e|ing)|social|follow|^like|^print|facebook|twitter|weixin|weibo|qrcode|addthis|^tools?$"
     r"|actions?$|vote|rating|react|button|^btn",
-    Hint.BYLINE: r"byline|author|meta|^date|date$|^time|posted|publish|^source|^tags?$|categor|^info$|^bio$|user"
+    Hint.BYLINE: r"byline|author|^autor|meta|^date|date$|^time|posted|publish|^source|^tags?$|categor|^info$|^bio$|user"
     r"|profile|avatar|^sig$|signature|keyword|^stats?$|member|^edit(ed)?$",
     Hint.ADVERT: r"^ads?$|^adv|^adsby|sponsor|promo|^cta$|newsletter|subscri|signup|donat|paywall|^gg$",
     Hint.POPUP: r"cookie|consent|gdpr|modal|popup|^pop$|overlay|dialog|tooltip|onetrust|drawer|offcanvas"

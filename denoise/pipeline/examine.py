@@ -13,7 +13,6 @@ from denoise.crawl.records import Capture
 from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, judge, settle
 from denoise.page.batch import PageBatch
-from denoise.page.tags import PREFORMATTED
 from denoise.page.tree import parse_tree
 from denoise.pipeline.placing import PageTables, place_tables
 from denoise.pipeline.toolkit import Toolkit
@@ -73,18 +72,8 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
 
 
 def _metadata(batch: PageBatch, scores: Floats, profiles: Sequence[Profile | None]) -> list[Metadata]:
-    leaves = batch.leaves
-    is_code = PREFORMATTED[batch.elements.tag[leaves.block]]
-    spans = (slice(*span) for span in pairwise(leaves.page_bounds.tolist()))
+    spans = pairwise(batch.leaves.page_bounds.tolist())
     return [
-        read_metadata(
-            declared,
-            capture,
-            leaves.texts[own],
-            scores[own],
-            profile.habits if profile else {},
-            paths=leaves.path[own],
-            is_code=is_code[own],
-        )
-        for declared, capture, profile, own in zip(batch.declared, batch.captures, profiles, spans, strict=True)
+        read_metadata(batch, page, scores[first:end], profile.habits if profile else {})
+        for page, (profile, (first, end)) in enumerate(zip(profiles, spans, strict=True))
     ]

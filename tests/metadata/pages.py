@@ -1,33 +1,39 @@
 """Small pages for the metadata tests."""
 
-from typing import Any
+from collections import Counter
 
 import numpy as np
 import orjson
 
 from denoise.crawl.records import Capture
-from denoise.metadata import Metadata, read_metadata
-from denoise.page.declared import read_declared
-from denoise.page.tree import parse_tree
+from denoise.metadata import read_metadata
+from denoise.page.batch import PageBatch
+from denoise.page.tags import tag_set
 
 PROSE = "The river rose by two metres overnight, and the ferry stayed at its berth until the water had gone down again."
+MENU = f"<nav>{'<li>Menu</li>' * 12}</nav>"
 
 
-def metadata(head: str = "", body: str = "", *, lang: str = "", **capture: Any) -> Metadata:
-    """Each child of <body> is a line; those in <nav> and <footer> are scored as noise."""
+def metadata(head="", body="", *, lang="", habits=None, is_listing=False, **capture):
+    """Paragraphs, headings and code are scored as content, unless they are in <nav>, <aside> or <footer>."""
     page = f'<html lang="{lang}"><head>{head}</head><body>{body}</body></html>'
     fields = {"url": "https://www.harbourpost.example/news/flood", "content_type": "text/html; charset=utf-8"}
-    record = Capture(body=page.encode(), **fields | capture)
-    root = parse_tree(record)
-    blocks = root.findall("body/*")
-    lines = [" ".join("".join(block.itertext()).split()) for block in blocks]
-    scores = [0.1 if block.tag in ("nav", "footer") else 0.9 for block in blocks]
-    return read_metadata(read_declared(root, record.url), record, lines, np.array(scores))
+    batch = PageBatch.of([Capture(body=page.encode(), **fields | capture)])
+    elements, blocks = batch.elements, batch.leaves.block
+    is_noise = elements.within(tag_set("nav aside footer")[elements.tag])
+    is_content = tag_set("p h1 h2 pre")[elements.tag[blocks]] & ~is_noise[blocks]
+    return read_metadata(batch, 0, np.where(is_content, 0.9, 0.1), habits or {}, is_listing=is_listing)
 
 
-def article(byline: str = "", closing: str = "") -> str:
-    return f"<h1>River rises</h1><div>{byline}</div>{f'<p>{PROSE}</p>' * 3}<div>{closing}</div>"
+def habits_of(*sample):
+    counts = Counter(habit for page in sample for habit in page.habits)
+    return {habit: count / len(sample) for habit, count in counts.items() if count > 1}
 
 
-def json_ld(data: object) -> str:
+def article(byline="", closing="", *, above="", opening=""):
+    paragraphs = f"<p>{opening}{PROSE}</p>" + f"<p>{PROSE}</p>" * 2
+    return f"{MENU}<article>{above}<h1>River rises</h1><div>{byline}</div>{paragraphs}<div>{closing}</div></article>"
+
+
+def json_ld(data):
     return f'<script type="application/ld+json">{orjson.dumps(data).decode()}</script>'

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.metadata.pages import article, json_ld, metadata
+from tests.metadata.pages import PROSE, article, habits_of, json_ld, metadata
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,38 @@ from tests.metadata.pages import article, json_ld, metadata
         ("来源：江城网 作者：张三 2024-03-05", "张三"),
         ("作者：张三来源：江城网", "张三"),
         ("本报记者 张三 李四 通讯员 王五", "张三; 李四"),
+        ("作者：张 三 稿源：江城日报", "张三"),
         ("文/张三", "张三"),
         ("【江城晚報╱記者張三／即時報導】", "張三"),
+        ("By Ada Example and Bo van Sample, Staff Writers", "Ada Example; Bo van Sample"),
+        ("<p>By</p><p>Ada Example</p><p>and</p><p>Bo Sample</p>", "Ada Example; Bo Sample"),
+        ("Von Ada Example, Berlin", "Ada Example"),
+        ("von Ada Example | 12.03.2020 | Allgemein", "Ada Example"),
+        ("Veröffentlicht am 3. März 2020 von ada", "ada"),
+        ("Publiziert am 3. März 2020 von Ada Example", "Ada Example"),
+        ("03.03.2020, 12:30 Uhr von Ada Example", "Ada Example"),
+        ("Gespeichert von Ada Example am Di, 03.03.2020 - 12:30", "Ada Example"),
+        ("Geschrieben von: Ada Example", "Ada Example"),
+        ("Ein Gastbeitrag von Prof. Dr. Ada Example", "Prof. Dr. Ada Example"),
+        ("Eine Kolumne von Ada Example", "Ada Example"),
+        ("Von Ada Example (Text) und Bo Sample (Fotos)", "Ada Example"),
+        ("Autor/in: Ada Example", "Ada Example"),
+        ("Text: Ada Example, Fotos: Bo Sample", "Ada Example"),
+        ("Text und Fotos: Ada Example", "Ada Example"),
+        ("Publié le 3 mars 2020 par Ada Example", "Ada Example"),
+        ("Beitrag von otter1234 » 10 Apr 2020, 09:06", "otter1234"),
+        ("<p>Anna Example</p><p>3 March 2020</p>", "Anna Example"),
+        ("3. März 2020 | Anna Example", "Anna Example"),
+        ('<span class="author vcard"><a class="url fn n" href="/author/ada/">ada</a></span>', "ada"),
+        ('<span class="autor">Ada Example</span>', "Ada Example"),
+        ('<span class="author">dpa</span>', "dpa"),
+        ("<p>Remote Work</p><p>3 March 2020</p>", None),
+        ("Von der Quelle bis zur Mündung", None),
+        ("Seite 1 von 3", None),
+        ("Foto von Ada Example", None),
+        ("Anna Example / Getty Images", None),
+        ("A step-by-step guide", None),
+        ("Par thème", None),
         ("作者： 来源：江城网", None),
         ("作者：佚名", None),
         ("责任编辑：张三", None),
@@ -29,6 +59,77 @@ from tests.metadata.pages import article, json_ld, metadata
 )
 def test_byline_names_the_author(byline: str, author: str | None) -> None:
     assert metadata(body=article(byline)).author == author
+
+
+def test_name_marked_as_the_author_is_found_above_the_headline():
+    above = '<p class="post-author-name"><a href="/author/ada/" rel="author">Ada Example</a></p>'
+    assert metadata(body=article(above=above)).author == "Ada Example"
+
+
+@pytest.mark.parametrize(
+    ("closing", "author"),
+    [
+        ('<span class="post-author vcard">Eingestellt von <span class="fn">Ada Example</span></span>', "Ada Example"),
+        (
+            "Dieser Beitrag wurde am 3. März 2020 von Ada Example in Wetter, Flüsse und Fähren veröffentlicht. "
+            "Setze ein Lesezeichen auf den Permalink.",
+            "Ada Example",
+        ),
+        ("This entry was posted in Rivers, Weather by Ada Example. Bookmark the permalink.", "Ada Example"),
+        ("<h3>Über die Autorin</h3><h4>Ada Example</h4>", "Ada Example"),
+        ("Alle Beiträge von Ada Example anzeigen →", "Ada Example"),
+        ("Anna Example", "Anna Example"),
+        ("(Anna Example, 3.3.2020)", "Anna Example"),
+        ("<li>Kontakt:</li><li>Anna Example</li>", None),
+        ("© 2020 by Ada Example", None),
+        ('<ol class="comment-list"><li><b class="comment-author">Bo Sample</b> Posted by Bo Sample</li></ol>', None),
+        ('<div class="related-posts"><a href="/ferry">Ferry stops</a><div>By Bo Sample</div></div>', None),
+    ],
+)
+def test_author_is_found_after_the_text_but_not_in_comments_or_teasers(closing, author):
+    assert metadata(body=article(closing=closing)).author == author
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<meta name="byl" content="By Ada Example">',
+        '<meta name="twitter:label1" content="Verfasst von"><meta name="twitter:data1" content="Ada Example">',
+        json_ld({"@type": "WebPage", "mainEntity": {"@type": "Article", "author": "Ada Example"}}),
+        '<script type="application/ld+json">//<![CDATA[\n[{"@type":"Article","author":"Ada Example"}];//]]></script>',
+    ],
+)
+def test_author_is_found_where_only_the_head_names_one(head):
+    assert metadata(head, article()).author == "Ada Example"
+
+
+@pytest.mark.parametrize("summary", [f"{PROSE} {PROSE} Von Anna Example", f"Von Anna Example. {PROSE}"])
+def test_author_is_found_at_either_end_of_the_summary(summary):
+    assert metadata(body=f"<h1>River rises</h1><p>{summary}</p><p>{PROSE}</p>").author == "Anna Example"
+
+
+def test_writer_in_the_byline_comes_before_a_declared_desk():
+    head = json_ld({"@type": "Article", "author": "Coast News Desk"})
+    assert metadata(head, article("By Ada Example")).author == "Ada Example"
+    assert metadata(head, article()).author == "Coast News Desk"
+
+
+def test_site_named_after_a_person_has_that_author():
+    assert metadata(body=article("By Ada Example"), url="https://ada-example.net/flood").author == "Ada Example"
+
+
+def test_site_shows_where_its_bylines_stand():
+    def page(name, habits=None):
+        return metadata(body=article(f'<div class="who">{name}</div>'), habits=habits)
+
+    assert page("Quill Marrow").author is None
+    assert page("Quill Marrow", habits_of(page("Anna Example"), page("Paul Sample"))).author == "Quill Marrow"
+
+
+def test_byline_under_the_headline_is_found_on_a_site_whose_sample_had_none():
+    habits = habits_of(metadata(body=article()), metadata(body=article()))
+    page = metadata(body=article("By Ada Example, 25 March 2024"), habits=habits)
+    assert (page.author, str(page.published)) == ("Ada Example", "2024-03-25")
 
 
 def test_chinese_reporter_is_found_after_the_last_paragraph() -> None:

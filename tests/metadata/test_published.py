@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from denoise.metadata.dates import parse_date
-from tests.metadata.pages import PROSE, article, json_ld, metadata
+from denoise.metadata.dates import Locale, parse_date
+from tests.metadata.pages import MENU, PROSE, article, habits_of, json_ld, metadata
 
 DAY = date(2024, 3, 25)
 
@@ -35,10 +35,17 @@ DAY = date(2024, 3, 25)
         "25 de marzo de 2024",
         "25 марта 2024",
         "25 Μαρτίου 2024",
+        "25.03.24",
+        "3/25/24",
+        "25-Mar-24",
+        "25 Mar '24",
+        "25. Mrz. 2024",
+        "2024 Mar 25",
+        "Ada ExampleMarch 25, 2024",
     ],
 )
 def test_every_spelling_gives_the_same_day(spelling: str) -> None:
-    assert parse_date(spelling) == DAY
+    assert parse_date(spelling, Locale()) == DAY
 
 
 @pytest.mark.parametrize(
@@ -53,20 +60,32 @@ def test_every_spelling_gives_the_same_day(spelling: str) -> None:
         "1970-01-01",
         "12 Markets 2024",
         "v1.2.3.2024",
+        "3.2.10",
+        "10.12.10.12",
     ],
 )
 def test_partial_or_impossible_date_is_unknown(text: str) -> None:
-    assert parse_date(text) is None
+    assert parse_date(text, Locale()) is None
 
 
-def test_ambiguous_order_is_settled_by_language_or_not_at_all() -> None:
-    assert parse_date("03/04/2024", "en") is None
-    assert parse_date("03/04/2024", "fr") == date(2024, 4, 3)
+@pytest.mark.parametrize(
+    ("text", "locale", "day"),
+    [
+        ("03/04/2024", Locale("en"), None),
+        ("03/04/2024", Locale("fr"), date(2024, 4, 3)),
+        ("03/04/2024", Locale("en", "uk"), date(2024, 4, 3)),
+        ("03/04/24", Locale("en", "us"), date(2024, 3, 4)),
+        ("Wed, 03/04/2024", Locale("en", "us"), date(2024, 4, 3)),
+        ("24-03-04", Locale("zh"), date(2024, 3, 4)),
+    ],
+)
+def test_ambiguous_order_is_settled_by_language_country_and_weekday_or_not_at_all(text, locale, day):
+    assert parse_date(text, locale) == day
 
 
 @given(st.dates(date(1990, 1, 1), date(2099, 12, 31)), st.sampled_from(["%F", "%d %B %Y", "%b %d, %Y", "%Y年%m月%d日"]))
 def test_any_day_survives_being_written_out(day: date, pattern: str) -> None:
-    assert parse_date(f"Posted {day.strftime(pattern)} 10:42") == day
+    assert parse_date(f"Posted {day.strftime(pattern)} 10:42", Locale()) == day
 
 
 @pytest.mark.parametrize(
@@ -79,6 +98,22 @@ def test_any_day_survives_being_written_out(day: date, pattern: str) -> None:
         ("", article("Updated 1 April 2024, first published 25 March 2024")),
         ("", article('<time datetime="2024-03-25T08:00">2 hours ago</time>')),
         ("", article(closing="Posted on 25 March 2024")),
+        ('<meta name="dc.date" content="2024-03-25">', article("Accepted: 16 December 2023")),
+        ("", article('<span class="post-created">25.03.24</span>')),
+        ("", article("<li>25</li><li>Mär</li><li>2024</li>")),
+        ("", article("Stand: 25.03.2024 12:30 Uhr")),
+        ("", article("25.03.2024, 12:30 Uhr | Aktualisiert: 27.03.2024")),
+        ("", article('<abbr class="published" title="2024-03-25T08:00:00+01:00">08:00</abbr>')),
+        ("", article(above='<h2 class="date-header">Montag, 25. März 2024</h2>')),
+        ("", article(above="<table><tr><td>成文日期：<td>2024-03-02<td>发布日期：<td>2024-03-25</table>")),
+        ("", article(opening="25.03.2024 – ")),
+        ("", article(opening="Berlin, 25. März 2024. ")),
+        ("", article(opening="Auental (25.03.2024) ")),
+        ("", article(opening="LEEDS, England, March 25, 2024 /Wire/ -- ")),
+        ("", article(closing="(Anna Example, 25.3.2024)")),
+        ("", article(closing=f"Dieser Eintrag wurde in {'Wetter, ' * 9}Flüsse am 25. März 2024 veröffentlicht.")),
+        ("", article('<em id="publish_time"></em>') + "<script>var createTime = '2024-03-25 12:30';</script>"),
+        ("", article() + MENU * 3 + '<time class="entry-date published" datetime="2024-03-25">Monday</time>'),
     ],
 )
 def test_date_is_found_wherever_the_page_states_it(head: str, body: str) -> None:
@@ -99,14 +134,69 @@ def test_date_in_the_url_is_the_last_resort(path: str) -> None:
         article("Joined: 25 March 2024"),
         article("更新时间：2024-03-25"),
         article(closing="© 2024"),
+        article("<pre>INSERT INTO log VALUES (7, '2024-03-25');</pre>"),
+        article("<code>2024-03-25</code>"),
+        article("Try <code>2024-03-25</code>"),
+        article(closing="<pre>Published: 2024-03-25</pre>"),
+        article("<figure><figcaption>The quay, 25 March 2024</figcaption></figure>"),
+        article("<blockquote>Ada (@ada) March 25, 2024</blockquote>"),
+        article(opening="On 25 March 2024, it rained. "),
+        article(opening="Am 25.03.2024 Regen: "),
+        article(closing="<li>25.03.2024 Ferry stops</li><li>12.03.2024 Bridge opens</li>"),
+        article(closing='<div id="comments">Posted on 25 March 2024</div>'),
+        article() + "<script>var createTime = '2024-03-25 12:30';</script>",
         f"<h1>River rises</h1><p>On 25 March 2024 it rained. {PROSE}</p>",
-        f"<nav>Monday 25 March 2024</nav>{'<nav>Menu</nav>' * 4}{article()}",
+        f"<nav>Monday 25 March 2024</nav>{article()}",
     ],
 )
 def test_date_of_something_else_is_not_taken(body: str) -> None:
     assert metadata(body=body).published is None
 
 
-def test_date_after_the_fetch_is_not_taken() -> None:
-    assert metadata(body=article("25 March 2024"), fetched_at=datetime(2024, 3, 24, tzinfo=UTC)).published == DAY
-    assert metadata(body=article("25 March 2024"), fetched_at=datetime(2024, 3, 1, tzinfo=UTC)).published is None
+def test_date_after_the_fetch_is_not_taken_for_now():
+    ahead = metadata(body=article("25 March 2024"), fetched_at=datetime(2024, 3, 24, tzinfo=UTC))
+    future = metadata(body=article("25 March 2024"), fetched_at=datetime(2024, 3, 1, tzinfo=UTC))
+    assert (ahead.published, ahead.is_provisional) == (DAY, False)
+    assert (future.published, future.is_provisional) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("head", "byline", "path"),
+    [
+        ("", "March 25, 2024", "flood"),
+        (json_ld({"@type": "Article", "datePublished": "2024-03-25T19:05:00-08:00"}), "", "flood"),
+        ("", "Updated March 26, 2024", "2024/03/25/flood"),
+    ],
+)
+def test_stamp_in_utc_gives_way_to_the_day_that_the_page_states(head, byline, path):
+    stamp = '<meta property="article:published_time" content="2024-03-26T03:05:00Z">'
+    assert metadata(stamp + head, article(byline), url=f"https://a.example/{path}").published == DAY
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "modified"),
+    [
+        ('<meta property="article:modified_time" content="2024-04-01T08:00Z">', article("25 March 2024"), "2024-04-01"),
+        (
+            json_ld({"@type": "Article", "dateModified": "2024-04-02T02:00Z"}),
+            article("Updated 1 Apr 2024"),
+            "2024-04-01",
+        ),
+        ("", article("25.03.2024 | zuletzt geändert am 01.04.2024"), "2024-04-01"),
+        ("", article(closing="This page was last edited on 1 April 2024, at 12:30."), "2024-04-01"),
+        ("", article('<time class="updated" datetime="2024-04-01">Monday</time>'), "2024-04-01"),
+        ("", article("25 March 2024"), "None"),
+        ('<meta property="article:modified_time" content="2020-01-01">', article("25 March 2024"), "None"),
+    ],
+)
+def test_modified_is_the_stated_day_of_a_change_and_never_before_publication(head, body, modified):
+    assert str(metadata(head, body).modified) == modified
+
+
+def test_site_shows_where_its_dates_stand():
+    def page(closing, habits=None):
+        return metadata(body=article(closing=f'{closing}<div class="when">25.03.2024</div>'), habits=habits)
+
+    tags = "<li>Tag</li>" * 20
+    assert page(tags).published is None
+    assert page(tags, habits_of(page(""), page(""))).published == DAY

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.metadata.pages import PROSE, json_ld, metadata
+from tests.metadata.pages import MENU, PROSE, article, habits_of, json_ld, metadata
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,47 @@ def test_heading_stands_in_for_a_missing_or_general_title(head: str) -> None:
 
 def test_words_added_after_the_headline_are_dropped() -> None:
     assert metadata("<title>The ferry stops: Coast News</title>", "<h1>The ferry stops</h1>").title == "The ferry stops"
+
+
+@pytest.mark.parametrize(
+    ("declared", "headline"),
+    [
+        ("Coast News: River rises overnight", "<h1>River rises overnight</h1>"),
+        ("Flood 2024: all you need to know", "<h1>River rises overnight</h1>"),
+        ("River rises overnight", "<h1><span>Weather</span> <span>River rises overnight</span></h1>"),
+        ("Notes from the Back Room", '<h2 class="entry-title">River rises overnight</h2>'),
+        ("Harbour Post", "<h2>River rises overnight</h2>"),
+    ],
+)
+def test_headline_above_the_text_wins_over_the_declared_title(declared, headline):
+    body = f'<nav><h1><a href="/">Notes from the Back Room</a></h1></nav>{headline}<p>{PROSE}</p>'
+    assert metadata(f"<title>{declared}</title>", body).title == "River rises overnight"
+
+
+def test_heading_of_a_section_is_not_the_title():
+    body = f"<h2>What happened</h2><p>{PROSE}</p>"
+    assert metadata("<title>River rises overnight</title>", body).title == "River rises overnight"
+
+
+@pytest.mark.parametrize("pattern", ["News from the coast and its islands - {}", "Coast News: {}"])
+def test_part_that_the_sites_titles_share_is_dropped(pattern):
+    def page(title, habits=None):
+        return metadata(f"<title>{pattern.format(title)}</title>", habits=habits)
+
+    assert page("Flood").title != "Flood"
+    assert page("Flood", habits_of(page("Ferry"), page("Bridge"))).title == "Flood"
+
+
+def test_pages_of_one_article_keep_the_title_that_they_share():
+    first = metadata("<title>River rises</title>", article())
+    assert metadata("<title>River rises</title>", article(), habits=habits_of(first, first)).title == "River rises"
+
+
+def test_listing_takes_neither_title_nor_byline_from_its_first_item():
+    item = f'<h2 class="entry-title">River rises</h2><div>By Ada Example, 25 March 2024</div><p>{PROSE}</p>'
+    head = '<title>Weather - Harbour Post</title><meta property="article:published_time" content="2024-03-25">'
+    page = metadata(head, MENU + item * 3, is_listing=True)
+    assert (page.title, page.author, page.published) == ("Weather", None, None)
 
 
 def test_home_page_keeps_the_name_of_its_site() -> None:

@@ -1,0 +1,171 @@
+"""The names in a credit, without its label and the job titles, places and dates that follow them."""
+
+import re
+from itertools import takewhile
+
+from denoise.metadata.given_names import GIVEN_NAMES
+
+_LONGEST_CREDIT = 200
+_LONGEST_NAME = 60
+_MAX_WORDS = 8
+
+# Labels are matched against lower-cased text. A bare "by" counts only where a phrase starts, unlike "Photo by".
+_BY = r"(?:by|von|par|por|door|oleh|przez)\b"
+_CREDITED_WORK = (
+    r"written|posted|posts?|published|submitted|report(?:ed|ing)?|story|words|text|opinion|analysis|started|asked|created"
+    r"|articles?|review|commentary|interview|essay|authored|contributed|recipe"
+    r"|geschrieben|verfasst|veröffentlicht|publiziert|erstellt|eingestellt|gepostet|gespeichert|eingereicht|aufgezeichnet"
+    r"|\w*(?:beitrag|artikel|bericht|kommentar)|beiträge|kolumne|analyse|reportage|rezension|kritik|glosse|rezept|protokoll"
+    r"|écrit|publié|rédigé|posté|recueillis|escrito|publicado|postado|geschreven|geplaatst|ditulis|napisan[eya]|dodan[eya]"
+)
+_AUTHOR_NOUN = (
+    r"authors?|(?:gast)?autor(?:a|in|en|innen|\(en\)|[*:_/]in(?:nen)?)?|auteure?s?|autore|verfasser(?:in)?|writer|reporter"
+    r"|автор(?:ы|\(ы\))?|penulis|yazar|(?:about the|über den|über die) aut\w+|thread starter"
+)
+_LABEL = re.compile(
+    rf"(?:^|[|·•/,(–—] ?|- |\d\.? ?|[ap]m |uhr |\b(?:{_CREDITED_WORK}) ?){_BY} ?[:—]? ?"
+    rf"|^(?:this entry was posted|posted|veröffentlicht|dieser \w+ wurde) .*? (?:by|von) "
+    rf"|(?:^|[|·•/,(.\d] ?)(?:{_AUTHOR_NOUN}|text(?: (?:und|and|&) \w+)?|words|interview|текст|tekst) ?: ?"
+    rf"|^(?:{_AUTHOR_NOUN})$|^(?:di|scritto da|pubblicato da|skrevet av|skrivet av|av|af) "
+)
+# Every label has one of these. Looking for them is much faster than the patterns.
+_CUES = (
+    *(
+        "by",
+        "von",
+        "par ",
+        "por ",
+        "por:",
+        "door ",
+        "oleh",
+        "przez",
+        "di ",
+        "o da ",
+        "av ",
+        "af ",
+        "aut",
+        "verfasser",
+        "writer",
+    ),
+    *("reporter", "text", "words", "interview", "tekst", "penulis", "yazar", "thread s"),
+)
+_OTHER_SCRIPTS_CUES = ("автор", "текст", "者", "文", "撰", "发表于", "기자")
+_AFTER_NAMES = re.compile(
+    r" ?[|｜·•⋅»→(（\[<@]|(?<=[a-zß]{4})\.(?: |$)|\)|: | [-–—/]+(?: |$)|,? \d|\d\d?[./]\d\d?[./]|20\d\d-\d\d-|//"
+    r"|,? ?(?:[uU]pdated|[pP]ublished|[pP]osted|Last |[vV]eröffentlicht|[aA]ktualisiert|anzeigen|ansehen)"
+    r"|,? ?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+    r"|,? (?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:Mon|Diens|Donners|Frei|Sams|Sonn)tag|Mittwoch)"
+    r"|,? (?:on|in|at|am|um|im|unter|under|le|el|em|op|from|aus|für|On(?= \w)|In(?= \w))(?: |$)"
+)
+_TITLE_AFTER_NAME = re.compile(r" (?:[fF]or |PhD|Senior|Staff|Editor\b|Writer|Reporter|Contribut|Redakteur|AP ).*")
+_BETWEEN_NAMES = re.compile(r" ?[,;、] ?(?:and |und )?| (?:and|AND|und|UND|et|y|e|en|i|и|&|with) ")
+_PARTICLES = frozenset(
+    {
+        "von",
+        "van",
+        "der",
+        "den",
+        "de",
+        "del",
+        "della",
+        "da",
+        "di",
+        "do",
+        "dos",
+        "du",
+        "la",
+        "le",
+        "zu",
+        "ten",
+        "al",
+        "bin",
+    }
+)
+_DEGREES = frozenset({"dr.", "dr", "prof.", "med.", "mag.", "sir"})
+_DEGREE = re.compile(r"[A-Z.]{2,6}|Ph\.?D\.?|Jr\.?")
+_ROLE_OR_BODY = re.compile(
+    r"\b(?:editors?|writer|reporter|correspondent|contributor|columnist|officer|director|manager|president|founder|ceo"
+    r"|expert|principal|analyst|engineer|specialist|read|view|all|our|head|chief|senior|staff|team|desk|news|press|times|herald|post|daily|journal|magazine?|mirror|citizen|sun|tribune|gazette"
+    r"|media|online|blog|the|university|institute|association|foundation|group|inc|llc|gmbh|new york|los angeles"
+    r"|redakt\w+|\w*korrespondent\w*|\w*zeitung|\w*studio|ard|zdf|[nwm]dr)\b"
+)
+_NO_NAME = re.compile(
+    r"^[\W\d]*$|^(?:\d+|visit|view|username) |[@:：<{=?!*【]|//|^www\.|^\S+\.(?:com|net|org|de)$"
+    r"|^(?:january|february|march|july|september|october|november|december|published|updated|posted)$"
+    r"|^(?:admin\w*|authors?|autor(?:in)?|editor|user|super user|staff|unknown|unbekannt|anonym\w*|null|none|undefined"
+    r"|guest|gast|webmaster|root|share|follow|comments?|name|by|von|home|rss|manufacturer|category|date|tags?|topic|title|posts?|beitrag|foto|фото|mail|email|anfang"
+    r"|佚名|未知|不详|匿名|本站|管理员|昵称|.*(?:登录|关注|发表于))$"
+)
+
+_HAN_LABEL = re.compile(
+    r"(?:(?:作 ?者|撰文|撰稿人?|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
+    r"([^|｜,，()（）【】\[\]/／]{2,60})"
+    r"|^(?!本文)([\w.-]{2,20}?) ?发表于|([가-힣]{3})(?: 인턴| 선임)? 기자"
+)
+_AFTER_HAN_NAMES = re.compile(
+    r"[来來稿]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影|《"
+    r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
+)
+_BEFORE_HAN_NAMES = re.compile(r"^\S*(?:[记記]者|评论员) ?")
+
+
+def lines_with_cues(text: str) -> list[int]:
+    """The numbers of a text's lines that may have a label."""
+    lower = text.lower()
+    cues = [cue for cue in (_CUES if lower.isascii() else _CUES + _OTHER_SCRIPTS_CUES) if cue in lower]
+    lines = lower.split("\n")
+    return sorted({number for cue in cues for number, line in enumerate(lines) if cue in line})
+
+
+def after_label(text: str) -> str | None:
+    """What follows a label such as "Posted by" or "Autorin:"; None if the text has no label."""
+    label = _LABEL.search(text.lower())
+    return text[label.end() :] if label else None
+
+
+def han_names(text: str) -> list[str]:
+    """The names after a label in Chinese or Japanese, or before one in Korean."""
+    if text.isascii() or not (label := _HAN_LABEL.search(text)):
+        return []
+    credit = _AFTER_HAN_NAMES.split(_BEFORE_HAN_NAMES.sub("", label[label.lastindex or 0]), 1)[0].strip()
+    # A name of two characters is often padded to the width of three.
+    parts = [credit.replace(" ", "")] if len(credit) == 3 else re.split("[ 、]+", credit)
+    names = parts if all(2 <= len(part) <= 3 and not part.isascii() for part in parts) else [credit]
+    return list(filter(_is_name, names))
+
+
+def names_in(credit: str) -> list[str]:
+    """ "Ada Example and Bo Sample, Science Editors | 3 May" gives two names."""
+    credit = _AFTER_NAMES.split(credit[:_LONGEST_CREDIT], 1)[0].strip(' ,;-–—|/"~')
+    if (before := _TITLE_AFTER_NAME.sub("", credit)) != credit and has_given_name(before) and is_person(before):
+        credit = before
+    first, *others = _BETWEEN_NAMES.split(credit)
+    if others and is_person(first):
+        # Titles and places follow the last name, so the first of them ends the list.
+        return [first, *takewhile(is_person, (other for other in others if not _DEGREE.fullmatch(other)))]
+    # "Example, Ada" and "Fish and Wildlife Service" are one name each.
+    name = first if credit.startswith(f"{first},") and (" " in first or len(others) > 1) else credit
+    return [name] if _is_name(name) else []
+
+
+def is_person(text: str) -> bool:
+    """Whether the text has the shape of a person's full name."""
+    words = [word for word in text.split(" ") if word.lower() not in _DEGREES]
+    return (
+        2 <= len(words) <= 5
+        and all(word[:1].isupper() or word in _PARTICLES for word in words)
+        and words[0][0].isupper()
+        and words[-1][0].isupper()
+        and all(word.replace("-", "").replace(".", "").replace("'", "").replace("’", "").isalpha() for word in words)
+        and not _ROLE_OR_BODY.search(text.lower())
+        and _is_name(text)
+    )
+
+
+def has_given_name(text: str) -> bool:
+    first = next((word for word in text.lower().split(" ", 3) if word not in _DEGREES), "")
+    return first.partition("-")[0] in GIVEN_NAMES
+
+
+def _is_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME and text.count(" ") < _MAX_WORDS and not _NO_NAME.search(text.lower())

@@ -1,0 +1,93 @@
+"""The dates in a page's byline, each with what its label or markup says happened then."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from enum import Enum, auto
+from typing import NamedTuple
+
+from denoise.metadata.byline import ABOUT_THE_POST, Byline
+from denoise.metadata.dates import Locale, find_dates, in_digits, parse_date
+
+
+class Event(Enum):
+    PUBLISHED = auto()
+    MODIFIED = auto()
+    # "Stand: 3.5.2024" is the day of the last change, and on many German pages the only date.
+    AS_OF = auto()
+    OTHER = auto()
+    UNSTATED = auto()
+
+
+class ShownDate(NamedTuple):
+    day: date
+    event: Event
+    line: int
+
+
+_LABEL = re.compile(
+    r"(?P<MODIFIED>updat(?!es)|modifi|edited(?! by)|revis|reviewed(?! by)|last (?:chang|edit)"
+    r"|aktuali|geändert|änderung|bearbeitet|überarbeitet"
+    r"|mise? à jour|actualiza|atualiza|aggiorna|bijgewerkt|обновл|изменен|ενημ|更新|修改|编辑于|수정)"
+    r"|(?P<OTHER>joined|join date|regist(?!rieren|er\b)|since|until|expire|deadline|today|accepted|received"
+    r"|retrieved|accessed"
+    r"|effective|valid|version|copyright|last post|\bborn|letzte[r ]+(?:beitrag|antwort)|\bseit\b|\bbis\b|\bab\b|heute"
+    r"|termin\b|beginn|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
+    r"|(?P<AS_OF>\bstand\b)"
+    r"|(?P<PUBLISHED>publi(?:sh|é|ca[dt]|z|k|ce)|posted|started|written|submitted|created(?! using)|veröffentlich"
+    r"|erstellt|erschienen|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|публик|δημοσ"
+    r"|[发發][布佈表稿]|投稿|公開|입력|등록)"
+)
+_LABEL_REACH = 36
+_DIGIT = re.compile(r"\d")
+_TIME_VALUE = re.compile(r' (?:datetime|content|title|data-date)="([^"]{8,60})"')
+_MARKS_PUBLISHED = re.compile(r"[pP]ublished|pubdate|[cC]reated|entry-date|dc:date")
+_MARKS_MODIFIED = re.compile(r"[uU]pdated|[mM]odified")
+_NOT_A_SENTENCE = 60
+
+
+def written_dates(byline: Byline, stretch: range, locale: Locale) -> list[ShownDate]:
+    """The dates that these lines spell out."""
+    text = in_digits(byline.text(stretch))
+    dates, last_end = [], 0
+    for day, start, end in find_dates(text, locale):
+        line = stretch.start + text.count("\n", 0, start)
+        line_start = text.rfind("\n", 0, start) + 1
+        event = _event_of(text[last_end:start])
+        last_end = end
+        own = byline.lines.texts[line]
+        if event is Event.UNSTATED and ABOUT_THE_POST.match(own):
+            event = Event.PUBLISHED
+        in_sentence = start - line_start > _NOT_A_SENTENCE or (len(own) > _NOT_A_SENTENCE and own.endswith((".", "。")))
+        if (event is not Event.UNSTATED or not in_sentence) and byline.is_own(line):
+            dates.append(ShownDate(day, event, line))
+    return dates
+
+
+def marked_dates(byline: Byline, elements: list[int], locale: Locale) -> Iterator[ShownDate]:
+    """The dates in the attributes of these elements, whose text may be only "Tuesday" or "2 hours ago"."""
+    lines = byline.lines
+    for element in elements:
+        markup = lines.start_tag(element)
+        day = next(filter(None, (parse_date(value, locale) for value in _TIME_VALUE.findall(markup))), None)
+        if day and byline.is_own(line := lines.line_of(element), element):
+            shown = "".join(lines.texts_in(element)[:1])
+            before = "\n".join(lines.texts[max(line - 1, 0) : line + 1])
+            event = _event_of(before[: max(before.rfind(shown), 0)] + _DIGIT.split(shown, 1)[0]) if shown else None
+            if event in (None, Event.UNSTATED):
+                is_published, is_modified = _MARKS_PUBLISHED.search(markup), _MARKS_MODIFIED.search(markup)
+                event = Event.PUBLISHED if is_published else Event.MODIFIED if is_modified else Event.UNSTATED
+            yield ShownDate(day, event, line)
+
+
+def _event_of(lead: str) -> Event:
+    """What the last label before a date says. It may have a short line of its own."""
+    *earlier, own = lead.rsplit("\n", 2)
+    if len(own) <= 12 and earlier and len(earlier[-1]) <= 24 and not _DIGIT.search(earlier[-1]):
+        own = f"{earlier[-1]} {own}"
+    labels = [*_LABEL.finditer(own.lower())]
+    if not labels:
+        return Event.UNSTATED
+    event = Event[str(labels[-1].lastgroup)]
+    # "Posted in Gardens, Rivers and Weather on" reaches further than other labels.
+    return event if event is Event.PUBLISHED or len(own) - labels[-1].end() <= _LABEL_REACH else Event.UNSTATED
