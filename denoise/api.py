@@ -54,9 +54,18 @@ class Table(TypedDict):
     in_content: bool
 
 
+class Section(TypedDict):
+    section_index: int
+    headings: list[str]
+    anchor: str | None
+    text: str
+    markdown: str
+    section_hash: str
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A row of documents/ with its rows of tables/, as docs/output.md describes them, without the duplicate marks."""
+    """A row of documents/ with its tables and sections, as docs/output.md describes them, without duplicate marks."""
 
     url: str
     doc_id: str
@@ -83,6 +92,7 @@ class Document:
     site_pages: int
     warnings: list[str]
     tables: list[Table]
+    sections: list[Section] | None
 
 
 def clean_pages(pages: Iterable[Page], config: Config | None = None) -> list[Document]:

@@ -64,6 +64,8 @@ class Duplicates(Section):
 class Output(Section):
     keywords: bool = False
     leaves: bool = False
+    sections: bool = False
+    section_chars: int = Field(default=2000, ge=1)
     unchanged: bool = True
     file_mb: float = Field(default=256, gt=0)
 

@@ -98,7 +98,7 @@ def test_a_folder_that_is_no_run_is_refused(tmp_path: Path) -> None:
 
 def test_the_typed_records_keep_up_with_the_schemas() -> None:
     marks = {"duplicate_of", "similarity", "superseded", "change"}
-    assert {field.name for field in fields(Document)} == {*DOCUMENTS.names, "tables"} - {*PLACE, *marks}
+    assert {field.name for field in fields(Document)} == {*DOCUMENTS.names, "tables", "sections"} - {*PLACE, *marks}
     assert set(Table.__annotations__) == set(TABLES.names) - {"url", "doc_id", "capture_id", "site"}
 
 

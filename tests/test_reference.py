@@ -7,7 +7,19 @@ import pytest
 from pyspark.sql import SparkSession
 
 from denoise.config import Config, Site
-from denoise.store.schemas import CHANGES, DOCUMENTS, GONE, INDEX, LEAVES, PROFILES, REJECTS, SAMPLES, SITES, TABLES
+from denoise.store.schemas import (
+    CHANGES,
+    DOCUMENTS,
+    GONE,
+    INDEX,
+    LEAVES,
+    PROFILES,
+    REJECTS,
+    SAMPLES,
+    SECTIONS,
+    SITES,
+    TABLES,
+)
 from tests.spark.crawls import report
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -28,6 +40,7 @@ def test_every_column_and_every_key_of_the_report_is_documented(sample_run: Path
     expected = {
         "documents": DOCUMENTS.names,
         "tables": TABLES.names,
+        "sections": SECTIONS.names,
         "leaves": LEAVES.names,
         "rejects": REJECTS.names,
         "profiles": SAMPLES.names + PROFILES.names,

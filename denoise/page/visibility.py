@@ -27,7 +27,9 @@ for _open, _enders in {
     "rt rp": tag_set("rb"),
 }.items():
     _ENDED_BY[tag_set(_open)] = _enders
-_SHIELDS_CONTENT = BLOCK | UNSEEN | tag_set("noscript button")
+# A start tag ends nothing outside one of these. That of an item or a cell does reach through a <div>.
+_SHIELD = BLOCK | UNSEEN | tag_set("noscript button")
+_SHIELDS = (_SHIELD, _SHIELD & ~tag_set("div p"))
 # A browser opens these again after it has ended them.
 _FORMATTING = tag_set("a b big code em font i nobr s small strike strong tt u")
 
@@ -94,15 +96,13 @@ def _is_furniture(elements: Elements, runs: Runs, link: Ints) -> Bools:
 
 def _ends_in_browser(elements: Elements) -> Ints:
     """Like `elements.end`, but an element also ends where a start tag implies it: `<p><span hidden>a<p>b`."""
-    tag = elements.tag
-    scope = elements.nearest(_SHIELDS_CONTENT[tag])
-    around = scope[elements.parent]
-    enders = _ENDED_BY[tag[around], tag].nonzero()[0]
-    if not len(enders):
-        return elements.end
-    first_ender = np.full(len(elements), len(elements))
-    first_ender[around[enders[::-1]]] = enders[::-1]
-    ender = first_ender[scope]
-    return np.where(
-        (ender > np.arange(len(elements))) & (ender < elements.end) & ~_FORMATTING[tag], ender, elements.end
-    )
+    tag, end = elements.tag, elements.end
+    for shields in _SHIELDS:
+        scope = elements.nearest(shields[tag])
+        around = scope[elements.parent]
+        if len(enders := _ENDED_BY[tag[around], tag].nonzero()[0]):
+            first_ender = np.full(len(elements), len(elements))
+            first_ender[around[enders[::-1]]] = enders[::-1]
+            ender = first_ender[scope]
+            end = np.where((ender > np.arange(len(elements))) & (ender < end) & ~_FORMATTING[tag], ender, end)
+    return end

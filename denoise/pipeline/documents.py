@@ -20,7 +20,8 @@ def documents_of(
     orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, are_whole: bool, for_history: bool
 ) -> pa.RecordBatch:
     """`are_whole` says that the pages' excerpts were set aside. Only `for_history` do rows get their traits."""
-    config, columns = toolkit.config, render(pages.bodies, pages.kept)
+    config = toolkit.config
+    columns = render(pages.batch, pages.kept, pages.cells, config.output)
     skipped = [0 if are_whole or not order.excerpt else order.excerpt.skipped_chars for order in orders]
     columns["page_chars"] = sums_between(pages.chars, pages.batch.leaves.page_bounds) + skipped
     columns["text_chars"] = pc.utf8_length(columns["text"])

@@ -16,7 +16,8 @@ from denoise.page.batch import PageBatch
 from denoise.page.tree import parse_tree
 from denoise.pipeline.placing import PageTables, place_tables
 from denoise.pipeline.toolkit import Toolkit
-from denoise.render.body import Bodies
+from denoise.render.headline import without_second_headline
+from denoise.render.shapes import Cells
 from denoise.site.profile import Profile
 from denoise.store.schemas import CONTENT_TYPES
 from denoise.tables.find import tables_of_pages
@@ -27,7 +28,7 @@ from denoise.tables.table import Table
 class Examination:
     batch: PageBatch
     judgement: Judgement
-    bodies: Bodies
+    cells: Cells
     # For each leaf.
     kept: Bools
     chars: Ints
@@ -49,8 +50,9 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
     batch = PageBatch(captures, [parse_tree(capture) for capture in captures], config.sites)
     leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
     found = tables_of_pages(batch, config.tables)
-    bodies = Bodies.of(batch, [table for page in found for table in page if isinstance(table, Table)])
-    kept = settle(batch, judgement, bodies.shapes["table"])
+    cells = Cells.of(batch, [table for page in found for table in page if isinstance(table, Table)])
+    kept = settle(batch, judgement, cells.table_of_leaves(batch))
+    kept = without_second_headline(batch, kept)
     marks = 1 + 2 * np.diff(leaves.link_bounds)
     chars = pc.utf8_length(pieces(leaves.marked_text, leaves.text_bounds)).to_numpy() - marks
 
@@ -60,7 +62,7 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
     return Examination(
         batch=batch,
         judgement=judgement,
-        bodies=bodies,
+        cells=cells,
         kept=kept,
         chars=chars,
         page_type=["article" if has_text else "empty" for has_text in size > 0],

@@ -6,46 +6,62 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
 
-from denoise.arrays import Bools, Ints, joined, running_total
+from denoise.arrays import Bools, Ints, joined, offsets_of, owners, running_total
+from denoise.config import Output
+from denoise.page.batch import PageBatch
+from denoise.page.images import kept_images
 from denoise.page.markup import unescape
+from denoise.page.tree import PageError
 from denoise.page.urls import absolute_url
 from denoise.page.words import find_words
-from denoise.render.body import Bodies
+from denoise.render.escaping import image_markdown
+from denoise.render.footnotes import find_footnotes
+from denoise.render.inline import PlacedImages, inline_markdown
 from denoise.render.lines import kept_lines, plain_texts
-from denoise.render.markdown import markdown_texts
-from denoise.render.shapes import CODE
+from denoise.render.markdown import Writer, margin_bytes
+from denoise.render.sections import sections_of
+from denoise.render.shapes import CODE, Cells, Containers
 from denoise.site.keywords import Segmenter, find_keywords
 
+# Addresses and margins are written again for each link and line, so a small page could ask for gigabytes of them.
+FREE_BYTES, GROWTH = 1 << 20, 20
 _LINK_TEXT = re.compile(b"\x01([^\x02]*)")
 
 
-def render(bodies: Bodies, kept: Bools) -> dict[str, pa.Array]:
-    lines = kept_lines(bodies, kept)
-    texts = plain_texts(lines, bodies.containers)
-    pages, leaf_page = len(texts), bodies.leaf_page
+def render(batch: PageBatch, kept: Bools, cells: Cells, output: Output) -> dict[str, pa.Array]:
+    elements, leaves, pages = batch.elements, batch.leaves, len(batch.roots)
+    links, images = leaves.link_element[kept[owners(leaves.link_bounds)]], kept_images(batch, kept)
+    link_page = elements.page[links]
+    urls = _resolved(batch, link_page, batch.hrefs.values, batch.hrefs.element.searchsorted(links))
+    addresses = _resolved(batch, elements.page[images.element], images.address, np.arange(len(images.leaf)))
+    images = images.where(np.array([address is not None for address in addresses], bool))
+    sources, alts = list(filter(None, addresses)), [" ".join(alt.split()) for alt in _unescaped(images.alt)]
 
-    link = kept[bodies.link_leaf].nonzero()[0]
-    link_page = leaf_page[bodies.link_leaf[link]]
-    urls = _resolved(bodies, link_page, _unescaped(bodies.hrefs.take(link)))
-    image = kept[bodies.image_leaf].nonzero()[0]
-    image_page = leaf_page[bodies.image_leaf[image]]
-    addresses = _resolved(bodies, image_page, _unescaped(bodies.image_addresses.take(image)))
-    alts = [alt.strip() or None for alt in _unescaped(bodies.image_alts.take(image))]
-    heading = ((lines.shapes["style"] > 0) & (lines.shapes["style"] < CODE)).nonzero()[0]
+    footnotes = find_footnotes(batch, kept)
+    lines = kept_lines(batch, kept, images, cells, Containers.of(batch, footnotes.of_note))
+    _check_growth(batch, owners(lines.page_bounds), margin_bytes(lines))
+    placed = PlacedImages(images.element, lines.image_line, image_markdown(alts, sources))
+    writer = Writer(elements, lines, inline_markdown(batch, lines, urls, placed, footnotes.of_mark))
+
+    texts, style = plain_texts(lines, lines.page_bounds), lines.shapes["style"]
+    heading = ((style > 0) & (style < CODE)).nonzero()[0]
     headings = pa.StructArray.from_arrays(
-        [lines.shapes["style"][heading].astype(np.int32), lines.texts.take(heading)],
-        ["level", "text"],
+        [style[heading].astype(np.int32), lines.texts.take(heading)], ["level", "text"]
     )
-    return {
+    columns = {
         "text": texts,
-        "markdown": pa.array(markdown_texts(lines, urls, bodies.containers), pa.string()),
+        "markdown": pa.array(writer.texts(lines.page_bounds), pa.string()),
         "headings": pa.ListArray.from_arrays(heading.searchsorted(lines.page_bounds), headings),
         "links": _by_page(link_page, pages, urls, "text", _LINK_TEXT.findall(lines.marked_text)),
-        "images": _by_page(image_page, pages, addresses, "alt", alts),
+        "images": _by_page(elements.page[images.element], pages, sources, "alt", [alt or None for alt in alts]),
         "content_hash": pa.array([xxhash.xxh3_128_hexdigest(text.as_buffer()) for text in texts], pa.string()),
     }
+    if output.sections:
+        columns["sections"] = sections_of(batch, lines, writer, output.section_chars)
+    return columns
 
 
 def keywords_of(texts: Sequence[str], segmenter: Segmenter) -> list[list[str]]:
@@ -58,19 +74,29 @@ def keywords_of(texts: Sequence[str], segmenter: Segmenter) -> list[list[str]]:
     return [words[first:end] for first, end in pairwise(bounds.tolist())]
 
 
-def _unescaped(ended: pa.Array) -> list[bytes]:
-    return unescape(joined(ended)).split(b"\0")[:-1]
+def _check_growth(batch: PageBatch, page: Ints, size: Ints) -> None:
+    allowed = FREE_BYTES + GROWTH * np.array([len(capture.body) for capture in batch.captures])
+    if (np.bincount(page, size, len(allowed)) > allowed).any():
+        raise PageError("too_much_output", f"the page's addresses or margins would take over {GROWTH} times its size")
 
 
-def _resolved(bodies: Bodies, page: Ints, hrefs: Sequence[bytes]) -> list[str | None]:
+def _unescaped(values: pa.Array) -> list[str]:
+    return unescape(joined(pc.binary_join_element_wise(values, "", "\0"))).decode().split("\0")[:-1]
+
+
+def _resolved(batch: PageBatch, page: Ints, hrefs: pa.Array, chosen: Ints) -> list[str | None]:
     """Links within the page lead nowhere new, so they count as none."""
+    bases = [declared.base_url for declared in batch.declared]
+    _check_growth(batch, page, np.array([*map(len, bases)])[page] + np.diff(offsets_of(hrefs))[chosen])
     return [
-        absolute_url(bodies.base_urls[at], href.decode()) if href[:1] not in b"#" else None
-        for at, href in zip(page.tolist(), hrefs, strict=True)
+        absolute_url(bases[at], href) if href[:1] not in "#" else None
+        for at, href in zip(page.tolist(), _unescaped(hrefs.take(chosen)), strict=True)
     ]
 
 
-def _by_page(page: Ints, pages: int, urls: list[str | None], name: str, texts: Sequence[bytes | None]) -> pa.Array:
+def _by_page(
+    page: Ints, pages: int, urls: Sequence[str | None], name: str, texts: Sequence[bytes | str | None]
+) -> pa.Array:
     addresses = pa.array(urls, pa.string())
     valid = addresses.is_valid().to_numpy(zero_copy_only=False)
     items = pa.StructArray.from_arrays([addresses, pa.array(texts, pa.string())], ["url", name])

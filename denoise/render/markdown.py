@@ -1,133 +1,146 @@
-"""Writes kept lines as CommonMark with GitHub's tables. Crawled text is escaped, so it never becomes markup."""
+"""Writes lines as the blocks of GitHub's Markdown: paragraphs, headings, code, tables, lists, quotes and footnotes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
-from denoise.arrays import Array
+from denoise.arrays import Ints
+from denoise.page.elements import Elements
+from denoise.page.forest import Forest
 from denoise.page.leaves import Gap
+from denoise.render.escaping import fence_for
 from denoise.render.lines import Lines
-from denoise.render.shapes import BULLET, CODE, PAGE, QUOTE
+from denoise.render.shapes import BULLET, CODE, FOOTNOTE, PAGE, QUOTE
 
 # Parsers limit nesting, and drop what lies deeper.
 _DEEPEST = 8
-_ALWAYS_ESCAPED = [bytes([character]) for character in b"\\`*[]<|~"]
-_ENTITY = re.compile(rb"&(?=#?\w{1,32};)")
-_ESCAPED_IN_PLACES = (
-    (re.compile(rb"_(?:(?![A-Za-z0-9])|(?<![A-Za-z0-9]_))"), rb"\\_"),
-    (re.compile(rb"#(?<=[ \0]#)"), rb"\\#"),
-    (_ENTITY, rb"\\&"),
-    (re.compile(rb"\0 *([0-9]{1,9}(?=[.)](?:[ \0]))|(?=[-+=>:]))"), b"\0\\1\\\\"),
+_WIDEST_MARGIN = len("123456. ")
+_LANGUAGE = re.compile(
+    rb'(?:[" ](?:language-|lang-|highlight-(?:source-|text-)?|sourceCode |brush: ?)| (?:data-)?lang(?:uage)?=")'
+    rb'([a-zA-Z][a-zA-Z0-9+#-]{0,19})(?=[" ;])'
 )
-_ENDS_A_DESTINATION = [(bytes([character]), b"%%%02X" % character) for character in b" ()<>\\|`"]
-_BACKTICKS = re.compile(b"```+")
+_LONGEST_TAG = 500
+_NO_LANGUAGE = frozenset(
+    {"none", "text", "txt", "plain", "plaintext", "default", "undefined", "auto", "wrap", "wrapper"}
+)
 
 
-def markdown_texts(lines: Lines, urls: Sequence[str | None], containers: Array) -> list[bytes]:
-    """UTF-8 for each page. `urls` has an address for each marked link, or None if only its text is to stay."""
-    writer = _Writer(lines, _inline(lines.marked_text, urls), containers)
-    return [b"".join(writer.page(first, end)) for first, end in pairwise(lines.page_bounds.tolist())]
+def margin_bytes(lines: Lines) -> Ints:
+    """At most how much indentation each line needs, if it is code."""
+    is_inner = lines.containers.marker != PAGE
+    depth = Forest(lines.containers.parent).inherit(is_inner.astype(np.int64), np.add)[lines.shapes["container"]]
+    code = (lines.shapes["style"] == CODE) & (depth > 0)
+    newlines = np.zeros(len(code), np.int64)
+    newlines[code] = pc.count_substring(lines.texts.filter(code), "\n").to_numpy()
+    return np.asarray(newlines * np.minimum(depth, _DEEPEST) * _WIDEST_MARGIN)
 
 
-def _inline(marked_text: bytes, urls: Sequence[str | None]) -> list[bytes]:
-    if None in urls:
-        chars = np.frombuffer(marked_text, np.uint8)
-        marks = ((chars == 1) | (chars == 2)).nonzero()[0]
-        marked_text = np.delete(chars, marks[np.repeat([url is None for url in urls], 2)]).tobytes()
-    text = b"\0" + marked_text
-    for character in _ALWAYS_ESCAPED:
-        text = text.replace(character, b"\\" + character)
-    for pattern, escaped in _ESCAPED_IN_PLACES:
-        text = pattern.sub(escaped, text)
-
-    destinations = "".join([f"{url}\0" for url in urls if url is not None]).encode()
-    for character, encoded in _ENDS_A_DESTINATION:
-        destinations = destinations.replace(character, encoded)
-    text = text.replace(b"!\x01", b"\\!\x01").replace(b"\x01", b"[").replace(b"%", b"%%").replace(b"\x02", b"](%b)")
-    return (text % tuple(_ENTITY.sub(rb"\\&", destinations).split(b"\0")[:-1])).split(b"\0")[1:]
-
-
-class _Writer:
-    def __init__(self, lines: Lines, inline: list[bytes], containers: Array) -> None:
-        self._inline, self._plain, shapes = inline, lines.texts, lines.shapes
+class Writer:
+    def __init__(self, elements: Elements, lines: Lines, inline: list[str]) -> None:
+        self._elements, self._inline, self._plain, shapes = elements, inline, lines.texts, lines.shapes
         self._container: list[int] = shapes["container"].tolist()
         self._style: list[int] = shapes["style"].tolist()
         self._row: list[int] = shapes["row"].tolist()
         self._table: list[int] = shapes["table"].tolist()
-        self._column, self._headed = shapes["column"], shapes["headed"]
+        self._column, self._headed, self._styled = shapes["column"], shapes["headed"], shapes["styled"]
         self._follows_break: list[bool] = ((shapes["gap"] == Gap.LINE) & (shapes["style"] == 0)).tolist()
-        self._parent: list[int] = containers["parent"].tolist()
-        self._marker: list[int] = containers["marker"].tolist()
+        self._parent: list[int] = lines.containers.parent.tolist()
+        self._marker: list[int] = lines.containers.marker.tolist()
+        self._labels = lines.containers.labels
 
-    def page(self, at: int, end: int) -> Iterator[bytes]:
-        container, chain, margin = -1, list[int](), b""
+    def texts(self, bounds: Ints) -> list[str]:
+        """The Markdown of each run of lines."""
+        return ["".join(self._run(first, end)) for first, end in pairwise(bounds.tolist())]
+
+    def _run(self, at: int, end: int) -> Iterator[str]:
+        container, chain, margin = -1, list[int](), ""
         continues_paragraph = False
         while at < end:
             if self._container[at] != container:
                 previous, chain = chain, self._chain(self._container[at])
                 opening, margin = self._enter(previous, chain)
-                yield opening if container >= 0 else opening.rpartition(b"\n")[2]
+                yield opening if container >= 0 else opening.rpartition("\n")[2]
                 container = self._container[at]
             elif continues_paragraph and self._follows_break[at]:
-                yield b"  \n" + margin
+                yield "  \n" + margin
             else:
-                yield b"\n%b\n%b" % (margin.rstrip(), margin) if margin else b"\n\n"
+                yield f"\n{margin.rstrip()}\n{margin}" if margin else "\n\n"
             continues_paragraph = not (self._row[at] or self._style[at])
             if continues_paragraph:
                 yield self._inline[at]
                 at += 1
             else:
                 block, at = self._block(at, end)
-                yield block.replace(b"\n", b"\n" + margin) if margin else block
+                yield block.replace("\n", "\n" + margin) if margin else block
 
-    def _block(self, at: int, end: int) -> tuple[bytes, int]:
+    def _block(self, at: int, end: int) -> tuple[str, int]:
         """The heading, code, row or table that starts at a line, and the line after it."""
         stop = at + 1
         if self._table[at] or self._row[at]:
             numbers = self._table if self._table[at] else self._row
             while stop < end and numbers[stop] == numbers[at]:
                 stop += 1
-            return self._grid(at, stop) if self._table[at] else b" ".join(self._inline[at:stop]), stop
+            return self._grid(at, stop) if self._table[at] else " ".join(self._inline[at:stop]), stop
         if self._style[at] == CODE:
-            code = self._plain[at].as_buffer().to_pybytes()
-            fence = b"`" * (1 + max(map(len, _BACKTICKS.findall(code)), default=2))
-            return b"\n".join([fence, code, fence]), stop
-        return b"#" * self._style[at] + b" " + self._inline[at], stop
+            fence = fence_for(code := self._plain[at].as_py(), 3)
+            return f"{fence}{self._language(int(self._styled[at]))}\n{code}\n{fence}", stop
+        return f"{'#' * self._style[at]} {self._inline[at]}", stop
 
-    def _grid(self, first: int, end: int) -> bytes:
+    def _language(self, pre: int) -> str:
+        """Highlighters name it on the <code>, on the <pre>, or on one of the two elements round that."""
+        elements = self._elements
+        parent = int(elements.parent[pre])
+        for element in (min(pre + 1, int(elements.end[pre]) - 1), pre, parent, int(elements.parent[parent])):
+            tag = elements.start_tag(element)[:_LONGEST_TAG]
+            # Outside the code, `lang` is the language of the prose.
+            if match := _LANGUAGE.search(tag if element >= pre else tag.replace(b' lang="', b"")):
+                return "" if (name := match[1].decode().lower()) in _NO_LANGUAGE else name
+        return ""
+
+    def _grid(self, first: int, end: int) -> str:
         columns = self._column[first:end].tolist()
         width = 1 + max(columns)
-        rows = {} if self._headed[first] else {-1: [b""] * width}
+        rows = {} if self._headed[first] else {-1: [""] * width}
         for row, column, text in zip(self._row[first:end], columns, self._inline[first:end], strict=True):
             if row not in rows:
-                rows[row] = [b""] * width
-            rows[row][column] += b" " + text if rows[row][column] else text
+                rows[row] = [""] * width
+            rows[row][column] += " " + text if rows[row][column] else text
         header, *body = rows.values()
-        lines = (b" | ".join(row).replace(b"\n", b" ") for row in (header, [b"---"] * width, *body))
-        return b"| " + b" |\n| ".join(lines) + b" |"
+        return "| " + " |\n| ".join(map(" | ".join, (header, ["---"] * width, *body))) + " |"
 
     def _chain(self, container: int) -> list[int]:
-        """A line's list items and quotes, outermost first."""
+        """A line's list items, quotes and footnotes, outermost first."""
         chain = []
         while self._marker[container] != PAGE:
             chain.append(container)
             container = self._parent[container]
         return chain[: -_DEEPEST - 1 : -1]
 
-    def _enter(self, previous: list[int], chain: list[int]) -> tuple[bytes, bytes]:
+    def _sign(self, container: int) -> tuple[str, str]:
+        """What stands before a container's first line, and before the others."""
+        marker = self._marker[container]
+        if marker == QUOTE:
+            return "> ", "> "
+        if marker == FOOTNOTE:
+            return f"[^{self._labels[container]}]: ", "    "
+        sign = "- " if marker == BULLET else f"{marker}. "
+        return sign, " " * len(sign)
+
+    def _enter(self, previous: list[int], chain: list[int]) -> tuple[str, str]:
         """What leads from the last line to one in other containers, and the margin of the lines after it."""
+        if not chain:
+            return "\n\n", ""
         shared = 0
         while shared < min(len(previous), len(chain)) and previous[shared] == chain[shared]:
             shared += 1
-        markers = [self._marker[container] for container in chain]
-        signs = [b"> " if m == QUOTE else b"- " if m == BULLET else b"%d. " % m for m in markers]
-        margins = [sign if sign == b"> " else b" " * len(sign) for sign in signs]
-        outer = b"".join(margins[:shared])
+        signs, margins = zip(*map(self._sign, chain), strict=True)
+        outer = "".join(margins[:shared])
         # Items need no blank line before them, except that only the number 1 may interrupt a paragraph.
-        follows_item = bool(previous) and self._marker[previous[min(shared, len(previous) - 1)]] != QUOTE
-        is_tight = follows_item and shared < len(chain) and markers[shared] != QUOTE
-        is_tight = is_tight and (markers[shared] in (BULLET, 1) or shared < len(previous))
-        blank = b"" if is_tight else b"\n" + outer.rstrip()
-        return b"".join([blank, b"\n", outer, *signs[shared:]]), b"".join(margins)
+        follows_item = bool(previous) and self._marker[previous[min(shared, len(previous) - 1)]] >= BULLET
+        marker = self._marker[chain[shared]] if shared < len(chain) else PAGE
+        is_tight = follows_item and marker >= BULLET and (marker in (BULLET, 1) or shared < len(previous))
+        blank = "" if is_tight else "\n" + outer.rstrip()
+        return "".join([blank, "\n", outer, *signs[shared:]]), "".join(margins)

@@ -1,81 +1,109 @@
-"""How each leaf is set: as a heading, as code, in a table's cell, within lists and quotes."""
+"""How each leaf is set: as a heading, as code, in a table's cell, within lists, quotes and footnotes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
-from denoise.arrays import Array, Bools, Ints, changes, running_total
+from denoise.arrays import Array, Bools, Ints, changes, matching, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.elements import Elements
-from denoise.page.tags import CELL, CODES, NAMES, PREFORMATTED, tag_set
+from denoise.page.tags import CODES, NAMES, PREFORMATTED, tag_set
 from denoise.tables.table import Table
 
-# `style` is 0 for plain text, 1 to 6 for headings, or CODE. `row` and `cell` are 0 outside a row that reads as one
-# line. `table` numbers the data tables from 1; only in them is `column` set, and `headed` true if they have a header.
+# `style` is 0 for plain text, 1 to 6 for headings, or CODE, and `styled` is the element that gives it. `row` and `cell`
+# are elements, and 0 outside a row that reads as one line. `table`, `column` and `headed` are as in `Cells`.
 SHAPE = np.dtype(
     [("gap", "u1"), ("style", "u1"), ("headed", "?")]
-    + [(name, "<i4") for name in ("container", "row", "cell", "table", "column")]
+    + [(name, "<i4") for name in ("styled", "container", "row", "cell", "table", "column")]
 )
 CODE = 7
-# `marker` is an item's number, or one of the three below.
-CONTAINER = np.dtype([("parent", "<i4"), ("marker", "<i4")])
-BULLET, QUOTE, PAGE = -1, -2, -3
+# A container's marker is an item's number, or one of these.
+BULLET, QUOTE, FOOTNOTE, PAGE = -1, -2, -3, -4
 
 _STYLE = CODE * PREFORMATTED + sum(level * (np.arange(len(NAMES)) == CODES[f"h{level}"]) for level in range(1, 7))
+# A cell that was left without a row has its table for one.
+_ROW = tag_set("tr table")
 _CONTAINS = tag_set("li blockquote")
 _NOT_IN_A_LINE = PREFORMATTED | tag_set("table h1 h2 li")
 _LONGEST_ROW = 600
 
 
-def shapes_of(batch: PageBatch, tables: Sequence[Table]) -> tuple[Array, Array, Ints]:
-    """Each leaf's shape, the containers, and each page's containers. Indexes are counted within the page."""
-    elements, leaves = batch.elements, batch.leaves
-    page = elements.page[leaves.element]
-    shapes = np.zeros(len(leaves), SHAPE)
-    shapes["gap"] = leaves.gap
+class Cells(NamedTuple):
+    """For each cell of a data table, by element: the table's number from 1, its column, and if there is a header."""
+
+    table: Ints
+    column: Ints
+    headed: Bools
+
+    @classmethod
+    def of(cls, batch: PageBatch, tables: Sequence[Table]) -> "Cells":
+        size = len(batch.elements)
+        cells = cls(np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, bool))
+        for number, table in enumerate(tables, 1):
+            if table.cells:
+                own, columns = np.array(table.cells).T
+                cells.table[own], cells.column[own], cells.headed[own] = number, columns, table.header_rows > 0
+        return cells
+
+    def table_of_leaves(self, batch: PageBatch) -> Ints:
+        return self.table[batch.elements.cell[batch.leaves.element]]
+
+
+class Containers(NamedTuple):
+    """List items, quotes and footnotes, each inside its parent or a page."""
+
+    of_element: Ints
+    parent: Ints
+    marker: Ints
+    # The label of each container that is a footnote.
+    labels: Mapping[int, str]
+
+    @classmethod
+    def of(cls, batch: PageBatch, footnotes: Mapping[int, str]) -> "Containers":
+        elements, notes = batch.elements, list(footnotes)
+        is_container = _CONTAINS[elements.tag] & (batch.end_leaf > batch.first_leaf) | elements.is_root
+        is_container[notes] = True
+        forest, home = elements.keeping(is_container)
+        marker = _markers(elements, is_container.nonzero()[0])
+        marker[home[notes]] = FOOTNOTE
+        return cls(home, forest.parent, marker, dict(zip(home[notes].tolist(), footnotes.values(), strict=True)))
+
+
+def shapes_of(batch: PageBatch, element: Ints, cells: Cells, containers: Containers) -> Array:
+    """The shape of what stands in each of these elements, without its gap."""
+    elements, shapes = batch.elements, np.zeros(len(element), SHAPE)
     style = _STYLE[elements.tag]
-    shapes["style"] = style[elements.nearest(style > 0)[leaves.element]]
-
-    table, column = np.zeros((2, len(elements)), np.int32)
-    headed = np.zeros(len(elements), bool)
-    for found in tables:
-        if found.cells:
-            cells, columns = np.array(found.cells).T
-            table[cells], column[cells], headed[cells] = found.first_leaf + 1, columns, found.header_rows > 0
-    cell = elements.nearest(CELL[elements.tag])[leaves.element]
-    row = elements.parent[cell]
-    in_table = table[cell] > 0
+    shapes["styled"] = elements.nearest(style > 0)[element]
+    shapes["style"] = style[shapes["styled"]]
+    cell = elements.cell[element]
+    row = elements.nearest(_ROW[elements.tag])[cell]
+    in_table = cells.table[cell] > 0
     in_line = in_table | _reads_as_line(batch, row) & ~elements.is_root[cell]
-    shapes["row"], shapes["cell"] = ((element - elements.page_bounds[page]) * in_line for element in (row, cell))
-    shapes["table"], shapes["column"], shapes["headed"] = table[cell], column[cell], headed[cell]
-
-    is_container = _CONTAINS[elements.tag] & (batch.end_leaf > batch.first_leaf) | elements.is_root
-    forest, home = elements.keeping(is_container)
-    bounds = np.append(forest.is_root.nonzero()[0], len(forest))
-    shapes["container"] = home[np.where(in_table, cell, leaves.element)] - bounds[page]
-    containers = np.empty(len(forest), CONTAINER)
-    containers["parent"] = forest.parent - bounds[elements.page[is_container]]
-    containers["marker"] = _markers(elements)[is_container]
-    return shapes, containers, bounds
+    shapes["row"], shapes["cell"] = row * in_line, cell * in_line
+    shapes["table"], shapes["column"], shapes["headed"] = (values[cell] for values in cells)
+    shapes["container"] = containers.of_element[np.where(in_table, cell, element)]
+    return shapes
 
 
 def _reads_as_line(batch: PageBatch, row: Ints) -> Bools:
     """Short rows of plain cells do. A row of a layout table holds whole columns of the page."""
-    size, blocking = running_total(batch.leaves.size), running_total(_NOT_IN_A_LINE[batch.elements.tag])
-    is_short = size[batch.end_leaf[row]] - size[batch.first_leaf[row]] <= _LONGEST_ROW
-    return np.asarray(is_short & (blocking[batch.elements.end[row]] == blocking[row]))
+    size, blocking = running_total(batch.leaves.size), _NOT_IN_A_LINE[batch.elements.tag].nonzero()[0]
+    length = size[batch.end_leaf[row]] - size[batch.first_leaf[row]]
+    is_plain = blocking.searchsorted(batch.elements.end[row]) == blocking.searchsorted(row)
+    return np.asarray((length > 0) & (length <= _LONGEST_ROW) & is_plain)
 
 
-def _markers(elements: Elements) -> Ints:
-    marker = np.where(elements.is_root, PAGE, np.where(elements.tag == CODES["li"], BULLET, QUOTE))
-    numbered = ((marker == BULLET) & (elements.tag[elements.parent] == CODES["ol"])).nonzero()[0]
-    if len(numbered):
-        numbered = numbered[elements.parent[numbered].argsort(kind="stable")]
-        place = np.arange(len(numbered))
-        start, stated = np.ones(len(elements), np.int64), elements.markup.attribute("start")
-        is_number = pc.match_substring_regex(stated.values, r"^[0-9]{1,6}$").to_numpy(zero_copy_only=False)
-        start[stated.element[is_number]] = stated.values.filter(is_number).cast("int64").to_numpy()
-        eldest = np.maximum.accumulate(place * changes(elements.parent[numbered]))
-        marker[numbered] = start[elements.parent[numbered]] + place - eldest
+def _markers(elements: Elements, chosen: Ints) -> Ints:
+    marker = np.where(elements.is_root[chosen], PAGE, np.where(elements.tag[chosen] == CODES["li"], BULLET, QUOTE))
+    items = ((elements.tag == CODES["li"]) & (elements.tag[elements.parent] == CODES["ol"])).nonzero()[0]
+    if len(items):
+        items = items[elements.parent[items].argsort(kind="stable")]
+        lists, place = elements.parent[items], np.arange(len(items))
+        start, stated = np.ones(len(items), np.int64), elements.markup.values_of(lists, "start")
+        is_number = matching(stated, r"^[0-9]{1,6}$")
+        start[is_number] = stated.filter(is_number).cast("int64").to_numpy()
+        number = np.full(len(elements), -1)
+        number[items] = start + place - np.maximum.accumulate(place * changes(lists))
+        marker = np.where(number[chosen] >= 0, number[chosen], marker)
     return marker

@@ -68,12 +68,18 @@ _LEAF = [
     ("score", pa.float32()),
     ("kept", pa.bool_()),
 ]
+_SECTION = [
+    ("section_index", pa.int32()),
+    ("headings", STRINGS),
+    *((name, pa.string()) for name in ("anchor", "text", "markdown", "section_hash")),
+]
 _FAULT = [("scope", pa.string()), ("reason", pa.string()), ("message", pa.string())]
 _OWNER = [("url", pa.string()), ("doc_id", pa.string()), ("capture_id", pa.string()), ("site", pa.string())]
 
 # What users read.
 DOCUMENTS = pa.schema([*_CAPTURE, *METADATA, *_CONTENT, *_MARKS])
 TABLES = pa.schema([*_OWNER, *_PLACED_TABLE])
+SECTIONS = pa.schema([*_OWNER, *_SECTION])
 LEAVES = pa.schema([*_OWNER, *_LEAF])
 REJECTS = pa.schema(
     [_FAULT[0], ("source_file", pa.string()), ("offset", pa.int64()), ("url", pa.string()), *_FAULT[1:]]
@@ -168,6 +174,7 @@ EXTRACTED = pa.schema(
         ("tables", pa.list_(pa.struct(_PLACED_TABLE))),
         # The reason for each table that was found and left out.
         ("dropped_tables", STRINGS),
+        ("sections", pa.list_(pa.struct(_SECTION))),
         ("leaves", pa.list_(pa.struct(_LEAF))),
     ]
 )

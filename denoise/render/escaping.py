@@ -1,0 +1,169 @@
+"""Writes crawled text so that Markdown reads it as text: prose, addresses, code and formulas each in their own way."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Sequence
+
+from denoise.page.leaves import LINK_END, LINK_START
+
+# Like those of links, these marks cannot occur in a page. One stands for each string that is written already.
+WRITTEN, STYLE_END, NOTE_END = "\x03", "\x04", "\x10"
+# By style: none, italic, bold, both, struck out.
+STYLE_STARTS = ("", "\x05", "\x06", "\x07", "\x08")
+_STAR, _TILDE, _AUTOLINK = "\x0e", "\x0f", "\x11"
+_SIGNS = dict(zip(STYLE_STARTS[1:], (_STAR, _STAR * 2, _STAR * 3, _TILDE * 2), strict=True))
+_STYLE_MARKS = "".join(STYLE_STARTS) + STYLE_END
+_STYLED = re.compile(f"([{STYLE_STARTS[1]}-{STYLE_STARTS[-1]}])([^{STYLE_END}]*){STYLE_END}")
+_BECOME_SIGNS = f" \0{WRITTEN}{LINK_START}{LINK_END}{NOTE_END}{string.punctuation}"
+
+_ALWAYS_ESCAPED = "\\`*[]<|~"
+_ENTITY = re.compile(r"&(?=#?\w{1,32};)")
+_UNDERSCORE = re.compile(r"_(?:(?![A-Za-z0-9])|(?<![A-Za-z0-9]_))")
+_ESCAPED_AT_STARTS = (
+    (re.compile(r"#(?<=[ \0]#)"), r"\\#"),
+    (re.compile(r"\0 *([0-9]{1,9}(?=[.)](?:[ \0]))|(?=[-+=>:]))"), "\0\\1\\\\"),
+)
+_LAST_REPLACEMENTS = (
+    # Beside something that may start or end with a bracket, these would make an image, a link or a note of it.
+    (f"!{LINK_START}", f"\\!{LINK_START}"),
+    (f"!{WRITTEN}", f"\\!{WRITTEN}"),
+    (f"!{_AUTOLINK}", f"\\!{_AUTOLINK}"),
+    (f"{NOTE_END}(", "]\\("),
+    (f"{NOTE_END}:", "]\\:"),
+    (NOTE_END, "]"),
+    (LINK_START, "["),
+    (_STAR, "*"),
+    (_TILDE, "~"),
+)
+_ENDS_A_DESTINATION = " ()<>\\|`"
+_BACKTICKS = re.compile("`+")
+_OPENS_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\[(?=\^)|&(?=#?\w{1,32};)")
+
+_TEX_COMMAND = re.compile(r"\\[A-Za-z]|[_^]\{|\^\w")
+MAY_HAVE_TEX = r"\$.*\$|\\[(\[b]"
+_TEX = re.compile(
+    r"""\$\$(?P<display>[^$]++)\$\$ | \\\[(?P<bracketed>(?:[^\\]|\\[^][])++)\\\]
+    | \$(?!\s)(?P<inline>[^$]++)(?<!\s)\$(?!\d) | \\\((?P<parenthesised>(?:[^\\]|\\[^()])++)\\\)
+    | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\} (?:[^\\]|\\(?!end\{(?P=name)\})){0,2000}+ \\end\{(?P=name)\})""",
+    re.VERBOSE,
+)
+
+_LONGEST_REST = 200
+# A link, which is passed over; or an address, and what follows it up to a space.
+_BARE_ADDRESS = re.compile(
+    rf"{LINK_START}[^{LINK_END}]*|((?:(?i:https?|ftp)://|(?<![A-Za-z0-9/.])www\.)(?:(?!&#?\w+;)[!-;=?-{{}}~]|[^\W\u2e80-\uffff])*+)"
+    rf"(?=([^ ]{{0,{_LONGEST_REST}}}))"
+)
+_NOT_PLAIN = re.compile(r"[\0-\x1f\\`*\[\]<|~]|_(?![A-Za-z0-9])|_(?<![A-Za-z0-9]_)|&#?\w{1,32};")
+_ENDS_SENTENCE = ".,:;!?*'\""
+
+
+def escaped_lines(marked: str, written: Sequence[str], addresses: Sequence[str]) -> list[str]:
+    """A NUL stands before and after each line. There is a string for each WRITTEN, and an address for each link."""
+    text, autolinks = _without_bare_addresses(_STYLED.sub(_with_signs, marked))
+    text = _escaped(text)
+    for pattern, replacement in _ESCAPED_AT_STARTS:
+        text = pattern.sub(replacement, text)
+    for old, new in _LAST_REPLACEMENTS:
+        text = text.replace(old, new)
+    text = _filled(text, LINK_END, [f"]({each})" for each in _destinations(addresses)])
+    return _filled(_filled(text, _AUTOLINK, autolinks), WRITTEN, written).split("\0")[1:-1]
+
+
+def _escaped(text: str) -> str:
+    for character in _ALWAYS_ESCAPED:
+        text = text.replace(character, "\\" + character)
+    return _ENTITY.sub(r"\\&", _UNDERSCORE.sub(r"\\_", text))
+
+
+def _destinations(addresses: Sequence[str]) -> list[str]:
+    text = "\0".join([*addresses, ""])
+    for character in _ENDS_A_DESTINATION:
+        text = text.replace(character, f"%{ord(character):02X}")
+    return _ENTITY.sub(r"\\&", text).split("\0")[:-1]
+
+
+def image_markdown(alts: Sequence[str], addresses: Sequence[str]) -> list[str]:
+    names = _escaped("\0".join([*alts, ""])).split("\0")[:-1]
+    return [f"![{name}]({address})" for name, address in zip(names, _destinations(addresses), strict=True)]
+
+
+def fence_for(code: str, shortest: int) -> str:
+    """More backticks than the code has in a row."""
+    return "`" * max(shortest, 1 + max(map(len, _BACKTICKS.findall(code))) if "`" in code else 0)
+
+
+def code_span(code: str) -> str:
+    code = " ".join(code.split())
+    return f"{(fence := fence_for(code, 1))} {code} {fence}" if "`" in code else f"`{code}`"
+
+
+def formula(tex: str, *, is_displayed: bool) -> str:
+    """TeX cannot be escaped, but it ignores spaces. One keeps it from being read as a tag or a link."""
+    dollars = "$$" if is_displayed else "$"
+    return dollars + _OPENS_MARKUP_IN_TEX.sub(r"\g<0> ", tex).replace("`", "‘") + dollars
+
+
+def without_tex(text: str) -> tuple[str, list[str]]:
+    """Takes out the formulas that a page leaves for MathJax or KaTeX to find, and writes them."""
+    written = []
+
+    def taken_out(match: re.Match[str]) -> str:
+        displayed = match["display"] or match["bracketed"] or match["environment"]
+        if not _TEX_COMMAND.search(tex := displayed or match["inline"] or match["parenthesised"]):
+            return match[0]
+        written.append(formula(tex.strip(), is_displayed=bool(displayed)))
+        return WRITTEN
+
+    return _TEX.sub(taken_out, text), written
+
+
+def _without_bare_addresses(text: str) -> tuple[str, list[str]]:
+    """GitHub links a bare address up to the next space, escapes and all. One that has any is written as a link."""
+    written = []
+
+    def taken_out(match: re.Match[str]) -> str:
+        address, rest = match.groups()
+        if not address or not (_NOT_PLAIN.search(address + rest) or len(rest) == _LONGEST_REST):
+            return match[0]
+        bare = address.rstrip(_ENDS_SENTENCE + ")" * ("(" not in address) + "]" * ("[" not in address))
+        is_whole = not bare.startswith("www")
+        written.append(f"<{bare}>" if is_whole else f"[{_escaped(bare)}](http://{_destinations([bare])[0]})")
+        return _AUTOLINK + address[len(bare) :]
+
+    lines = (
+        _BARE_ADDRESS.sub(taken_out, line) if "://" in line or "www." in line else line for line in text.split("\0")
+    )
+    return "\0".join(lines), written
+
+
+def _filled(text: str, mark: str, values: Sequence[str]) -> str:
+    parts = [""] * (2 * len(values) + 1)
+    parts[::2], parts[1::2] = text.split(mark), values
+    return "".join(parts)
+
+
+def _with_signs(styled: re.Match[str]) -> str:
+    """Stars count only if punctuation on their inside has no letter on their outside, as it has in `**注意：**请`.
+
+    Such punctuation is moved out. If that does not help, or other stars would touch these, the emphasis is left out.
+    """
+    sign, text, whole = _SIGNS[styled[1]], styled[2], styled.string
+    before, after = whole[styled.start() - 1], whole[styled.end() : styled.end() + 2].lstrip(_STYLE_MARKS)[0]
+    if sign[0] == _TILDE:
+        return sign + text + sign
+    start = 0 if _is_gap(before) else _first_letter(text)
+    end = len(text) if _is_gap(after) else len(text) - _first_letter(text[::-1])
+    moved = text[:start] + text[end:]
+    if before == STYLE_END or LINK_START in moved or LINK_END in moved or start >= end:
+        return text
+    return f"{text[:start]}{sign}{text[start:end]}{sign}{text[end:]}"
+
+
+def _first_letter(text: str) -> int:
+    return next((place for place, character in enumerate(text) if character.isalnum()), len(text))
+
+
+def _is_gap(character: str) -> bool:
+    return character in _BECOME_SIGNS or unicodedata.category(character)[0] == "P"

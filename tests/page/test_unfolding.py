@@ -1,0 +1,106 @@
+import html
+import json
+
+import pytest
+
+from denoise.page.batch import PageBatch
+from denoise.page.embedded import may_hold_content
+from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of
+
+PARAGRAPHS = [OPENING, MIDDLE, CLOSING]
+ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
+OTHER = "<p>Volunteers picked nine tonnes of apples this autumn, the first full crop in ten years.</p>" * 9
+
+
+def as_json(value):
+    return json.dumps(value).replace("<", "\\u003c")
+
+
+def next_data(**post):
+    return f"<script type=application/json>{as_json({'props': {'post': {'title': 'Ferries', **post}}})}</script>"
+
+
+def flight(rows):
+    halves = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    return "".join(f"<script>self.__next_f.push({as_json([1, half])})</script>" for half in halves)
+
+
+def element(tag, children):
+    return ["$", tag, None, {"children": children}]
+
+
+TOPIC = {"title": "Ferries", "post_stream": {"posts": [{"cooked": f"<p>{text}</p>"} for text in PARAGRAPHS]}}
+POSTS = [{"title": "Ferries", "html": ARTICLE}, {"title": "Apples", "html": OTHER}]
+SCRIPTS = [
+    next_data(content=ARTICLE),
+    next_data(body="\n\n".join(PARAGRAPHS), related=[{"title": "Ferries", "body": OTHER}]),
+    next_data(blocks=[{"type": "paragraph", "data": {"text": text}} for text in PARAGRAPHS]),
+    next_data(
+        body=[{"_type": "block", "style": "normal", "children": [{"text": p[:9]}, {"text": p[9:]}]} for p in PARAGRAPHS]
+    ),
+    f"<script>window.__INITIAL_STATE__ = {as_json(POSTS)};go()</script>",
+    f"<script>window.__PRELOADED_STATE__=JSON.parse({as_json(json.dumps(POSTS))})</script>",
+    f"<script type=application/ld+json>{as_json({'articleBody': ARTICLE})}</script>",
+]
+FLIGHTS = [
+    flight(
+        f"1:{json.dumps(element('div', [element('p', OPENING), '$L2']))}\n"
+        f"3:T{len(CLOSING):x},{CLOSING}2:{json.dumps([element('p', MIDDLE), element('p', '$3')])}\n"
+    ),
+    f'<div hidden data-preloaded="{html.escape(json.dumps({"topic_1": json.dumps(TOPIC)}))}"></div>',
+]
+
+
+@pytest.mark.parametrize("data", SCRIPTS + FLIGHTS, ids=range(len(SCRIPTS + FLIGHTS)))
+def test_an_article_in_embedded_data_is_read_once(data):
+    teaser = f"<p>{OPENING[:80]}…</p>"
+    batch = PageBatch.of([capture(f"<h1>Ferries</h1>{shown}{data}") for shown in (teaser, ARTICLE)])
+    assert batch.leaves.texts == ["Ferries", *PARAGRAPHS] * 2
+    assert batch.has_embedded_text.tolist() == [True, False]
+
+
+def test_an_article_in_data_needs_no_teaser():
+    assert leaves_of(f"<h1>Ferries</h1>{SCRIPTS[0]}") == ["Ferries", *PARAGRAPHS]
+
+
+def test_another_pages_article_in_data_stays_out():
+    assert leaves_of(f"<h1>Boats</h1>{ARTICLE}{next_data(content=OTHER)}") == ["Boats", *PARAGRAPHS]
+
+
+def test_scripts_that_may_hold_content_are_known_by_their_bytes():
+    assert all(may_hold_content(script.encode()) for script in [*SCRIPTS, FLIGHTS[0], "<script type='math/tex'>x"])
+    assert not may_hold_content(b"<script>var token = 'a1'</script>")
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        "<div role=tabpanel hidden>{}</div>",
+        "<div class='tab-pane fade' style='display:none'>{}</div>",
+        "<button aria-controls=answer></button><div id=answer hidden>{}</div>",
+    ],
+)
+def test_a_panel_is_unfolded_unless_it_is_a_copy_or_a_menu(panel):
+    shown = f"<p>{OPENING}</p><p>{MIDDLE}</p>"
+    assert leaves_of(shown + panel.format(CLOSING) * 2) == PARAGRAPHS
+    assert leaves_of(shown + panel.format(MIDDLE)) == PARAGRAPHS[:2]
+    assert leaves_of(shown + panel.format(f"<a href=/>{CLOSING}</a>")) == PARAGRAPHS[:2]
+    assert leaves_of(f"{shown}<nav>{panel.format(CLOSING)}</nav>") == PARAGRAPHS[:2]
+
+
+def test_a_button_of_one_page_unfolds_nothing_in_another():
+    pages = ["<button aria-controls=a></button>", f"<p>{OPENING}</p><p id=a hidden>{MIDDLE}</p>"]
+    assert PageBatch.of([*map(capture, pages)]).leaves.texts == [OPENING]
+
+
+def test_streamed_parts_stand_in_their_places():
+    page = (
+        f"<template id=B:0></template><p>{CLOSING}</p><div hidden id=S:0><p>{OPENING}</p>"
+        f"<template id=P:1></template></div><div hidden id=S:1><p>{MIDDLE}</p></div>"
+    )
+    assert leaves_of(f"<body>{page}") == PARAGRAPHS
+
+
+def test_a_shadow_root_is_shown_with_its_slots_filled():
+    shadow = f"<template shadowrootmode=open><slot name=lead>empty</slot><p>{MIDDLE}</p><slot></slot></template>"
+    assert leaves_of(f"<x-story>{shadow}<p>{CLOSING}</p><p slot=lead>{OPENING}</p></x-story>") == PARAGRAPHS
