@@ -97,10 +97,15 @@ Selectors = Annotated[
 
 
 class Site(Section):
+    only: Selectors = ()
     keep: Selectors = ()
     drop: Selectors = ()
     same_as: Annotated[str, AfterValidator(lambda name: host_and_path(name)[0])] | None = None
     split_folders: int | None = Field(default=None, ge=0)
+
+    @property
+    def has_selectors(self) -> bool:
+        return bool(self.only or self.keep or self.drop)
 
     def refined_by(self, other: "Site") -> "Site":
         """The selectors of both. Where the two disagree about a selector or a value, `other` decides."""

@@ -8,13 +8,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from denoise.arrays import Bools, Ints, running_total, sums_between
+from denoise.arrays import Bools, sums_between
+from denoise.model.frame import has_more_than_frame, in_banners
 from denoise.model.notices import notices
-from denoise.page.batch import PageBatch
-from denoise.page.hints import Hint
-from denoise.page.tags import CODES, HEADING
+from denoise.page.batch import KEEP, PageBatch
+from denoise.page.tags import HEADING
 from denoise.page.urls import absolute_url
 
 Kind = Literal["blocked", "not_found", "redirect", "empty"]
@@ -28,11 +26,6 @@ _LINKS_OF_A_BARE_PAGE = 6
 _LONGEST_STUB = 4000
 # After a longer wait, a refresh renews a page that is meant to be read.
 _LONGEST_WAIT_SECONDS = 15
-# Wrappers of whole articles have classes such as "has-modal" and "padding-bottom" too.
-_MOST_LEAVES_OF_A_BANNER = 20
-_BANNER = re.compile(rb"cookie|consent|gdpr|privacy|copyright|footer|contentinfo", re.IGNORECASE)
-_FRAME = (Hint.MENU | Hint.HEADER | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP).value
-_LONGEST_LEFTOVER = 60
 
 _MARKUP = {
     "blocked": re.compile(
@@ -86,34 +79,21 @@ class _ShortPage:
         return signs if self.own_size <= _LONGEST_NOTICE[min(signs, len(_LONGEST_NOTICE) - 1)] else 0
 
 
-def find_contentless(batch: PageBatch, kept: Bools) -> list[Contentless | None]:
+def find_contentless(batch: PageBatch, kept: Bools, is_template: Bools) -> list[Contentless | None]:
     """For each page, why it has no content; None if it has some. `kept` marks the leaves that seem to be content."""
     leaves = batch.leaves
     size = leaves.size - leaves.link_size
     found: list[Contentless | None] = [None] * len(batch.captures)
     short_pages = (sums_between(size * kept, leaves.page_bounds) <= _LONGEST_NOTICE[-1]).nonzero()[0]
     if len(short_pages):
-        own = kept & ~_in_banners(batch, kept, short_pages)
+        own = kept & (~in_banners(batch, kept, short_pages) | (batch.verdict == KEEP))
         own_size = sums_between(size * own, leaves.page_bounds)
         for page in short_pages.tolist():
-            found[page] = _judge(batch, page, own, int(own_size[page]))
+            found[page] = _judge(batch, page, own, is_template, int(own_size[page]))
     return found
 
 
-def _in_banners(batch: PageBatch, kept: Bools, pages: Ints) -> Bools:
-    """The leaves of these pages' footers and consent dialogs, which are kept only for want of anything better."""
-    elements, in_banner = batch.elements, np.zeros(len(kept), bool)
-    hinted = (elements.hints & (Hint.FOOTER | Hint.POPUP).value).nonzero()[0]
-    hinted = hinted[np.isin(elements.page[hinted], pages)]
-    first, end, kept_before = batch.first_leaf[hinted], batch.end_leaf[hinted], running_total(kept)
-    is_small = (end - first <= _MOST_LEAVES_OF_A_BANNER) | (elements.tag[hinted] == CODES["footer"])
-    for element in hinted[is_small & (kept_before[end] > kept_before[first]) & (elements.depth[hinted] > 1)].tolist():
-        if _BANNER.search(elements.start_tag(element)):
-            in_banner[batch.first_leaf[element] : batch.end_leaf[element]] = True
-    return in_banner
-
-
-def _judge(batch: PageBatch, page: int, own: Bools, own_size: int) -> Contentless | None:
+def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size: int) -> Contentless | None:
     first, end = batch.leaves.page_bounds[page : page + 2]
     short = _short_page(batch, page, own, own_size)
     blocked, not_found = short.signs_of("blocked"), short.signs_of("not_found")
@@ -127,22 +107,11 @@ def _judge(batch: PageBatch, page: int, own: Bools, own_size: int) -> Contentles
         return Contentless("blocked") if is_wall else Contentless("redirect", target)
     if blocked:
         return Contentless("blocked")
-    if own[first:end].any() or _size_outside_frame(batch, page) > _LONGEST_LEFTOVER:
+    if own[first:end].any() or has_more_than_frame(batch, page, is_template):
         return None
     # A page of nothing but a script is most often a bot check, which sets a cookie and loads the page again.
     is_challenge = first == end and re.search(rb"document\.cookie|location\.reload|eval\(", short.source)
     return Contentless("blocked" if is_challenge or short.signs_of("redirect") else "empty")
-
-
-def _size_outside_frame(batch: PageBatch, page: int) -> int:
-    """Nothing may be kept of a list of links, and yet its page is not empty."""
-    elements, leaves = batch.elements, batch.leaves
-    first, end = leaves.page_bounds[page : page + 2]
-    is_outside = np.ones(end - first, bool)
-    start, stop = elements.page_bounds[page : page + 2]
-    for element in (start + (elements.hints[start:stop] & _FRAME).nonzero()[0]).tolist():
-        is_outside[batch.first_leaf[element] - first : batch.end_leaf[element] - first] = False
-    return int(leaves.size[first:end] @ is_outside)
 
 
 def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _ShortPage:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from denoise.arrays import Bools, Floats, Ints, changes, owners, run_bounds, sums_between
-from denoise.model.features.blocks import Blocks, ratio
+from denoise.model.features.blocks import FAR, Blocks, ratio
 from denoise.model.features.text import Measures
 from denoise.model.trees import Trees, chance, matrix
 
@@ -67,7 +67,7 @@ def keep_by_score(blocks: Blocks, score: Floats, size: Ints, site_pages: Ints) -
 
 
 def with_whole_tables(blocks: Blocks, kept: Bools, table: Ints, size: Ints) -> Bools:
-    """Half a data table is of no use. It is kept whole if a third of it is, or most of the text round it."""
+    """Half a data table is of no use. It is kept if a third of it is, or most of the text round it; else dropped."""
     bounds = run_bounds((changes(table) | changes(blocks.leaf_page)).cumsum())
     first, end = bounds[:-1], bounds[1:]
     own_size, own_kept = sums_between(size, bounds), sums_between(size * kept, bounds)
@@ -76,6 +76,18 @@ def with_whole_tables(blocks: Blocks, kept: Bools, table: Ints, size: Ints) -> B
     for _ in range(4):
         around = np.where((blocks.first[around] >= first) & (blocks.end[around] <= end), blocks.parent[around], around)
     is_among_content = 2 * (blocks.sums(size * kept)[around] - own_kept) > blocks.sums(size)[around] - own_size
-    is_wanted = (3 * own_kept > own_size) | is_among_content & ~blocks.is_root[around]
+    is_wanted = (3 * own_kept > np.minimum(own_size, blocks.page_sums(size * kept)[first])) | (
+        is_among_content & ~blocks.is_root[around]
+    )
     is_wanted |= (blocks.neighbour(kept, -1)[first] > 0) & (blocks.neighbour(kept, 1)[end - 1] > 0)
-    return np.asarray(kept | (is_wanted & (table[first] > 0))[owners(bounds)])
+    return np.where(table > 0, is_wanted[owners(bounds)], kept)
+
+
+def with_headings(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
+    """Headings between kept paragraphs are kept. One that is a link is a teaser, and is left to its score."""
+    is_heading = (measures["is_heading"] > 0) & (measures["line_link_share"] < 0.5)
+    (back, on), place = blocks.distances_to(~is_heading), np.arange(len(kept))
+    is_between = (
+        kept.take(place - back, mode="clip") & kept.take(place + on, mode="clip") & (np.maximum(back, on) < FAR)
+    )
+    return np.asarray(kept | is_heading & is_between)

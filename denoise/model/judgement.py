@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from denoise.arrays import Bools, Floats, Ints
-from denoise.model.decision import final_scores, keep_by_admj, keep_by_score, with_whole_tables
+from denoise.arrays import Bools, Floats, Ints, sums_between
+from denoise.model.contentless import find_contentless
+from denoise.model.decision import final_scores, keep_by_admj, keep_by_score, with_headings, with_whole_tables
 from denoise.model.features.page import PageFeatures, page_features
 from denoise.model.features.site import second_measures
 from denoise.model.features.text import Measures
@@ -55,10 +56,31 @@ def judge(
     return Judgement(features, page_measures, prior, outlines, site, measures, score, kept)
 
 
-def settle(batch: PageBatch, judgement: Judgement, table: Ints) -> Bools:
-    """The leaves to keep, once the number of each one's data table is known and the site's selectors are heard."""
-    kept = judgement.kept
+@dataclass(frozen=True)
+class Outcome:
+    # For each leaf.
+    kept: Bools
+    # For each page.
+    page_type: list[str]
+    moved_to: list[str | None]
+    confidence: Floats
+
+
+def settle(batch: PageBatch, judgement: Judgement, table: Ints) -> Outcome:
+    """`table` numbers each leaf's data table. Selectors overrule the model, but make no content of a wall."""
+    blocks, leaves, kept = judgement.features.blocks, batch.leaves, judgement.kept
     if judgement.measures:
-        kept = with_whole_tables(judgement.features.blocks, kept, table, batch.leaves.size)
-    has_text = np.diff(batch.leaves.text_bounds) > 1
-    return np.asarray((kept | (batch.verdict == KEEP)) & (batch.verdict != DROP) & has_text)
+        kept = with_headings(blocks, with_whole_tables(blocks, kept, table, leaves.size), judgement.measures)
+    kept = (kept | (batch.verdict == KEEP)) & (batch.verdict != DROP) & (np.diff(leaves.text_bounds) > 1)
+    notices = find_contentless(batch, kept, judgement.site.is_template)
+    kept &= np.array([notice is None for notice in notices])[blocks.leaf_page]
+    size, hits, wanted = (
+        sums_between(leaves.size * share, leaves.page_bounds)
+        for share in (kept, kept * judgement.score, judgement.score)
+    )
+    return Outcome(
+        kept=kept,
+        page_type=[notice.page_type if notice else "article" for notice in notices],
+        moved_to=[notice.moved_to if notice else None for notice in notices],
+        confidence=(2 * hits / np.maximum(size + wanted, 1)).round(3),
+    )

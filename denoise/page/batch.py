@@ -42,6 +42,8 @@ class PageBatch:
         # The closest <a> round each element, or -1.
         self.link = link = elements.nearest(is_link)
         link[~is_link[link]] = -1
+        # For each page, a warning about each of its site's selectors that it has no match for.
+        self.unmatched: list[list[str]] = [[] for _ in roots]
         selected = self._selected(sites)
         self.runs = runs = Runs.of(elements)
         self.hidden = find_hidden(elements, runs, link, shown=selected == KEEP)
@@ -97,13 +99,18 @@ class PageBatch:
     def _selected(self, sites: Mapping[str, Site]) -> Ints:
         selected = np.zeros(len(self.elements), np.int8)
         for page, capture in enumerate(self.captures):
-            if sites and ((site := site_settings(host_of(capture.url), sites)).keep or site.drop):
+            if sites and (site := site_settings(host_of(capture.url), sites)).has_selectors:
                 index = {
                     node: i for i, node in enumerate(self.roots[page].iter(), int(self.elements.page_bounds[page]))
                 }
-                for verdict, selectors in ((KEEP, site.keep), (DROP, site.drop)):
-                    for selector in selectors:
-                        selected[[index[node] for node in _compiled(selector)(self.roots[page])]] = verdict
+                for key, verdict in (("only", KEEP), ("keep", KEEP), ("drop", DROP)):
+                    for selector in getattr(site, key):
+                        matches = [index[node] for node in _compiled(selector)(self.roots[page])]
+                        if not matches:
+                            self.unmatched[page].append(f"{key} matched nothing: {selector}")
+                        elif key == "only" and not selected[root := self.elements.page_bounds[page]]:
+                            selected[root] = DROP
+                        selected[matches] = verdict
         return selected
 
 

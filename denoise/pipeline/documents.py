@@ -47,7 +47,7 @@ def _row(order: Order, pages: Examination, page: int) -> Row:
         "moved_to": pages.moved_to[page],
         "site_pages": order.profile.pages if order.profile else 1,
         "fit": round(judgement.site.fit.item(page), 3) if order.profile else None,
-        "warnings": order.capture.warnings,
+        "warnings": [*order.capture.warnings, *pages.batch.unmatched[page]],
         "tables": tables.rows,
         "dropped_tables": [reason for _, reason in tables.dropped],
     }

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.compute as pc
 
-from denoise.arrays import Bools, Floats, Ints, pieces, sums_between
+from denoise.arrays import Bools, Floats, Ints, pieces
 from denoise.crawl.records import Capture
 from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, judge, settle
@@ -51,23 +51,19 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
     leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
     found = tables_of_pages(batch, config.tables)
     cells = Cells.of(batch, [table for page in found for table in page if isinstance(table, Table)])
-    kept = settle(batch, judgement, cells.table_of_leaves(batch))
-    kept = without_second_headline(batch, kept)
+    outcome = settle(batch, judgement, cells.table_of_leaves(batch))
+    kept = without_second_headline(batch, outcome.kept)
     marks = 1 + 2 * np.diff(leaves.link_bounds)
     chars = pc.utf8_length(pieces(leaves.marked_text, leaves.text_bounds)).to_numpy() - marks
-
-    size = sums_between(leaves.size * kept, leaves.page_bounds)
-    hits = sums_between(leaves.size * kept * judgement.score, leaves.page_bounds)
-    wanted = sums_between(leaves.size * judgement.score, leaves.page_bounds)
     return Examination(
         batch=batch,
         judgement=judgement,
         cells=cells,
         kept=kept,
         chars=chars,
-        page_type=["article" if has_text else "empty" for has_text in size > 0],
-        moved_to=[None] * len(captures),
-        confidence=(2 * hits / np.maximum(size + wanted, 1)).round(3),
+        page_type=outcome.page_type,
+        moved_to=outcome.moved_to,
+        confidence=outcome.confidence,
         metadata=_metadata(batch, judgement.score if judgement.measures else judgement.prior, profiles),
         tables=place_tables(found, leaves.page_bounds, chars, kept, judgement.site),
     )

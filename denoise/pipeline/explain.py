@@ -15,7 +15,10 @@ from denoise.pipeline.leaves import counterparts, leaves_of
 from denoise.pipeline.orders import Order
 from denoise.tables.table import Table
 
-_BY_SELECTOR = {KEEP: Reason("the site's keep selector", 1.0), DROP: Reason("the site's drop selector", -1.0)}
+_BY_SELECTOR = {
+    KEEP: Reason("the site's only or keep selector", 1.0),
+    DROP: Reason("the site's only or drop selector", -1.0),
+}
 _OUTSIDE = Reason("it lies outside the part of the page that holds this site's content", -1.0)
 
 

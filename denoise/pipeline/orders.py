@@ -33,7 +33,7 @@ class Order:
         """None if the page must be parsed whole. Selectors and the threshold of <body> reach beyond any window."""
         config, window = self.toolkit.config, self.profile and self.profile.window
         site = site_settings(host_of(self.capture.url), config.sites)
-        if not window or self.keeps_outline or config.method == "admj" or site.keep or site.drop:
+        if not window or self.keeps_outline or config.method == "admj" or site.has_selectors:
             return None
         return window.cut(self._skim)
 

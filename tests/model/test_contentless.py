@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 
 from denoise.model.contentless import Contentless, find_contentless
-from denoise.model.features.page import page_features
-from denoise.model.features.wording import lexicon_measures
-from denoise.model.trees import read_model, shipped_model
 from denoise.page.batch import PageBatch
-from tests.pages import CLOSING, FOOTER, MIDDLE, OPENING, capture, news_page
+from denoise.store.schemas import CONTENT_TYPES
+from tests.pages import CLOSING, FOOTER, MIDDLE, OPENING, capture, documents, news_page, profile_of
 
 SECTIONS = "Home News Sport Weather Letters Travel Property Jobs Puzzles Subscribe Contact"
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in SECTIONS.split())
@@ -55,15 +53,13 @@ def in_template(title, heading, text):
     )
 
 
-def verdict(html):
-    batch, model = PageBatch.of([capture(news_page()), capture(html)]), read_model(shipped_model())
-    features = page_features(batch)
-    opinion = model.page_trees.predict(
-        features.measures | lexicon_measures(features, model.text_words, model.label_words)
-    )
-    article, found = find_contentless(batch, opinion > 0.4)
-    assert article is None
-    return found
+def verdict(html, **settings):
+    article, page = documents([capture(news_page()), capture(html)], sampled=0, **settings)
+    assert OPENING in article["text"]
+    if page["page_type"] in CONTENT_TYPES:
+        return None
+    assert page["text"] == page["markdown"] == ""
+    return Contentless(page["page_type"], page["moved_to"])
 
 
 @pytest.mark.parametrize("layout", [bare, in_template])
@@ -114,7 +110,19 @@ def test_a_page_with_nothing_of_its_own_is_empty(html):
 
 def test_a_footer_is_no_content_even_if_it_is_kept():
     batch = PageBatch.of([capture(in_template("Ferry", "", ""))])
-    assert find_contentless(batch, np.array([text == FOOTER for text in batch.leaves.texts])) == [Contentless("empty")]
+    kept = np.array([text == FOOTER for text in batch.leaves.texts])
+    assert find_contentless(batch, kept, np.zeros_like(kept)) == [Contentless("empty")]
+
+
+def test_a_selector_makes_no_content_of_a_wall():
+    assert verdict(in_template(*WALLS[1]), sites={"harbour.example": {"only": "main, article"}}) == Contentless(
+        "blocked"
+    )
+
+
+def test_walls_never_enter_a_profile():
+    walls = [capture(in_template(*wall), f"https://harbour.example/{n}") for n, wall in enumerate(WALLS)]
+    assert profile_of([capture(news_page()), *walls]).pages == 1
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ def test_a_block_is_the_mean_of_its_children():
 @given(sites)
 def test_scores_lie_between_zero_and_one_and_a_shared_footer_scores_zero(pages):
     for document in documents(site_pages(pages, "<footer>all rights reserved</footer>"), **ADMJ):
-        assert scores(document)["all rights reserved"] == 0
+        # Pages of nothing but the footer are empty, and make no profile.
+        assert scores(document)["all rights reserved"] == 0 or document["site_pages"] == 1
         assert all(0 <= score <= 1 for score in scores(document).values())
 
 

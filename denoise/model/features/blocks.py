@@ -9,6 +9,8 @@ from denoise.page.batch import PageBatch
 from denoise.page.forest import Forest
 
 ANCESTORS = 4
+# The distance to a leaf that the page does not have.
+FAR = 999
 
 
 def ratio(part: Array, whole: Array) -> Floats:
@@ -88,12 +90,12 @@ class Blocks(Forest):
         return np.where((place >= first) & (place < end), of_leaves.take(place, mode="clip"), -1.0)
 
     def distances_to(self, chosen: Array) -> tuple[Ints, Ints]:
-        """How many places back, and how many on, the next other chosen leaf of the page is; 999 if there is none."""
+        """How many places back, and how many on, the next other chosen leaf of the page is; FAR if there is none."""
         place = np.arange(len(chosen))
         first, end = self._page_span
         before = np.append(-1, np.maximum.accumulate(np.where(chosen, place, -1)))[:-1]
         after = np.append(np.minimum.accumulate(np.where(chosen, place, len(place))[::-1])[::-1], len(place))[1:]
-        return np.where(before >= first, place - before, 999), np.where(after < end, after - place, 999)
+        return np.where(before >= first, place - before, FAR), np.where(after < end, after - place, FAR)
 
     def shared_with(self, target: Ints) -> Ints:
         """For each leaf, the innermost block that also holds its page's target leaf."""
