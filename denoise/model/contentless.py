@@ -12,7 +12,7 @@ from denoise.arrays import Bools, sums_between
 from denoise.model.frame import has_more_than_frame, in_banners
 from denoise.model.notices import notices
 from denoise.page.batch import KEEP, PageBatch
-from denoise.page.tags import HEADING
+from denoise.page.tags import CODES, HEADING
 from denoise.page.urls import absolute_url
 
 Kind = Literal["blocked", "not_found", "redirect", "empty"]
@@ -121,10 +121,10 @@ def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _Shor
     chosen = first + (is_text & own[first:end] if own_size else is_text).nonzero()[0]
     chosen = chosen[leaves.size[chosen].cumsum() - leaves.size[chosen] < _LONGEST_MESSAGE]
     message = [leaves.texts[leaf][:_LONGEST_MESSAGE].lower() for leaf in chosen.tolist()]
-    opening = [
-        leaves.texts[leaf] for leaf in chosen[:2] if own_size and HEADING[batch.elements.tag[leaves.block[leaf]]]
-    ]
-    headings = {declared.title, *(text for _, text in declared.headings[:2]), *opening}
+    tag = batch.elements.tag[leaves.block[first:end]]
+    opening = [leaf for leaf in chosen[:2] if own_size and HEADING[tag[leaf - first]]]
+    headlines = first + (tag == CODES["h1"]).nonzero()[0][:2]
+    headings = {declared.title, *(leaves.texts[leaf] for leaf in (*headlines, *opening))}
     return _ShortPage(
         headings=[heading.lower() for heading in headings if 0 < len(heading) <= _LONGEST_HEADING],
         message=message,
