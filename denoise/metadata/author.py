@@ -42,13 +42,14 @@ _MAY_MARK_AUTHOR = re.compile(rb"uth?or|yline|sername")
 _MARKS_AUTHOR = re.compile(
     r' (?:class|id|itemprop|rel|property|data-\w+id)="[^"]*?'
     r"(?:[aA]uthor(?<!has-author)(?<!no-author)(?!ity|i[zs]|-\d)|\b[aA]utor|[bB]yline|[uU]sername)"
-    r'|href="[^"]*/aut(?:hors?|or|oren)/[^"]'
+    r'|href="[^"]*/[aA]ut(?:hors?|or|oren)[/-][^"]'
 )
 _MARKS_NAME = re.compile(r'rel="author|/aut(?:hors?|or|oren)/|itemprop="(?:author|name)|[nN]ame|\bfn\b|vcard')
 _MARKS_OTHER_PART = re.compile(
     r'class="[^"]*?(?:[aA]uthor|yline)[-_]*(?:date|time|avatar|image|photo|desc|role|job|position|social|label|categ|tag)',
     re.IGNORECASE,
 )
+_CREDITS_HELPER = re.compile(r"(?:reviewed|edited|checked|photos?) by:? $")
 _OTHER_CREDIT = re.compile(
     r"©|copyright|powered|design|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
     r"|编辑|責?編|责编|来源|版权"
@@ -171,8 +172,14 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
         markup = lines.start_tag(element)
         if not _MARKS_AUTHOR.search(markup) or _MARKS_OTHER_PART.search(markup):
             continue
+        # Blog software also names the author among the classes of the whole post.
+        if any(lines.holds(element, anchor) for anchor in byline.anchors):
+            continue
         credit = next((text for text in lines.texts_in(element)[:3] if after_label(text) != ""), "")
         if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(element), element):
+            before = f"{lines.texts[line - 1]} {lines.texts[line]}".partition(names[0])[0]
+            if _CREDITS_HELPER.search(before[-20:].lower()):
+                continue
             is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
             is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
             marks = [outer for outer in marks if not lines.holds(outer.element, element) or outer.is_sure > is_sure]
@@ -210,7 +217,9 @@ def _in_prose(byline: Byline) -> Iterator[Credit]:
     for line in dict.fromkeys((*byline.prose[:2], *byline.prose[-1:])):
         text = byline.lines.texts[line]
         start, end = text[:50], text[-70:]
-        if not text.isascii() and (reporters := _REPORTERS.search(f"{start} {end}")):
+        if text.startswith("【") and (names := han_names(start.partition("】")[0])):
+            yield Credit(names, line)
+        elif not text.isascii() and (reporters := _REPORTERS.search(f"{start} {end}")):
             yield Credit(han_names(f"记者 {reporters[1]}"), line)
         elif found := _OPENING_CREDIT.match(start) or _SIGNATURE.search(end):
             names = names_in(tidy(found[found.lastindex or 0]))

@@ -49,7 +49,7 @@ _CUES = (
     ),
     *("reporter", "text", "words", "interview", "tekst", "penulis", "yazar", "thread s"),
 )
-_OTHER_SCRIPTS_CUES = ("автор", "текст", "者", "文", "撰", "发表于", "기자")
+_OTHER_SCRIPTS_CUES = ("автор", "текст", "者", "文", "撰", "发表于", "기자", "報導", "报道")
 _AFTER_NAMES = re.compile(
     r" ?[|｜·•⋅»→(（\[<@]|(?<=[a-zß]{4})\.(?: |$)|\)|: | [-–—/]+(?: |$)|,? \d|\d\d?[./]\d\d?[./]|20\d\d-\d\d-|//"
     r"|,? ?(?:[uU]pdated|[pP]ublished|[pP]osted|Last |[vV]eröffentlicht|[aA]ktualisiert|anzeigen|ansehen)"
@@ -57,7 +57,8 @@ _AFTER_NAMES = re.compile(
     r"|,? (?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:Mon|Diens|Donners|Frei|Sams|Sonn)tag|Mittwoch)"
     r"|,? (?:on|in|at|am|um|im|unter|under|le|el|em|op|from|aus|für|On(?= \w)|In(?= \w))(?: |$)"
 )
-_TITLE_AFTER_NAME = re.compile(r" (?:[fF]or |PhD|Senior|Staff|Editor\b|Writer|Reporter|Contribut|Redakteur|AP ).*")
+_CLAUSE_AFTER_NAME = re.compile(r" (?:[fF]or|of|is|ist|The|PhD|AP) ?\b.*")
+_FIRST_AND_LAST_NAME = re.compile(r"\S+ (?:\w\. )?\S+")
 _BETWEEN_NAMES = re.compile(r" ?[,;、] ?(?:and |und )?| (?:and|AND|und|UND|et|y|e|en|i|и|&|with) ")
 _PARTICLES = frozenset(
     {
@@ -85,22 +86,25 @@ _DEGREES = frozenset({"dr.", "dr", "prof.", "med.", "mag.", "sir"})
 _DEGREE = re.compile(r"[A-Z.]{2,6}|Ph\.?D\.?|Jr\.?")
 _ROLE_OR_BODY = re.compile(
     r"\b(?:editors?|writer|reporter|correspondent|contributor|columnist|officer|director|manager|president|founder|ceo"
-    r"|expert|principal|analyst|engineer|specialist|read|view|all|our|head|chief|senior|staff|team|desk|news|press|times|herald|post|daily|journal|magazine?|mirror|citizen|sun|tribune|gazette"
-    r"|media|online|blog|the|university|institute|association|foundation|group|inc|llc|gmbh|new york|los angeles"
+    r"|expert|principal|analyst|engineer|specialist|read|view|all|our|head|chief|senior|staff|team|desk|news|report|press|times|herald|post|daily|journal|magazine?|mirror|citizen|sun|tribune|gazette"
+    r"|media|online|blog|the|new york|los angeles"
+    r"|university|institute|department|center|association|foundation|group|inc|llc|gmbh"
     r"|redakt\w+|\w*korrespondent\w*|\w*zeitung|\w*studio|ard|zdf|[nwm]dr)\b"
 )
 _NO_NAME = re.compile(
     r"^[\W\d]*$|^(?:\d+|visit|view|username) |[@:：<{=?!*【]|//|^www\.|^\S+\.(?:com|net|org|de)$"
-    r"|^(?:january|february|march|july|september|october|november|december|published|updated|posted)$"
+    r"|^(?:mon|tue|wed|thu|fri|sat|sun|\w+day|published|updated|posted"
+    r"|january|february|march|july|september|october|november|december)$"
     r"|^(?:admin\w*|authors?|autor(?:in)?|editor|user|super user|staff|unknown|unbekannt|anonym\w*|null|none|undefined"
     r"|guest|gast|webmaster|root|share|follow|comments?|name|by|von|home|rss|manufacturer|category|date|tags?|topic|title|posts?|beitrag|foto|фото|mail|email|anfang"
-    r"|佚名|未知|不详|匿名|本站|管理员|昵称|.*(?:登录|关注|发表于))$"
+    r"|作者|佚名|未知|不详|匿名|本站|管理员|昵称|.*(?:登录|关注|发表于))$"
 )
 
 _HAN_LABEL = re.compile(
     r"(?:(?:作 ?者|撰文|撰稿人?|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
     r"([^|｜,，()（）【】\[\]/／]{2,60})"
-    r"|^(?!本文)([\w.-]{2,20}?) ?发表于|([가-힣]{3})(?: 인턴| 선임)? 기자"
+    r"|^(?!本文)([\w.-]{2,20}?) ?发表于|(?:^|[【 ])(?:[记記]者)?([\u4e00-\u9fff]{2,3}) ?[╱／/][\u4e00-\u9fff]{2,6}[报報][道導]"
+    r"|([가-힣]{3})(?: 인턴| 선임)? 기자"
 )
 _AFTER_HAN_NAMES = re.compile(
     r"[来來稿]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影|《"
@@ -137,15 +141,18 @@ def han_names(text: str) -> list[str]:
 def names_in(credit: str) -> list[str]:
     """ "Ada Example and Bo Sample, Science Editors | 3 May" gives two names."""
     credit = _AFTER_NAMES.split(credit[:_LONGEST_CREDIT], 1)[0].strip(' ,;-–—|/"~')
-    if (before := _TITLE_AFTER_NAME.sub("", credit)) != credit and has_given_name(before) and is_person(before):
+    if is_person(before := _CLAUSE_AFTER_NAME.sub("", credit)):
         credit = before
     first, *others = _BETWEEN_NAMES.split(credit)
+    # A job title may follow a name with nothing between them.
+    if has_given_name(first) and _ROLE_OR_BODY.search(first.lower()) and (name := _FIRST_AND_LAST_NAME.match(first)):
+        return [name[0] if is_person(name[0]) else first]
     if others and is_person(first):
         # Titles and places follow the last name, so the first of them ends the list.
         return [first, *takewhile(is_person, (other for other in others if not _DEGREE.fullmatch(other)))]
     # "Example, Ada" and "Fish and Wildlife Service" are one name each.
-    name = first if credit.startswith(f"{first},") and (" " in first or len(others) > 1) else credit
-    return [name] if _is_name(name) else []
+    whole = first if credit.startswith(f"{first},") and (" " in first or len(others) > 1) else credit
+    return [whole] if _is_name(whole) else []
 
 
 def is_person(text: str) -> bool:

@@ -139,6 +139,7 @@ class Days:
         yield from _of_event(self._above, *events)
         if Event.PUBLISHED in events:
             yield self._in_url()
+            yield from self._dateline()
             yield from _of_event(self._closing, *events)
 
     def _other_statements(self, habits: Mapping[str, float]) -> Iterator[Day]:

@@ -18,6 +18,11 @@ from tests.metadata.pages import PROSE, article, habits_of, json_ld, metadata
         ("作者：张三来源：江城网", "张三"),
         ("本报记者 张三 李四 通讯员 王五", "张三; 李四"),
         ("作者：张 三 稿源：江城日报", "张三"),
+        ("記者張三／台北報導", "張三"),
+        ("By Anna Example Political Reporter", "Anna Example"),
+        ("By Ada Example of the Coast News", "Ada Example"),
+        ('<span class="byline">Sat, 20 Dec, 2025</span>', None),
+        ('Reviewed by <a class="author-link">Bo Sample</a>', None),
         ("文/张三", "张三"),
         ("【江城晚報╱記者張三／即時報導】", "張三"),
         ("By Ada Example and Bo van Sample, Staff Writers", "Ada Example; Bo van Sample"),
@@ -106,6 +111,10 @@ def test_author_is_found_where_only_the_head_names_one(head):
 @pytest.mark.parametrize("summary", [f"{PROSE} {PROSE} Von Anna Example", f"Von Anna Example. {PROSE}"])
 def test_author_is_found_at_either_end_of_the_summary(summary):
     assert metadata(body=f"<h1>River rises</h1><p>{summary}</p><p>{PROSE}</p>").author == "Anna Example"
+
+
+def test_class_of_the_whole_post_marks_no_name():
+    assert metadata(body=f'<div class="post author-ada"><h1>River Rises</h1><p>{PROSE}</p></div>').author is None
 
 
 def test_writer_in_the_byline_comes_before_a_declared_desk():
