@@ -1,6 +1,6 @@
 """A batch of parsed pages: their trees, their elements as columns, and their leaves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,7 +9,7 @@ from lxml.cssselect import CSSSelector
 from denoise.arrays import Bools, Ints, running_total
 from denoise.config import Site
 from denoise.crawl.records import Capture
-from denoise.page.declared import read_declared
+from denoise.page.declared import Declared, read_declared
 from denoise.page.elements import Elements
 from denoise.page.embedded import EMBEDDED
 from denoise.page.leaves import cut_leaves
@@ -30,11 +30,14 @@ _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 class PageBatch:
     """Array operations have a fixed cost, so pages are handled a few dozen at a time. None affects another."""
 
-    def __init__(self, captures: Sequence[Capture], roots: Sequence[Element], sites: Mapping[str, Site]) -> None:
-        self.captures, self.roots = captures, roots
-        self.declared = [read_declared(root, capture.url) for root, capture in zip(roots, captures, strict=True)]
+    def __init__(self, captures: Sequence[Capture], roots: Iterable[Element], sites: Mapping[str, Site]) -> None:
+        self.captures, self.roots, self.declared = captures, list[Element](), list[Declared]()
+        # A tree is read a third faster right after it is parsed, while it is still in the processor's cache.
+        for capture, root in zip(captures, roots, strict=True):
+            self.roots.append(root)
+            self.declared.append(read_declared(root, capture.url))
         self._paths: dict[int, str] = {}
-        self.elements = elements = Elements(Markup(roots))
+        self.elements = elements = Elements(Markup(self.roots))
         self.hrefs = elements.markup.attribute("href")
 
         is_link = np.zeros(len(elements), bool)
@@ -56,7 +59,7 @@ class PageBatch:
 
     @classmethod
     def of(cls, captures: Sequence[Capture]) -> "PageBatch":
-        return cls(captures, [parse_tree(capture) for capture in captures], {})
+        return cls(captures, map(parse_tree, captures), {})
 
     @cached_property
     def leaves_before_tag(self) -> Ints:

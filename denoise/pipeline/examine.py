@@ -47,7 +47,7 @@ class Examination:
 def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], toolkit: Toolkit) -> Examination:
     """No page's result depends on the others of its batch."""
     config = toolkit.config
-    batch = PageBatch(captures, [parse_tree(capture) for capture in captures], config.sites)
+    batch = PageBatch(captures, map(parse_tree, captures), config.sites)
     leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
     found = tables_of_pages(batch, config.tables)
     cells = Cells.of(batch, [table for page in found for table in page if isinstance(table, Table)])
