@@ -17,9 +17,11 @@ from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture
+from denoise.spark.runtime.session import fit_to_size
 from denoise.store.run import StoredRun
 from denoise.store.schemas import DOCUMENTS, TABLES
 from tests.spark.crawls import PLACE, page, rows
+from tests.spark.frames import ANSI, OTHER_ANSI_MODE, collected, frame
 
 IMAGE = Page("https://a.example/logo", b"\x89PNG\r\n\x1a\n", "image/png")
 
@@ -64,11 +66,17 @@ def test_a_stored_profile_gives_the_jobs_documents(pages: list[Page], sample_run
 
 
 @pytest.mark.spark
-def test_a_dataframe_gives_the_jobs_documents(spark: SparkSession, pages: list[Page], sample_run: Path) -> None:
+def test_a_dataframe_gives_the_jobs_documents_in_the_other_ansi_mode(
+    spark: SparkSession, pages: list[Page], sample_run: Path
+) -> None:
+    spark = spark.newSession()
+    spark.conf.set(ANSI, OTHER_ANSI_MODE)
+    fit_to_size(spark, 0)
     table = pa.Table.from_pylist([*map(asdict, pages), {"url": "https://a.example/lost"}])
-    frames = clean_dataframe(spark.createDataFrame(table).repartition(3), StoredRun(str(sample_run)).config)
+    crawl = frame(spark, table.to_pylist(), table.schema).repartition(3)
+    frames = clean_dataframe(crawl, StoredRun(str(sample_run)).config)
     for name in ("documents", "leaves"):
-        found = getattr(frames, name).drop(*PLACE).toArrow().cast(pa.schema(_fields(sample_run, name)))
+        found = pa.Table.from_pylist(collected(getattr(frames, name)), pa.schema(_fields(sample_run, name)))
         assert sorted(found.to_pylist(), key=repr) == rows(sample_run, name, without=PLACE)
     assert frames.tables.columns == TABLES.names
     assert [reject.url for reject in frames.rejects.collect()] == ["https://a.example/lost"]

@@ -12,6 +12,7 @@ from denoise.cli import main
 from denoise.errors import UsageError
 from denoise.spark.runtime.launch import require_java
 from tests.spark.crawls import report, rows
+from tests.spark.frames import ANSI, OTHER_ANSI_MODE
 
 BIN = Path(sys.executable).parent
 JOB = Path(__file__).parents[1] / "jobs" / "run.py"
@@ -85,13 +86,15 @@ def test_the_command_runs_quietly_from_any_folder_and_with_the_users_garbage_col
 
 
 @pytest.mark.spark
-def test_spark_submit_takes_the_same_arguments_and_keeps_its_settings(
+def test_spark_submit_takes_the_same_arguments_and_keeps_its_settings_such_as_ansi_mode(
     sample_folder: Path, sample_run: Path, tmp_path: Path
 ) -> None:
     spark = [BIN / "spark-submit", "--master", "local[2]", "--conf", "spark.sql.parquet.compression.codec=gzip"]
+    spark += ["--conf", f"{ANSI}={OTHER_ANSI_MODE}"]
     environment = fresh_environment() | {"PYSPARK_PYTHON": sys.executable}
     command = [*spark, JOB, sample_folder / "crawl", "--output", tmp_path]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert texts(tmp_path) == texts(sample_run)
+    assert all(rows(tmp_path, name) == rows(sample_run, name) for name in ("tables", "changes", "sites"))
     assert list(tmp_path.glob("documents/*.gz.parquet"))

@@ -11,6 +11,7 @@ from pyspark.ml.clustering import KMeans
 from pyspark.ml.feature import IDF, HashingTF, Normalizer
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.errors import UsageError
 from denoise.evaluation.pages import Page, read_pages, terms
@@ -147,7 +148,9 @@ def _vectors(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:
 
 
 def _rows(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:
-    rows = spark.createDataFrame(pa.table({"id": range(len(texts)), "terms": texts, **columns}))
+    table = pa.table({"id": range(len(texts)), "terms": texts, **columns})
+    # Spark 3.5 takes no Arrow table.
+    rows = spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema), verifySchema=False)
     # k-means draws its first centres partition by partition, so those must not depend on the cluster's size.
     partitions = 1 + len(texts) // _PAGES_PER_PARTITION
     return rows.repartition(partitions, "id").sortWithinPartitions("id").localCheckpoint()
