@@ -64,6 +64,7 @@ class Duplicates(Section):
 class Output(Section):
     keywords: bool = False
     leaves: bool = False
+    readings: bool = False
     sections: bool = False
     section_chars: int = Field(default=2000, ge=1)
     unchanged: bool = True

@@ -14,6 +14,7 @@ from denoise.store.schemas import (
     INDEX,
     LEAVES,
     PROFILES,
+    READINGS,
     REJECTS,
     SAMPLES,
     SECTIONS,
@@ -40,6 +41,7 @@ def test_every_column_and_every_key_of_the_report_is_documented(sample_run: Path
     expected = {
         "documents": DOCUMENTS.names,
         "tables": TABLES.names,
+        "readings": READINGS.names,
         "sections": SECTIONS.names,
         "leaves": LEAVES.names,
         "rejects": REJECTS.names,

@@ -14,6 +14,7 @@ from denoise.pipeline.rows import Row, batch_of, pointer_row
 from denoise.pipeline.toolkit import Toolkit
 from denoise.render.document import keywords_of, render
 from denoise.store.schemas import METADATA
+from denoise.tables.rows import reading_rows, table_columns
 
 
 def documents_of(
@@ -48,9 +49,11 @@ def _row(order: Order, pages: Examination, page: int) -> Row:
         "site_pages": order.profile.pages if order.profile else 1,
         "fit": round(judgement.site.fit.item(page), 3) if order.profile else None,
         "warnings": [*order.capture.warnings, *pages.batch.unmatched[page]],
-        "tables": tables.rows,
-        "dropped_tables": [reason for _, reason in tables.dropped],
     }
+    own = slice(*pages.batch.leaves.page_bounds[page : page + 2])
+    row |= table_columns(tables, pages.chars[own], pages.kept[own])
+    if order.toolkit.config.output.readings:
+        row["readings"] = reading_rows(tables, len(order.capture.body))
     return row | outline_columns(pages, page) if order.keeps_outline and pages.has_content[page] else row
 
 

@@ -14,14 +14,13 @@ from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, judge, settle
 from denoise.page.batch import PageBatch
 from denoise.page.tree import parse_tree
-from denoise.pipeline.placing import PageTables, place_tables
 from denoise.pipeline.toolkit import Toolkit
 from denoise.render.headline import without_second_headline
 from denoise.render.shapes import Cells
 from denoise.site.profile import Profile
 from denoise.store.schemas import CONTENT_TYPES
-from denoise.tables.find import tables_of_pages
-from denoise.tables.table import Table
+from denoise.tables.find import Findings, tables_of_pages
+from denoise.tables.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Examination:
     moved_to: list[str | None]
     confidence: Floats
     metadata: list[Metadata]
-    tables: list[PageTables]
+    tables: list[Findings]
 
     @cached_property
     def has_content(self) -> list[bool]:
@@ -49,8 +48,8 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
     config = toolkit.config
     batch = PageBatch(captures, map(parse_tree, captures), config.sites)
     leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
-    found = tables_of_pages(batch, config.tables)
-    cells = Cells.of(batch, [table for page in found for table in page if isinstance(table, Table)])
+    found = tables_of_pages(batch, Standing(judgement.kept, judgement.site.is_template), config.tables)
+    cells = Cells.of(batch, [table for page in found for table in page.tables])
     outcome = settle(batch, judgement, cells.table_of_leaves(batch))
     kept = without_second_headline(batch, outcome.kept)
     marks = 1 + 2 * np.diff(leaves.link_bounds)
@@ -65,7 +64,7 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
         moved_to=outcome.moved_to,
         confidence=outcome.confidence,
         metadata=_metadata(batch, judgement.score if judgement.measures else judgement.prior, profiles),
-        tables=place_tables(found, leaves.page_bounds, chars, kept, judgement.site),
+        tables=found,
     )
 
 

@@ -48,7 +48,7 @@ def explain(order: Order) -> Explanation:
         document=row | {"leaves": leaves_of(whole, cleaned)[0].as_py()},
         threshold=threshold,
         reasons=[reasons[leaf] if leaf >= 0 else [_OUTSIDE] for leaf in counterparts(whole, cleaned).tolist()],
-        tables=[*((table, None) for table in tables.written), *tables.dropped],
+        tables=[*((table, None) for table in tables.tables), *((table, "template") for table in tables.template)],
     )
 
 

@@ -14,11 +14,11 @@ from denoise.pipeline.documents import documents_of
 from denoise.pipeline.examine import Examination, examine
 from denoise.pipeline.leaves import leaves_of
 from denoise.pipeline.orders import Order
-from denoise.pipeline.placing import PageTables
 from denoise.pipeline.rows import Row, batch_of, failure_row, lost_table_row, pointer_row, skipped_row
 from denoise.pipeline.toolkit import Toolkit
 from denoise.store.schemas import EXTRACTED
 from denoise.tables.find import tables_of_data
+from denoise.tables.rows import reading_rows, table_columns
 
 Result = TypeVar("Result")
 
@@ -126,20 +126,21 @@ def _batches(
         leaves = leaves_of(examine_orders(orders, toolkit, are_whole=True) if has_excerpts else pages, pages)
         documents = documents.set_column(EXTRACTED.names.index("leaves"), EXTRACTED.field("leaves"), leaves)
     lost = [
-        lost_table_row(orders[page].capture, table.message, toolkit.config)
+        lost_table_row(orders[page].capture, table, toolkit.config)
         for page in chosen.nonzero()[0].tolist()
-        for table in pages.tables[page].oversized
+        for table in pages.tables[page].lost
     ]
     return [documents if chosen.all() else documents.filter(chosen), *([batch_of(lost)] if lost else [])]
 
 
 def _data_rows(capture: Capture, toolkit: Toolkit) -> list[Row]:
-    config, tables = toolkit.config, PageTables()
+    config = toolkit.config
     try:
-        for table in tables_of_data(capture, config.tables):
-            tables.add(table)
+        found = tables_of_data(capture, config.tables)
+        readings = reading_rows(found, len(capture.body)) if config.output.readings else None
     except Exception as error:
         return [failure_row(capture, error, config)]
-    row = pointer_row("data", capture, config) | {"warnings": capture.warnings, "tables": tables.rows}
-    lost = [lost_table_row(capture, table.message, config) for table in tables.oversized]
-    return [row if tables.rows else skipped_row("no_tables"), *lost]
+    row = pointer_row("data", capture, config) | table_columns(found)
+    row |= {"warnings": capture.warnings, "readings": readings}
+    lost = [lost_table_row(capture, table, config) for table in found.lost]
+    return [row if found.tables else skipped_row("no_tables"), *lost]

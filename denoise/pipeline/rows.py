@@ -13,6 +13,7 @@ from denoise.page.tree import PageError
 from denoise.page.urls import doc_id_of, site_of
 from denoise.site.sampling import shape_of
 from denoise.store.schemas import EXTRACTED
+from denoise.tables.table import LostTable
 
 Row = dict[str, Any]
 
@@ -52,8 +53,8 @@ def failure_row(capture: Capture, error: Exception, config: Config) -> Row:
     return pointer_row("rejected", capture, config) | fault
 
 
-def lost_table_row(capture: Capture, message: str, config: Config) -> Row:
-    fault = {"scope": "table", "reason": "table_too_large", "message": message, "records": 0}
+def lost_table_row(capture: Capture, table: LostTable, config: Config) -> Row:
+    fault = {"scope": "table", "reason": table.reason, "message": table.message, "records": 0}
     return pointer_row("rejected", capture, config) | fault
 
 

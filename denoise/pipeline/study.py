@@ -74,7 +74,7 @@ def _studies(pages: Examination, surveyed: set[str]) -> Iterator[tuple[int, Stud
     for page, (first, end) in enumerate(pairwise(batch.leaves.page_bounds.tolist())):
         if not pages.has_content[page]:
             continue
-        url, metadata, tables = batch.captures[page].url, pages.metadata[page], pages.tables[page].written
+        url, metadata, tables = batch.captures[page].url, pages.metadata[page], pages.tables[page].tables
         texts, kept, size = batch.leaves.texts[first:end], pages.kept[first:end], batch.leaves.size[first:end]
         is_notice_sized = size[kept].sum() <= LONGEST_NOTICE_BYTES and not tables
         longest_dropped = np.argsort(-size * ~kept, kind="stable")[:_LONG_LINES].tolist()

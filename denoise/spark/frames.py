@@ -39,6 +39,7 @@ class Frames:
     tables: DataFrame
     leaves: DataFrame
     rejects: DataFrame
+    readings: DataFrame
 
 
 def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
@@ -91,7 +92,8 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
         documents = documents.join(carried, ["source_file", "offset"], "inner").select(
             *DOCUMENTS.names, *map(_quoted, extras)
         )
-    return Frames(documents, parts_of(rows, marks, "tables"), parts_of(rows, marks, "leaves"), rejects_of(rows))
+    parts = {name: parts_of(rows, marks, name) for name in ("tables", "leaves", "readings")}
+    return Frames(documents, rejects=rejects_of(rows), **parts)
 
 
 def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, toolkit: "Broadcast[Toolkit]") -> DataFrame:

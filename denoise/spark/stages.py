@@ -130,7 +130,7 @@ class Stages:
             )
             urls, marks = marked.urls, marked.marks
             writes.append(pool.submit(self._publish_documents, documents_of(rows, marks), facts["captures"]))
-            parts = ["tables", *["sections"] * config.output.sections, *["leaves"] * config.output.leaves]
+            parts = ["tables", *(name for name in ("readings", "sections", "leaves") if getattr(config.output, name))]
             results = {name: parts_of(rows, marks, name) for name in parts} | {"changes": changes_of(urls)}
             results["index"] = urls.where("gone IS NULL").select(schemas.INDEX.names)
             results["gone"] = urls.where("gone != 'expired'").select(schemas.GONE.names)

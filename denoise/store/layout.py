@@ -18,7 +18,7 @@ FORMAT_FILE = "profiles/_format.json"
 # What the next night reads.
 MEMORY = ("index", "gone", PROFILES, SAMPLES)
 RESULTS = (
-    *("documents", "tables", "sections", "leaves", "rejects", "changes", "sites"),
+    *("documents", "tables", "readings", "sections", "leaves", "rejects", "changes", "sites"),
     *("profiles", "index", "gone", REPORT, REPORT_PAGE),
 )
 

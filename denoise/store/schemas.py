@@ -57,6 +57,13 @@ _TABLE = [
     ("sensor_score", pa.float64()),
 ]
 _PLACED_TABLE = [("table_index", pa.int32()), *_TABLE, ("in_content", pa.bool_())]
+_READING = [
+    *((name, pa.int32()) for name in ("table_index", "row_index", "column_index")),
+    *((name, pa.string()) for name in ("time", "label", "quantity")),
+    ("value", pa.float64()),
+    ("unit", pa.string()),
+    ("text", pa.string()),
+]
 _LEAF = [
     ("leaf_index", pa.int32()),
     ("path", pa.string()),
@@ -79,6 +86,7 @@ _OWNER = [("url", pa.string()), ("doc_id", pa.string()), ("capture_id", pa.strin
 # What users read.
 DOCUMENTS = pa.schema([*_CAPTURE, *METADATA, *_CONTENT, *_MARKS])
 TABLES = pa.schema([*_OWNER, *_PLACED_TABLE])
+READINGS = pa.schema([*_OWNER, *_READING])
 SECTIONS = pa.schema([*_OWNER, *_SECTION])
 LEAVES = pa.schema([*_OWNER, *_LEAF])
 REJECTS = pa.schema(
@@ -174,6 +182,7 @@ EXTRACTED = pa.schema(
         ("tables", pa.list_(pa.struct(_PLACED_TABLE))),
         # The reason for each table that was found and left out.
         ("dropped_tables", STRINGS),
+        ("readings", pa.list_(pa.struct(_READING))),
         ("sections", pa.list_(pa.struct(_SECTION))),
         ("leaves", pa.list_(pa.struct(_LEAF))),
     ]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from denoise.tables.regularity import Grid
-from denoise.tables.values import COLONS, Type, Value, has_digit, is_typed, is_unit, read_value, unit_of_label
+from denoise.tables.units import is_unit, unit_of_label
+from denoise.tables.values import COLONS, Type, Value, has_digit, is_typed, read_value
 
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 4
@@ -22,9 +23,9 @@ class Column:
     unit: str | None
 
 
-def sample(rows: Grid) -> Grid:
-    """At most SAMPLED_ROWS rows, evenly spread."""
-    return rows[:: -(-len(rows) // SAMPLED_ROWS) or 1]
+def sample(rows: Grid, most: int = SAMPLED_ROWS) -> Grid:
+    """At most so many rows, evenly spread."""
+    return rows[:: -(-len(rows) // most) or 1]
 
 
 def read_columns(body: Grid) -> list[list[Value]]:

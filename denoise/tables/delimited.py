@@ -1,8 +1,8 @@
 """Lines whose cells are separated by a character."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import eq
 from statistics import mode
 
@@ -16,7 +16,9 @@ DELIMITERS = {"\t": "tabs", "|": "bars", "│": "bars", ";": "semicolons", ",": 
 _COLON = re.compile(r"：|(?<!\d):(?![/:])|:(?=\s)")
 _LOOSE_GAP = re.compile(r"[^\s,]  +[^\s,]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
-_QUOTED_LINES = 20
+_CLOSING_QUOTE = re.compile(r'[^"]*"\s*(?:[,;\t]|$)')
+# A quoted part, and the rest of the cell. The csv module is of no use here: it refuses cells past a global limit.
+_CSV_CELL = {mark: re.compile(rf'(?: *"((?:[^"]++|"")*+)")?([^{mark}]*){mark}') for mark in "\t;,"}
 _LONGEST_NAME = 60
 
 
@@ -30,23 +32,24 @@ def split_at(delimiter: str, line: str) -> list[str]:
         line = line.strip()
         if line.startswith(delimiter) and line.endswith(delimiter):
             line = line[1:-1]
-    elif '"' in line and len(line) < csv.field_size_limit():
-        return [squeeze(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    elif '"' in line:
+        cells = _CSV_CELL[delimiter].findall(line + delimiter)
+        return [squeeze(quoted.replace('""', '"') + rest) for quoted, rest in cells]
     return [squeeze(cell) for cell in line.split(delimiter)]
 
 
 def join_quoted(lines: list[Line]) -> list[Line]:
     """Put a quoted cell that runs over several lines back on one."""
-    joined, i = [], 0
-    while i < len(lines):
-        line, end = lines[i], i + 1
-        if line.text.count('"') % 2 and _OPEN_QUOTE.search(line.text.replace('""', "")):
-            following = range(i + 1, min(len(lines), i + _QUOTED_LINES))
-            end = next((j + 1 for j in following if lines[j].text.count('"') % 2), end)
-            line = line._replace(text=" ".join(part.text for part in lines[i:end]))
-        joined.append(line)
-        i = end
-    return joined
+    unpaired = [i for i, line in enumerate(lines) if line.text.count('"') % 2]
+    joined: list[Line] = []
+    done = 0
+    for opening, closing in pairwise(unpaired):
+        opens = opening >= done and _OPEN_QUOTE.search(lines[opening].text.replace('""', ""))
+        if opens and _CLOSING_QUOTE.match(lines[closing].text.replace('""', "")):
+            text = " ".join(line.text for line in lines[opening : closing + 1])
+            joined += [*lines[done:opening], lines[opening]._replace(text=text)]
+            done = closing + 1
+    return joined + lines[done:]
 
 
 def delimited_stretches(lines: Sequence[Line], settings: Tables) -> Iterator[Stretch]:

@@ -1,92 +1,79 @@
 """Tables that are marked up as <table>."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
 
-from denoise.arrays import Array, Ints
-from denoise.config import Tables
+from denoise.arrays import Bools, Ints, run_bounds, sums_between
 from denoise.page.reading import LINE_BREAK
-from denoise.page.tags import CELL, CODES, HEADING, PREFORMATTED, tag_set
+from denoise.page.tags import CELL, CODES, tag_set
+from denoise.tables.allowance import Allowance
+from denoise.tables.candidates import Candidates, Pattern
 from denoise.tables.columns import guess_header_rows
-from denoise.tables.genuine import Signs, is_data_table
 from denoise.tables.pieces import Pieces
-from denoise.tables.regularity import Grid, Interpretation, most_regular
+from denoise.tables.regularity import Grid, Interpretation, most_regular, only_reading
 from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
-from denoise.tables.table import Table, check_size, make_table
+from denoise.tables.table import Draft
 from denoise.tables.values import COLONS, is_typed, squeeze
 
-_CONTROL = tag_set("input select textarea")
 _BOLD = tag_set("b strong")
 _STYLING = re.compile(rb'(?:class|bgcolor|width)="[^"]*|background[^;"]*')
 _GROUP = tag_set("table thead tbody tfoot")
-_LONGEST_CELL = 400
+_FOR_LAYOUT = re.compile(rb' role="(?:presentation|none)"')
 
 
 class ExplicitTables:
-    """The <table> elements of a batch, with the visible cells that each one holds itself."""
+    """The <table> elements of a batch."""
 
     def __init__(self, source: Pieces) -> None:
         self.source = source
-        elements = source.elements
-        is_table = elements.tag == CODES["table"]
-        self.tables: Ints = is_table.nonzero()[0]
-        cells = (CELL[elements.tag] & ~source.batch.hidden).nonzero()[0]
-        owner = elements.nearest(is_table)
-        cells = cells[is_table[owner[cells]]]
-        table_of_cell = self.tables.searchsorted(owner[cells])
-        order = table_of_cell.argsort(kind="stable")
-        self._cells, self._table_of_cell = cells[order], table_of_cell[order]
-        self._bounds = self._table_of_cell.searchsorted(np.arange(len(self.tables) + 1))
-        self._outer = owner[elements.parent[self.tables]]
-        self._is_table = is_table
+        self._is_table = source.elements.tag == CODES["table"]
 
-    def candidates(self) -> Iterator[tuple[int, Signs]]:
-        """The tables that may hold data, by their number in `tables`. Most layout is seen without reading any text."""
-        source, tables, cells = self.source, self.tables, self._cells
-        tag = source.elements.tag
-
-        def total(values: Array) -> Ints:
-            return np.bincount(self._table_of_cell, values, len(tables)).astype(np.int64)
-
-        size, whole = source.size(cells), source.size(tables)
-        filled, headers = total(size > 0), total((size > 0) & (tag[cells] == CODES["th"]))
-        largest = np.zeros(len(tables), np.int64)
-        np.maximum.at(largest, self._table_of_cell, size)
-        wraps_tables = 2 * total(size * (source.count(self._is_table, cells) > 0)) > whole
-        wraps_prose = (largest > _LONGEST_CELL) & (2 * largest > whole)
-        is_layout = (headers < 2) & (wraps_tables | wraps_prose)
-        # A forum's thread has few columns, and an author's card of several lines in the first.
-        is_first = (source.first[cells] == source.first[source.elements.parent[cells]]) & (tag[cells] == CODES["td"])
-        rows, cards = total(is_first), total(is_first & (source.leaves(cells) > 3))
-        is_thread = (cards > 0) & (3 * cards >= rows) & (filled <= 3 * rows)
-        is_code = (headers == 0) & (source.count(PREFORMATTED[tag], tables) > 0)
-        is_two_deep = np.isin(tables, self._outer[np.isin(tables, self._outer)])
-        chosen = ((filled >= 4) & ~(is_layout | is_thread | is_code | is_two_deep)).nonzero()[0]
-
-        kept = tables[chosen]
-        linked, links = source.link_size(kept), source.count(tag == CODES["a"], kept)
-        signs = zip(
-            (linked / whole[chosen]).tolist(),
-            (linked / np.maximum(1, links)).tolist(),
-            (links / filled[chosen]).tolist(),
-            source.count(_CONTROL[tag], kept).tolist(),
-            source.count(HEADING[tag], kept).tolist(),
-            headers[chosen].tolist(),
-            strict=True,
+    def candidates(self) -> Candidates:
+        """Tables with a few cells of text. One is a frame if it holds tables two deep, or little else."""
+        source, elements = self.source, self.source.elements
+        tables, cells = self._is_table.nonzero()[0], (CELL[elements.tag] & ~source.batch.hidden).nonzero()[0]
+        owner = self._holding(cells, self._is_table)
+        in_table = self._is_table[owner].nonzero()[0]
+        order = in_table[owner[in_table].argsort(kind="stable")]
+        cells, bounds = cells[order], run_bounds(owner[order])
+        holder, outer = owner[order][bounds[:-1]], self._holding(tables, self._is_table)
+        is_two_deep = np.isin(holder, outer[np.isin(tables, outer)])
+        size, headers = source.size(cells), sums_between(elements.tag[cells] == CODES["th"], bounds)
+        wrapped = sums_between(size * (source.count(self._is_table, cells) > 0), bounds)
+        is_frame = is_two_deep | (headers < 2) & (2 * wrapped > sums_between(size, bounds))
+        filled = sums_between(size > 0, bounds)
+        is_one_column = np.diff(bounds) <= source.count(elements.tag == CODES["tr"], holder)
+        is_one_column &= source.count(self._is_table, holder) == 1
+        parts = holder, bounds, elements.open_tag[cells], elements.close_tag[cells]
+        return Candidates.joined(
+            Candidates.of_runs(Pattern.CELLS, ~is_frame & ~is_one_column & (filled >= 4), *parts),
+            Candidates.of_runs(Pattern.ONE_COLUMN, is_one_column & (filled >= 2), *parts),
+            self._without_cells(tables[(source.count(CELL[elements.tag], tables) == 0) & (source.size(tables) > 0)]),
         )
-        return zip(chosen.tolist(), map(Signs._make, signs), strict=True)
 
-    def without_columns(self) -> Ints:
-        """The tables whose cells do not mark columns: they have one cell in each row, or none at all."""
-        source, tables = self.source, self.tables
-        cells, rows = np.diff(self._bounds), source.count(source.elements.tag == CODES["tr"], tables)
-        is_plain = (source.count(self._is_table, tables) == 1) & (2 * source.link_size(tables) < source.size(tables))
-        found: Ints = tables[is_plain & (cells <= rows) & (rows != 1)]
+    def _without_cells(self, tables: Ints) -> Candidates:
+        """Tables whose children are their rows, whatever their tags."""
+        source, elements = self.source, self.source.elements
+        rows = np.isin(elements.parent, tables).nonzero()[0] if len(tables) else tables
+        rows = rows[(source.size(rows) > 0) & (elements.tag[rows] != CODES["caption"])]
+        rows = rows[elements.parent[rows].argsort(kind="stable")]
+        bounds = run_bounds(elements.parent[rows])
+        holder, start, end = elements.parent[rows[bounds[:-1]]], elements.open_tag[rows], elements.close_tag[rows]
+        return Candidates.of_runs(Pattern.ONE_COLUMN, np.diff(bounds) > 1, holder, bounds, start, end)
+
+    def _holding(self, inner: Ints, chosen: Bools) -> Ints:
+        """The closest chosen ancestor of each of these elements, or its root.
+
+        Cells are a few steps from their table, so climbing from them beats a pass over all elements.
+        """
+        elements = self.source.elements
+        found = elements.parent[inner]
+        climbing = np.arange(len(found))
+        while len(climbing := climbing[~chosen[found[climbing]] & ~elements.is_root[found[climbing]]]):
+            found[climbing] = elements.parent[found[climbing]]
         return found
 
     @cached_property
@@ -99,37 +86,35 @@ class ExplicitTables:
             spans[cell] = Cell(spans.get(cell, Cell()).colspan, read_rowspan(value))
         return spans
 
-    def read(self, number: int, signs: Signs, settings: Tables) -> Table | None:
-        source, elements = self.source, self.source.elements
-        table = int(self.tables[number])
-        cells = self._cells[self._bounds[number] : self._bounds[number + 1]]
-        check_size(len(cells), 1, settings)
-        if b'role="presentation"' in elements.start_tag(table) or b'role="none"' in elements.start_tag(table):
+    def read(self, table: int, cells: Ints, allowance: Allowance) -> Draft | None:
+        elements = self.source.elements
+        if _FOR_LAYOUT.search(elements.start_tag(table)):
             return None
-        start, end = int(elements.open_tag[table]), int(elements.close_tag[table])
-        raw = self._cell_texts(cells, start, end)
+        allowance.check(len(cells), 1)
+        raw = self._cell_texts(cells, int(elements.open_tag[table]), int(elements.close_tag[table]))
         text = {EMPTY: ""} | {cell: squeeze(value) for cell, value in raw.items()}
-        slots = _without_blanks(self._slots(cells, settings), text)
-        if not slots or len(slots[0]) < 2:
+        slots = self._slots(cells, allowance)
+        allowance.spend(rows := _texts_of(slots, text))
+        if not all(map(all, rows)) or not self._spans.keys().isdisjoint(raw):
+            slots = _without_blanks(slots, text)
+            rows = _texts_of(slots, text)
+        if len(slots) < 2 and not (slots and _unstacked(slots, raw)):
             return None
-        rows = [[text[cell] for cell in row] for row in slots]
+        placed = _first_columns(slots)
+        if len(rows[0]) == 1:
+            # Only a header tells a column of data from a stack of boxes.
+            is_headed = len(rows) > 2 and self._marked(cells) == {slots[0][0]}
+            return Draft("table", rows, 1, only_reading(rows), placed) if is_headed else None
         marked = self._header_rows(cells, slots, text)
-
         stacked = _unstacked(slots, raw) if len(slots) - marked <= 2 else None
         readings = [Interpretation("cells", rows, "each cell holds a column of lines" if stacked else None)]
         if stacked:
             readings.append(Interpretation("line breaks as rows", stacked))
-        choice = most_regular(readings, settings)
+        choice = most_regular(readings, allowance.settings)
         if choice is None:
             return None
         header_rows = guess_header_rows(choice.rows) if stacked or marked == len(rows) else marked
-        if not is_data_table(choice.rows, header_rows, signs):
-            return None
-        has_caption = elements.tag[table + 1] == CODES["caption"]
-        place = source.place(table, start, end, source.text_of(table + 1) if has_caption else None)
-        first_columns = {cell: x for row in slots for x, cell in reversed(list(enumerate(row))) if cell != EMPTY}
-        found = make_table("table", choice.rows, header_rows, choice, place)
-        return replace(found, cells=sorted(first_columns.items()))
+        return Draft("table", choice.rows, header_rows, choice, placed)
 
     def _cell_texts(self, cells: Ints, start: int, end: int) -> dict[int, str]:
         """A cell ends where the next begins, even if an unclosed tag has made the parser nest the two."""
@@ -139,14 +124,15 @@ class ExplicitTables:
         bounds = zip(cells.tolist(), (opens - start).tolist(), (closes - start).tolist(), strict=True)
         return {cell: "".join(texts[first:last]) for cell, first, last in bounds}
 
-    def _slots(self, cells: Ints, settings: Tables) -> list[list[int]]:
+    def _slots(self, cells: Ints, allowance: Allowance) -> list[list[int]]:
         elements = self.source.elements
         rows: dict[int, list[int]] = {}
         for cell, row in zip(cells.tolist(), self._row_of[cells].tolist(), strict=True):
             rows.setdefault(row, []).append(cell)
         # Browsers draw the footer last, wherever it is written.
-        order = sorted(rows, key=lambda row: bool(elements.tag[self._group_of[row]] == CODES["tfoot"]))
-        return lay_out([rows[row] for row in order], self._group_of[order].tolist(), self._spans, settings)
+        order = np.array(list(rows))
+        order = order[(elements.tag[self._group_of[order]] == CODES["tfoot"]).argsort(kind="stable")]
+        return lay_out([rows[row] for row in order.tolist()], self._group_of[order].tolist(), self._spans, allowance)
 
     @cached_property
     def _row_of(self) -> Ints:
@@ -157,11 +143,14 @@ class ExplicitTables:
     def _group_of(self) -> Ints:
         return self.source.elements.nearest(_GROUP[self.source.elements.tag])
 
+    def _marked(self, cells: Ints) -> set[int]:
+        """The cells that are <th>, or in <thead>."""
+        tag = self.source.elements.tag
+        return set(cells[(tag[self._group_of[cells]] == CODES["thead"]) | (tag[cells] == CODES["th"])].tolist())
+
     def _header_rows(self, cells: Ints, slots: list[list[int]], text: dict[int, str]) -> int:
         """The leading rows that are in <thead> or made of <th> cells; failing that, those that look like names."""
-        elements = self.source.elements
-        in_head = elements.tag[self._group_of[cells]] == CODES["thead"]
-        marked = set(cells[in_head | (elements.tag[cells] == CODES["th"])].tolist())
+        marked = self._marked(cells)
 
         def is_header(row: list[int]) -> bool:
             filled = [cell for cell in row if text[cell]]
@@ -174,7 +163,7 @@ class ExplicitTables:
         while count > 1 and len(set(slots[title + count - 1])) == 1:
             count -= 1
         if count == 0 and len(slots) > title + 1:
-            first_rows = [[text[cell] for cell in row] for row in slots[title:]]
+            first_rows = _texts_of(slots[title:], text)
             count = guess_header_rows(first_rows) or int(self._stands_out(slots[title : title + 4], text))
         return title + count if count or marked.issuperset(slots[0]) else 0
 
@@ -193,6 +182,19 @@ class ExplicitTables:
             return False
         first, *below = map(style, slots)
         return first not in below and (first[0] > below[0][0] or (len(names) > 2 and below.count(below[-1]) > 1))
+
+
+def _texts_of(slots: list[list[int]], text: dict[int, str]) -> Grid:
+    return [list(map(text.__getitem__, row)) for row in slots]
+
+
+def _first_columns(slots: list[list[int]]) -> list[tuple[int, int]]:
+    """Each cell, and the first column that it covers."""
+    columns: dict[int, int] = {}
+    for x, column in reversed(list(enumerate(zip(*slots, strict=True)))):
+        columns |= dict.fromkeys(column, x)
+    columns.pop(EMPTY, None)
+    return sorted(columns.items())
 
 
 def _without_blanks(slots: list[list[int]], text: dict[int, str]) -> list[list[int]]:

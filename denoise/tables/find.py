@@ -1,87 +1,142 @@
 """The data tables of a batch of pages, or of an XML or plain-text capture."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from w3lib.encoding import html_to_unicode
 
+from denoise.arrays import Floats
 from denoise.config import Tables
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
-from denoise.page.tags import PREFORMATTED
-from denoise.tables.explicit import ExplicitTables
-from denoise.tables.implicit import read_rows
-from denoise.tables.pieces import Pieces
-from denoise.tables.repeats import Rows, children_as_rows, find_repeats
-from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError
-from denoise.tables.text import may_hold_table, text_tables
+from denoise.tables.allowance import Allowance, TooLargeError
+from denoise.tables.columns import Column, describe_columns, read_columns
+from denoise.tables.models import TableModels, shipped_models
+from denoise.tables.sensor import may_be_readings, sensor_measures
+from denoise.tables.standing import Standing
+from denoise.tables.survey import Survey
+from denoise.tables.table import Draft, LostTable, Place, Sighting, Table
+from denoise.tables.text import text_tables
 from denoise.tables.xml import xml_tables
 
-
-class Candidate(NamedTuple):
-    element: int
-    # The tags that it lies between.
-    start: int
-    end: int
-    read: Callable[[], Found | None]
-    # A <table> is read even inside another table; other markup there is part of a cell.
-    is_explicit: bool = False
+# Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
+WORTH_READING = 0.12
+IS_DATA = 0.4
+_BEYOND_DOUBT = 0.8
+# From this chance by its markup, a candidate's cells are not measured.
+_PLAINLY_DATA = 0.9
 
 
-def tables_of_data(capture: Capture, settings: Tables) -> list[Found]:
-    if not settings.enabled:
-        return []
-    text = html_to_unicode(capture.content_type, capture.body)[1]
-    return xml_tables(text, settings) if capture.kind == "xml" else text_tables(text, Place("text"), settings)
+@dataclass
+class Findings:
+    """What became of a capture's tables, in document order."""
+
+    tables: list[Table] = field(default_factory=list)
+    template: list[Table] = field(default_factory=list)
+    lost: list[LostTable] = field(default_factory=list)
+    # How many <table> elements were judged to be layout, menus or the like.
+    not_data: int = 0
 
 
-def tables_of_pages(batch: PageBatch, settings: Tables) -> list[list[Found]]:
-    """The tables of each page, in document order."""
-    pages: list[list[Found]] = [[] for _ in batch.captures]
+class Judged(NamedTuple):
+    number: int
+    chance: float
+    sighting: Sighting
+
+
+def tables_of_data(capture: Capture, settings: Tables, models: TableModels | None = None) -> Findings:
+    findings = Findings()
     if settings.enabled:
-        source = Pieces(batch)
-        found = [*_in_markup(source, settings), *_in_preformatted(source, settings)]
-        for start, table in sorted(found, key=lambda item: item[0]):
-            pages[batch.elements.page[batch.elements.of_tag[start]]].append(table)
+        _describe([(findings, sighting) for sighting in read_data(capture, settings)], models or shipped_models())
+    return findings
+
+
+def read_data(capture: Capture, settings: Tables) -> list[Sighting]:
+    text, allowance = html_to_unicode(capture.content_type, capture.body)[1], Allowance(settings, len(capture.body))
+    read = xml_tables if capture.kind == "xml" else text_tables
+    return read(text, Place("text", context=capture.url), allowance)
+
+
+def tables_of_pages(
+    batch: PageBatch, standing: Standing, settings: Tables, models: TableModels | None = None
+) -> list[Findings]:
+    pages = [Findings() for _ in batch.captures]
+    if settings.enabled:
+        survey, models = Survey(batch, standing, settings), models or shipped_models()
+        found = list(_in_markup(survey, models, pages))
+        found += [(tag, page, each) for tag, page, sightings in survey.preformatted() for each in sightings]
+        found.sort(key=itemgetter(0))
+        _describe([(pages[page], sighting) for _, page, sighting in found], models)
+        for findings, bounds in zip(pages, pairwise(batch.leaves.page_bounds.tolist()), strict=True):
+            tables, findings.tables = findings.tables, []
+            for table in tables:
+                is_template = standing.of_page(slice(*bounds)).is_template(table.first_leaf, table.end_leaf)
+                (findings.template if is_template else findings.tables).append(table)
     return pages
 
 
-def _in_markup(source: Pieces, settings: Tables) -> Iterator[tuple[int, Found]]:
-    """Outer candidates go first, and one that proves to be a table takes its tags from the others."""
-    taken = np.zeros(len(source.markup.start), bool)
-    for candidate in sorted(
-        _candidates(source, settings), key=lambda each: (not each.is_explicit, each.start - each.end)
-    ):
-        if not candidate.is_explicit and taken[candidate.start : candidate.end].any():
-            continue
+def _in_markup(survey: Survey, models: TableModels, pages: list[Findings]) -> Iterator[tuple[int, int, Sighting]]:
+    """Tables with their first tags and pages. Within a table, only a <table> is read again."""
+    candidates, is_table = survey.candidates, survey.measures["is_table"]
+    chance = models.screen.of_columns(survey.measures)
+    # Template is read only to be counted and explained, so only where it is likely to be data.
+    to_read = chance >= np.where(survey.is_repeated & (survey.measures["kept"] == 0), IS_DATA, WORTH_READING)
+    is_written = np.zeros(len(candidates), bool)
+    taken = np.zeros(len(survey.source.markup.start), bool)
+
+    def is_free(number: int) -> bool:
+        return bool(is_table[number]) or not taken[candidates.start[number] : candidates.end[number]].any()
+
+    def precedence(judged: Judged) -> tuple[bool, int]:
+        """Of candidates that overlap the longest wins, unless it is in doubt and another is not."""
+        return judged.chance < _BEYOND_DOUBT, int(candidates.start[judged.number] - candidates.end[judged.number])
+
+    for group in (is_table, ~is_table):
+        numbers = filter(is_free, (to_read & group).nonzero()[0].tolist())
+        for number, _, sighting in sorted(_judged(survey, numbers, chance, models), key=precedence):
+            if is_free(number):
+                taken[candidates.start[number] : candidates.end[number]] = is_written[number] = True
+                yield int(candidates.start[number]), survey.page[number], sighting
+    for number in (is_table & ~is_written).nonzero()[0].tolist():
+        pages[survey.page[number]].not_data += 1
+
+
+def _judged(survey: Survey, numbers: Iterator[int], screened: Floats, models: TableModels) -> Iterator[Judged]:
+    """Those of these candidates that prove to be data, or too large."""
+    drafts: dict[int, Draft] = {}
+    for number in numbers:
         try:
-            table = candidate.read()
-        except TooManyCellsError:
-            table = OversizedTable.at(source.batch.path_of(candidate.element), settings)
-        if table:
-            taken[candidate.start : candidate.end] = True
-            yield candidate.start, table
+            if not survey.allowances[survey.page[number]].is_used_up and (draft := survey.read(number)):
+                drafts[number] = draft
+        except TooLargeError as error:
+            yield Judged(number, 1.0, LostTable.too_large(survey.place(number).path, error))
+    chances = {number: float(screened[number]) for number in drafts}
+    doubted = [number for number in drafts if chances[number] < _PLAINLY_DATA]
+    measures = [survey.all_measures(number, drafts[number]) for number in doubted]
+    chances.update(zip(doubted, models.data.of_rows(measures).tolist(), strict=True))
+    for number, chance in chances.items():
+        if chance >= IS_DATA:
+            yield Judged(number, chance, (drafts[number], survey.place(number)))
 
 
-def _candidates(source: Pieces, settings: Tables) -> Iterator[Candidate]:
-    elements = source.elements
-    explicit = ExplicitTables(source)
-    for number, signs in explicit.candidates():
-        table = int(explicit.tables[number])
-        read = partial(explicit.read, number, signs, settings)
-        yield Candidate(table, int(elements.open_tag[table]), int(elements.close_tag[table]), read, is_explicit=True)
-    repeats: list[Rows] = [children_as_rows(source, table) for table in explicit.without_columns().tolist()]
-    for rows in [*repeats, *find_repeats(source)]:
-        if len(rows.starts) > 1:
-            yield Candidate(rows.holder, rows.starts[0], rows.ends[-1], partial(read_rows, source, rows, settings))
-
-
-def _in_preformatted(source: Pieces, settings: Tables) -> Iterator[tuple[int, Found]]:
-    leaves = source.batch.leaves
-    for leaf in PREFORMATTED[source.elements.tag[leaves.block]].nonzero()[0].tolist():
-        if may_hold_table(text := leaves.texts[leaf]):
-            start, end = int(leaves.first_tag[leaf]), int(leaves.last_tag[leaf]) + 1
-            for table in text_tables(text, source.place(int(leaves.block[leaf]), start, end), settings):
-                yield start, table
+def _describe(sightings: Sequence[tuple[Findings, Sighting]], models: TableModels) -> None:
+    """Add each to its findings: a table gets its columns and its sensor score."""
+    described: list[tuple[Findings, Draft, Place, list[Column]]] = []
+    measures = {}
+    for findings, sighting in sightings:
+        if isinstance(sighting, LostTable):
+            findings.lost.append(sighting)
+            continue
+        draft, place = sighting
+        values = read_columns(draft.rows[draft.header_rows :])
+        columns = describe_columns(draft.rows[: draft.header_rows], values)
+        if may_be_readings(draft):
+            measures[len(described)] = sensor_measures(draft, place, columns, values)
+        described.append((findings, draft, place, columns))
+    scores = dict(zip(measures, models.sensor.of_rows(list(measures.values())).tolist(), strict=True))
+    for number, (findings, draft, place, columns) in enumerate(described):
+        findings.tables.append(Table.of(draft, place, columns, scores.get(number, 0.0)))

@@ -1,22 +1,24 @@
 """Reads repeated markup as a table, taking each kind of tag in turn as structure or as decoration."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from denoise.config import Tables
 from denoise.page.tags import BLOCK, CODES, NAMES, tag_set
+from denoise.tables.allowance import Allowance
 from denoise.tables.columns import guess_header_rows
 from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
-from denoise.tables.genuine import Marking, counted_columns, is_data_list
 from denoise.tables.pieces import Pieces
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.repeats import MAX_PIECES, MIN_ROWS, Rows
-from denoise.tables.table import Form, Table, check_size, make_table, padded
+from denoise.tables.repeats import MAX_PIECES, MIN_ROWS
+from denoise.tables.table import Draft, Form, padded
 from denoise.tables.values import COLONS, is_typed, squeeze
 
 
@@ -36,13 +38,16 @@ _NAMES = {
     Strength.SPAN: "blocks, line breaks and spans",
     Strength.EMPHASIS: "every tag",
 }
-_BY_ELEMENTS = frozenset(name for strength, name in _NAMES.items() if strength > Strength.EMPHASIS)
-_BY_DELIMITER = frozenset([*DELIMITERS.values(), "colons", "first colon", "spaces"])
+BY_ELEMENTS = frozenset(name for strength, name in _NAMES.items() if strength > Strength.EMPHASIS)
+BY_DELIMITER = frozenset([*DELIMITERS.values(), "colons", "first colon", "spaces"])
 _STRENGTH = np.full(len(NAMES), Strength.SPAN, np.int8)
 _STRENGTH[tag_set("a b big cite code em font i img kbd mark s small strong tt u var")] = Strength.EMPHASIS
 _STRENGTH[tag_set("abbr bdi bdo nobr ruby rt rp sub sup wbr")] = Strength.NONE
 _STRENGTH[CODES["br"]] = Strength.LINE
 _STRENGTH[BLOCK] = Strength.BLOCK
+_ANCHOR_LINK = re.compile(rb' href="#[^"]')
+_FIELD = re.compile(rb'<(?:select|textarea|input(?![^>]* type="hidden"))')
+_LONGEST_NAME = 30
 _FORMS: dict[str, Form] = {"table": "table", "td": "table", "ul": "list", "ol": "list", "li": "list", "dl": "dl"}
 
 
@@ -55,48 +60,71 @@ class Piece:
     element: int
 
 
-def read_rows(source: Pieces, rows: Rows, settings: Tables) -> Table | None:
-    check_size(len(rows.starts), 2, settings)
-    if _links_within_page(source, rows):
+class Rows(NamedTuple):
+    """The element that holds a candidate, and the tags at which each row starts and ends."""
+
+    holder: int
+    starts: list[int]
+    ends: list[int]
+
+
+def read_rows(source: Pieces, rows: Rows, allowance: Allowance) -> Draft | None:
+    allowance.check(len(rows.starts), 2)
+    if _is_contents_or_form(source, rows):
         return None
     pieces = [row for row in _pieces(source, rows) if row]
     form = _form(source, rows)
     if len(pieces) < (2 if form == "table" else MIN_ROWS):
         return None
-    choice = most_regular(_interpretations(source, pieces), settings)
+    # A name without a value has no say in how the other rows are cut.
+    stubs = [y for y, row in enumerate(pieces) if len(row) == 1] if not _is_delimited(pieces) else []
+    whole = [row for row in pieces if len(row) > 1] if stubs else pieces
+    choice = most_regular(_interpretations(source, whole), allowance.settings)
     if choice is None or max(Counter(map(len, choice.rows)).values()) < 0.75 * len(choice.rows):
         return None
-    grid = padded(choice.rows, settings)
-    width, header_rows = len(grid[0]), guess_header_rows(grid)
-    if width == 2 and any(map(is_typed, grid[0])):
-        header_rows = 0
-    if not is_data_list(grid, header_rows, _marking(source, rows.holder, form, choice.name)):
-        return None
-    if not header_rows and width > 2 and (header := _header_before(source, rows, width)):
-        grid, header_rows = [header, *grid], 1
-    table = make_table(form, grid, header_rows, choice, source.place(rows.holder, rows.starts[0], rows.ends[-1]))
-    # Links with a count or a date each are navigation. Readings may link to their stations, and listings to files.
-    is_listing = width > 2 and counted_columns(grid[header_rows:]) > 1
-    return table if not rows.is_linked or table.is_sensor or is_listing else None
+    cut = iter(choice.rows)
+    grid = padded(
+        [split_at_colons(row[0].text, 1) if stubs and len(row) == 1 else next(cut) for row in pieces], allowance
+    )
+    allowance.spend(grid)
+    width = len(grid[0])
+    is_record = width == 2 and (any(map(is_typed, grid[0])) or _look_alike(source, pieces[0], pieces[1]))
+    is_marked = source.elements.tag[source.elements.of_tag[rows.starts[0]]] == CODES["th"]
+    header_rows = int(is_marked) or (0 if is_record and form != "table" else guess_header_rows(grid))
+    if not header_rows and width > 2:
+        if header := _header_before(source, rows, width):
+            grid, header_rows = [header, *grid], 1
+        elif _is_styled_header(source, pieces, grid[0]):
+            header_rows = 1
+    return Draft(form, grid, header_rows, choice)
 
 
-def _links_within_page(source: Pieces, rows: Rows) -> bool:
-    """Whether the rows are a table of contents or of footnotes."""
+def _is_contents_or_form(source: Pieces, rows: Rows) -> bool:
+    """Whether every row links to a place on the same page, or has a field to fill in."""
     markup = source.markup
-    return markup.data.count(b' href="#', markup.start[rows.starts[0]], markup.start[rows.ends[-1]]) >= len(rows.starts)
+    html = markup.data[markup.start[rows.starts[0]] : markup.start[rows.ends[-1]]]
+    return len(rows.starts) <= max(len(_ANCHOR_LINK.findall(html)), len(_FIELD.findall(html)))
+
+
+def _is_delimited(pieces: list[list[Piece]]) -> bool:
+    """Whether characters set the cells apart: most rows have no tag to do it, or have a colon before the first."""
+    return 2 * sum(len(row) == 1 or any(split_at_colons(row[0].text)[1:]) for row in pieces) >= len(pieces)
+
+
+def _look_alike(source: Pieces, row: list[Piece], other: list[Piece]) -> bool:
+    """Whether two rows start in the same kind of element, and have the same kind of parent."""
+    elements = source.elements
+    pairs = [(row[0].element, other[0].element), (elements.parent[row[0].element], elements.parent[other[0].element])]
+    return all(elements.tag[a] == elements.tag[b] and elements.name[a] == elements.name[b] for a, b in pairs)
+
+
+def _is_styled_header(source: Pieces, pieces: list[list[Piece]], names: list[str]) -> bool:
+    return _are_names(names) and not any(_look_alike(source, pieces[0], row) for row in (*pieces[1:3], pieces[-1]))
 
 
 def _form(source: Pieces, rows: Rows) -> Form:
     tag, last_row = source.elements.tag, source.elements.of_tag[rows.starts[-1]]
     return _FORMS.get(NAMES[tag[rows.holder]]) or _FORMS.get(NAMES[tag[last_row]], "div")
-
-
-def _marking(source: Pieces, holder: int, form: Form, interpretation: str) -> Marking:
-    if interpretation in _BY_DELIMITER:
-        return Marking.DELIMITER
-    if form == "dl" or source.is_declared_table(holder):
-        return Marking.DECLARED
-    return Marking.ELEMENTS if interpretation in _BY_ELEMENTS else Marking.LOOSE
 
 
 def _pieces(source: Pieces, rows: Rows) -> Iterator[list[Piece]]:
@@ -138,7 +166,7 @@ def _interpretations(source: Pieces, pieces: list[list[Piece]]) -> Iterator[Inte
         )
         if 2 * pairs > len(cuts):
             yield Interpretation("name, then value", _aligned(source, pieces, [cut[:2] for cut in cuts]))
-    if 2 * sum(len(row) > 1 for row in pieces) <= len(pieces) or not strengths - {Strength.NONE}:
+    if _is_delimited(pieces) or not strengths - {Strength.NONE}:
         yield from _by_delimiter(["".join(piece.text for piece in row) for row in pieces])
 
 
@@ -168,17 +196,27 @@ def _aligned(source: Pieces, pieces: list[list[Piece]], cuts: list[list[int]]) -
     ]
     width = max(map(len, grid))
     short = [y for y, row in enumerate(grid) if len(row) < width]
-    if not short or not 3 <= width <= MAX_PIECES or 2 * len(short) > len(grid):
+    if not short or not 3 <= width <= MAX_PIECES or (2 * len(short) > len(grid) and short[0] == 0):
         return grid
     whole = max(range(len(grid)), key=lambda y: (len(grid[y]), y))
-    for key in (source.elements.name, source.elements.sibling_rank):
-        columns = {key[pieces[whole][i].element]: x for x, i in enumerate(cuts[whole])}
+    cell_depth = max(pieces[whole][i].depth for i in cuts[whole][1:])
+    keys: tuple[Callable[[int], int], ...] = (source.elements.name.item, partial(_rank_at, source, cell_depth))
+    for key in keys:
+        columns = {key(pieces[whole][i].element): x for x, i in enumerate(cuts[whole])}
         for y in short if len(columns) == width else ():
-            places = [columns.get(key[pieces[y][i].element], -1) for i in cuts[y]]
+            places = [columns.get(key(pieces[y][i].element), -1) for i in cuts[y]]
             if len(grid[y]) < width and all(a < b for a, b in pairwise([-1, *places])):
                 cells = dict(zip(places, grid[y], strict=True))
                 grid[y] = [cells.get(x, "") for x in range(width)]
     return grid
+
+
+def _rank_at(source: Pieces, depth: int, element: int) -> int:
+    """How many earlier siblings the element has, or its ancestor at this depth."""
+    elements = source.elements
+    while elements.depth[element] > depth:
+        element = int(elements.parent[element])
+    return int(elements.sibling_rank[element])
 
 
 def _header_before(source: Pieces, rows: Rows, width: int) -> list[str] | None:
@@ -195,4 +233,8 @@ def _header_before(source: Pieces, rows: Rows, width: int) -> list[str] | None:
         return None
     names = [source.text_of(holder) for holder in holders]
     is_own = elements.page[element] == elements.page[rows.holder] and not source.link_size(np.array([element]))[0]
-    return names if is_own and all(0 < len(name) < 30 and not is_typed(name) for name in names) else None
+    return names if is_own and _are_names(names) else None
+
+
+def _are_names(cells: list[str]) -> bool:
+    return all(0 < len(cell) < _LONGEST_NAME and not is_typed(cell) for cell in cells)

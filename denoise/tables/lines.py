@@ -11,6 +11,8 @@ from denoise.tables.values import has_digit
 _RULE = re.compile(r"[-=_+|:*~#\s─-╿]*")
 # Terminal colours and control characters.
 _UNPRINTED = re.compile(r"\x1b\[[\d;]{0,20}m|[\0-\x08\x0e-\x1b\x7f\ufeff]")
+# Not `splitlines`, which also breaks at characters that may stand in a cell, such as U+2028.
+_LINE_END = re.compile(r"\r\n?|\n")
 _STROKE = re.compile(r"[-=_*~─━═]{3}|-\+-")
 
 
@@ -36,7 +38,7 @@ def read_lines(text: str) -> list[Line]:
     """The lines that say something, without empty ones and rules."""
     lines = []
     blank = rule = False
-    for line in _UNPRINTED.sub("", text).replace("\xa0", " ").splitlines():
+    for line in _LINE_END.split(_UNPRINTED.sub("", text).replace("\xa0", " ")):
         if not line or line.isspace():
             blank = True
         elif _RULE.fullmatch(line) and _STROKE.search(line):

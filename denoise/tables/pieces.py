@@ -4,12 +4,14 @@ import re
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
-from denoise.arrays import Bools, Ints, offsets_of, running_total
+from denoise.arrays import Bools, Ints, offsets_of, pieces, running_total
 from denoise.page.batch import PageBatch
+from denoise.page.leaves import LEAF_END
 from denoise.page.tags import HEADING
 from denoise.tables.table import Place
-from denoise.tables.values import squeeze
+from denoise.tables.values import COLONS, squeeze
 
 _DECLARED = re.compile(
     rb'^<(?:dl|table)\b|(?:class|role)="[^"]*(?:(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_))'
@@ -25,26 +27,28 @@ class Pieces:
         self.elements = elements = batch.elements
         self.markup = elements.markup
         self.piece_tag, self.piece_element = batch.reading.tag, batch.reading.element
-        before = running_total(np.bincount(self.piece_tag, minlength=len(self.markup.start)))
+        self.before_tag = before = running_total(np.bincount(self.piece_tag, minlength=len(self.markup.start)))
         self.first: Ints = before[elements.open_tag]
         self.end: Ints = before[elements.close_tag]
-
-        in_link = batch.link[self.piece_element] >= 0
         sizes = np.diff(offsets_of(batch.reading.texts))
-        self._size = running_total(sizes)
-        self._link_size = running_total(sizes * in_link)
+        # Bytes of text before each piece, and those of them that are in links.
+        self.size_before = running_total(sizes)
+        self.link_size_before = running_total(sizes * (batch.link[self.piece_element] >= 0))
 
-        text = np.frombuffer(batch.leaves.marked_text, np.uint8)
-        digits = ((text - np.uint8(ord("0"))) < 10).nonzero()[0]
-        self.leaf_has_digit: Bools = np.diff(digits.searchsorted(batch.leaves.text_bounds)) > 0
+        text, bounds = np.frombuffer(batch.leaves.marked_text, np.uint8), batch.leaves.text_bounds
+        self.digits_before_leaf: Ints = ((text >= ord("0")) & (text <= ord("9"))).nonzero()[0].searchsorted(bounds)
+        self.leaf_has_digit: Bools = np.diff(self.digits_before_leaf) > 0
         self._digit_leaves = running_total(self.leaf_has_digit)
+        texts = pieces(batch.leaves.marked_text, bounds)
+        ends_in_colon = pc.or_(*(pc.ends_with(texts, colon + LEAF_END) for colon in COLONS))
+        self.leaf_ends_in_colon: Bools = ends_in_colon.to_numpy(zero_copy_only=False)
 
     def size(self, elements: Ints) -> Ints:
         """Bytes of visible text in each of these elements."""
-        return self._size[self.end[elements]] - self._size[self.first[elements]]
+        return self.size_before[self.end[elements]] - self.size_before[self.first[elements]]
 
     def link_size(self, elements: Ints) -> Ints:
-        return self._link_size[self.end[elements]] - self._link_size[self.first[elements]]
+        return self.link_size_before[self.end[elements]] - self.link_size_before[self.first[elements]]
 
     def leaves(self, elements: Ints) -> Ints:
         return self.batch.end_leaf[elements] - self.batch.first_leaf[elements]
@@ -75,8 +79,11 @@ class Pieces:
         leaves = self.batch.leaves
         first_leaf = int(leaves.last_tag.searchsorted(start) - leaves.page_bounds[page])
         end_leaf = int(self.batch.leaves_before_tag[end] - leaves.page_bounds[page])
-        path, title = self.batch.path_of(element), self.batch.declared[page].title[:_LONGEST_CAPTION]
-        return Place(path, caption or self._heading_before(start, page), title, first_leaf, end_leaf)
+        context = (
+            f"{self.batch.declared[page].title[:_LONGEST_CAPTION]} {self.batch.captures[page].url[:_LONGEST_CAPTION]}"
+        )
+        caption = caption or self._heading_before(start, page)
+        return Place(self.batch.path_of(element), caption, context, first_leaf, end_leaf)
 
     @cached_property
     def _headings(self) -> Ints:

@@ -86,6 +86,11 @@ def most_regular(interpretations: Iterable[Interpretation], settings: Tables) ->
     return Choice(distinct[best].name, distinct[best].rows, indexes[best], tried)
 
 
+def only_reading(column: Grid) -> Choice:
+    """For a column that its markup declares to be a table, and that nothing splits."""
+    return Choice("cells", column, 0.0, [Trial("cells", (len(column), 1), 0.0, chosen=True)])
+
+
 def _fault(sorted_widths: list[int], any_even: bool) -> str | None:
     if sorted_widths[len(sorted_widths) // 2] < 2:
         return "one column"

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from denoise.config import Tables
-from denoise.tables.table import check_size
+from denoise.tables.allowance import Allowance
 
 MAX_COLSPAN = 1000
 MAX_ROWSPAN = 65534
@@ -32,13 +32,16 @@ def read_rowspan(value: str) -> int:
 
 
 def lay_out(
-    rows: Sequence[Sequence[int]], groups: Sequence[int], spans: dict[int, Cell], settings: Tables
+    rows: Sequence[Sequence[int]], groups: Sequence[int], spans: dict[int, Cell], allowance: Allowance
 ) -> list[list[int]]:
     """The cell in each slot of a rectangular grid, or EMPTY. `spans` has the cells that cover several slots.
 
     A rowspan ends with its group of rows, such as <thead>. A column in which no cell starts has no width in a
     browser, and is left out; so a colspan of 999999 means the whole row.
     """
+    if spans.keys().isdisjoint(chain.from_iterable(rows)):
+        allowance.check(len(rows), width := max(map(len, rows)))
+        return [[*row, *[EMPTY] * (width - len(row))] for row in rows]
     placed: list[list[tuple[int, int, int]]] = []
     # Cells from above that reach this row: first column, end column, cell and last row.
     hanging: list[tuple[int, int, int, int]] = []
@@ -58,7 +61,7 @@ def lay_out(
             starts.add(x)
             x += colspan
         placed.append(line)
-        check_size(len(rows), len(starts), settings)
+        allowance.check(len(rows), len(starts))
     columns = sorted(starts)
     index = {x: i for i, x in enumerate(columns)}
     grid = []

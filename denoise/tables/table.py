@@ -1,14 +1,27 @@
-"""A data table, and how one is made from the chosen interpretation."""
+"""A data table, and the steps on the way to one."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from denoise.config import Tables
-from denoise.tables.columns import Column, describe_columns, read_columns
+from denoise.tables.allowance import Allowance, TooLargeError
+from denoise.tables.columns import Column
 from denoise.tables.regularity import Choice, Grid, Trial
-from denoise.tables.sensor import SENSOR_THRESHOLD, sensor_score
 
 Form = Literal["table", "div", "list", "dl", "pre", "xml"]
+
+SENSOR_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """Rows and cells as they were read, before anything is said about them."""
+
+    form: Form
+    rows: Grid
+    header_rows: int
+    choice: Choice
+    # For a <table>: each cell's element in the batch, and its column in `rows`.
+    cells: list[tuple[int, int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,75 +49,48 @@ class Table:
     first_leaf: int
     end_leaf: int
     tried: list[Trial]
-    # For a <table>: each cell's element in the batch, and its column in `rows`.
-    cells: list[tuple[int, int]] = field(default_factory=list)
+    cells: list[tuple[int, int]]
+
+    @classmethod
+    def of(cls, draft: Draft, place: Place, columns: list[Column], sensor_score: float) -> "Table":
+        return cls(
+            draft.form,
+            draft.rows,
+            draft.header_rows,
+            place.caption,
+            place.path,
+            columns,
+            draft.choice.regularity_index,
+            sensor_score,
+            place.first_leaf,
+            place.end_leaf,
+            draft.choice.tried,
+            draft.cells,
+        )
 
     @property
     def is_sensor(self) -> bool:
         return self.sensor_score >= SENSOR_THRESHOLD
 
-    def as_row(self) -> dict[str, Any]:
-        """The table as an item of `tables` in schemas.PARSED."""
-        return {
-            "form": self.form,
-            "rows": self.rows,
-            "header_rows": self.header_rows,
-            "caption": self.caption,
-            "path": self.path,
-            "columns": [{"name": column.name, "type": column.type, "unit": column.unit} for column in self.columns],
-            "regularity_index": self.regularity_index,
-            "is_sensor": self.is_sensor,
-            "sensor_score": self.sensor_score,
-            "first_leaf": self.first_leaf,
-            "end_leaf": self.end_leaf,
-        }
-
 
 @dataclass(frozen=True, slots=True)
-class OversizedTable:
-    """A table past `tables.max_cells`: a row of rejects/."""
+class LostTable:
+    """A row of rejects/."""
 
+    reason: str
     message: str
 
     @classmethod
-    def at(cls, path: str, settings: Tables) -> "OversizedTable":
-        return cls(f"the table at {path} has more than {settings.max_cells:,} cells (tables.max_cells)")
+    def too_large(cls, path: str, error: TooLargeError) -> "LostTable":
+        return cls("table_too_large", f"the table at {path} {error}")
 
 
-Found = Table | OversizedTable
+# What the readers of text and XML give.
+Sighting = tuple[Draft, Place] | LostTable
 
 
-class TooManyCellsError(Exception):
-    """Stops the reading of a table as soon as it is known to pass the limit."""
-
-
-def check_size(rows: int, columns: int, settings: Tables) -> None:
-    if rows * columns > settings.max_cells:
-        raise TooManyCellsError
-
-
-def padded(rows: Grid, settings: Tables) -> Grid:
+def padded(rows: Grid, allowance: Allowance) -> Grid:
     """The rows, made as wide as the widest."""
     width = max(map(len, rows))
-    check_size(len(rows), width, settings)
+    allowance.check(len(rows), width)
     return [row + [""] * (width - len(row)) for row in rows]
-
-
-def make_table(form: Form, rows: Grid, header_rows: int, choice: Choice, place: Place) -> Table:
-    header, body = rows[:header_rows], rows[header_rows:]
-    values = read_columns(body)
-    columns = describe_columns(header, values)
-    score = sensor_score(body, columns, values, f"{place.caption or ''} {place.context}")
-    return Table(
-        form,
-        rows,
-        header_rows,
-        place.caption,
-        place.path,
-        columns,
-        choice.regularity_index,
-        score,
-        place.first_leaf,
-        place.end_leaf,
-        choice.tried,
-    )

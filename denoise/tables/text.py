@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from denoise.config import Tables
 from denoise.tables.aligned import aligned_stretches
+from denoise.tables.allowance import Allowance, TooLargeError
 from denoise.tables.columns import MAX_HEADER_ROWS, column_type, guess_header_rows, read_columns, sample
 from denoise.tables.delimited import delimited_stretches, join_quoted, named_values
 from denoise.tables.lines import Line, Stretch, read_lines
 from denoise.tables.regularity import Grid, most_regular
-from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError, make_table, padded
+from denoise.tables.table import Draft, LostTable, Place, Sighting, padded
 from denoise.tables.values import is_typed, squeeze
 
 _CODE = re.compile(
@@ -45,20 +45,20 @@ def _is_code(lines: list[str]) -> bool:
     return 3 * sum(bool(_CODE.search(line[:_LINE_READ].rstrip())) for line in lines) > len(lines)
 
 
-def text_tables(text: str, place: Place, settings: Tables) -> list[Found]:
-    lines = join_quoted(read_lines(text))
+def text_tables(text: str, place: Place, allowance: Allowance) -> list[Sighting]:
+    lines, settings = join_quoted(read_lines(text)), allowance.settings
     stretches = [*delimited_stretches(lines, settings), *named_values(lines), *aligned_stretches(lines, settings)]
     opening = " ".join(line.text[:_LONGEST_CAPTION] for line in lines[:_CONTEXT_LINES])
     place = replace(place, context=f"{place.context} {opening}")
-    found: dict[int, Found] = {}
-    for rivals in _rivals(stretches, len(lines)):
+    found: list[Sighting | None] = []
+    for rivals in sorted(_rivals(stretches, len(lines)), key=lambda rivals: rivals[0].start):
+        if allowance.is_used_up:
+            break
         try:
-            table = _read(lines, rivals, place, settings)
-        except TooManyCellsError:
-            table = OversizedTable.at(place.path, settings)
-        if table:
-            found[rivals[0].start] = table
-    return [found[start] for start in sorted(found)]
+            found.append(_read(lines, rivals, place, allowance))
+        except TooLargeError as error:
+            found.append(LostTable.too_large(place.path, error))
+    return list(filter(None, found))
 
 
 def _rivals(stretches: list[Stretch], line_count: int) -> Iterator[list[Stretch]]:
@@ -81,17 +81,17 @@ def _rivals(stretches: list[Stretch], line_count: int) -> Iterator[list[Stretch]
         yield without_commas or longest or group
 
 
-def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: Tables) -> Found | None:
+def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, allowance: Allowance) -> Sighting | None:
     interpretations = [stretch.interpretation for stretch in rivals if stretch.interpretation]
     if not interpretations:
-        raise TooManyCellsError
+        allowance.refuse_cells()
     pairs = [candidate for candidate in interpretations if candidate.name == "colons"]
-    choice = most_regular(pairs or interpretations, settings)
+    choice = most_regular(pairs or interpretations, allowance.settings)
     if choice is None:
         return None
     stretch = next(rival for rival in rivals if rival.interpretation and rival.interpretation.rows is choice.rows)
     own = lines[stretch.start : stretch.end]
-    rows = _without_empty_columns(padded(choice.rows, settings))
+    rows = _without_empty_columns(padded(choice.rows, allowance))
     ruled = next((i for i, line in enumerate(own[1 : MAX_HEADER_ROWS + 1], 1) if line.after_rule), 0)
     header_rows = 0 if pairs else ruled or guess_header_rows(rows)
     if not header_rows and stretch.delimited and _are_names(rows):
@@ -99,8 +99,9 @@ def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, settings: 
     is_ruled = 0 < ruled < len(rows) and _is_ruled_table(own[0], rows[ruled - 1], sample(rows[ruled:]))
     if len(rows[0]) < 2 or not (is_ruled or _holds_values(own, rows, header_rows, stretch.delimited)):
         return None
-    place = replace(place, caption=place.caption or _title_above(lines, stretch.start))
-    return make_table("pre", rows, header_rows, choice, place)
+    allowance.spend(rows)
+    caption = place.caption or _title_above(lines, stretch.start)
+    return Draft("pre", rows, header_rows, choice), replace(place, caption=caption)
 
 
 def _title_above(lines: Sequence[Line], start: int) -> str | None:

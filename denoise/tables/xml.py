@@ -1,96 +1,98 @@
 """Tables in XML: lists of like records, and single records of names and values."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from lxml import etree
 
-from denoise.config import Tables
+from denoise.tables.allowance import Allowance, TooLargeError
 from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.table import Found, OversizedTable, Place, TooManyCellsError, check_size, make_table
-from denoise.tables.values import is_typed, squeeze
+from denoise.tables.table import Draft, LostTable, Place, Sighting
+from denoise.tables.values import is_typed, read_value, squeeze
+from denoise.tables.xml_tree import Element, parse_xml
 
-Element = etree._Element
 # A field's name, and how many of that name came before it in its record.
 Fields = dict[tuple[str, int], str]
 
-# Sitemaps are link lists; the others are drawings, programs and descriptions of formats.
-_NOT_DATA = frozenset(["urlset", "sitemapindex", "svg", "schema", "stylesheet", "definitions", "html", "opml"])
-_UNDEFINED_REFERENCE = re.compile(
-    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d|#x[\da-fA-F]|(?:amp|lt|gt|quot|apos);)", re.DOTALL
+# Sitemaps and feeds are lists of links; the others are drawings, programs and descriptions of formats.
+_NOT_DATA = frozenset(
+    ["urlset", "sitemapindex", "rss", "feed", "opml", "svg", "schema", "stylesheet", "definitions", "html"]
 )
+_RSS_1_CHANNEL = "{http://purl.org/rss/1.0/}channel"
 _MIN_FIELDS = 5
 _MIN_NESTED_RECORDS = 5
+_MAX_NESTED_FIELDS = 60
 _CONTEXT_ELEMENTS = 40
+_LONGEST_PATH = 1000
 
 
-def xml_tables(text: str, settings: Tables) -> list[Found]:
-    root = _parse(text)
-    if root is None or _name(root.tag) in _NOT_DATA:
+def xml_tables(text: str, place: Place, allowance: Allowance) -> list[Sighting]:
+    root, damage = parse_xml(text)
+    found: list[Sighting] = [LostTable("damaged_xml", damage)] if damage else []
+    if root is None:
+        return found
+    if _name(root.tag) in _NOT_DATA or root.find(_RSS_1_CHANNEL) is not None:
         return []
     opening = islice(root.iter(etree.Element), _CONTEXT_ELEMENTS)
-    context = " ".join([str(root.tag), *(f"{_name(element.tag)} {_text(element)[:80]}" for element in opening)])
-    return list(_search(root, _name(root.tag), context, settings, in_record=False))
+    words = [place.context, str(root.tag), *(f"{_name(element.tag)} {_text(element)}" for element in opening)]
+    context = " ".join(each[:100] for each in words)
+    return [*_search(root, _name(root.tag), context, allowance, in_record=False), *found]
 
 
-def _parse(text: str) -> Element | None:
-    """Parse what is readable. Entity references stay text, because libxml2 would expand those in attributes."""
-    inert = _UNDEFINED_REFERENCE.sub(lambda match: match[1] or "&amp;", text.lstrip())
-    parser = etree.XMLParser(
-        encoding="utf-8", recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
-    try:
-        return etree.fromstring(inert.encode(errors="replace"), parser)
-    except etree.XMLSyntaxError:
-        return None
-
-
-def _search(parent: Element, path: str, context: str, settings: Tables, in_record: bool) -> Iterator[Found]:
-    """The parser stops at a depth of 256, which bounds this recursion."""
+def _search(parent: Element, path: str, context: str, allowance: Allowance, in_record: bool) -> Iterator[Sighting]:
+    """`parse_xml` bounds the depth, and so this recursion."""
     groups: dict[str, list[Element]] = {}
     for child in parent.iterchildren(etree.Element):
         groups.setdefault(_name(child.tag), []).append(child)
-    if not in_record and (pairs := _pairs(groups)):
-        yield from _read([Interpretation("names and values", pairs)], 0, Place(path, None, context), settings)
+    if not in_record and len(groups) >= _MIN_FIELDS:
+        yield from _read([parent], Place(path, None, context), allowance)
     for name, group in groups.items():
-        found = []
+        inner, found = f"{path[-_LONGEST_PATH:]}/{name}", []
         # Short lists inside the records of a table, such as an item's categories, are no tables of their own.
         if len(group) >= (_MIN_NESTED_RECORDS if in_record else 2):
-            found = _list_of_records(group, Place(f"{path}/{name}", None, context), settings)
+            found = _read(group, Place(inner, None, context), allowance)
         yield from found
-        for child in group:
-            if len(child):
-                yield from _search(child, f"{path}/{name}", context, settings, in_record or bool(found))
+        for child in filter(len, group):
+            yield from _search(child, inner, context, allowance, in_record or bool(found))
 
 
-def _pairs(groups: dict[str, list[Element]]) -> Grid:
-    lone = [(name, group[0]) for name, group in groups.items() if len(group) == 1 and not len(group[0])]
-    pairs = [[name, value] for name, element in lone if (value := _value(element))]
-    is_data = len(pairs) >= _MIN_FIELDS and sum(is_typed(value) for _, value in pairs) >= 0.3 * len(pairs)
-    return pairs if is_data else []
-
-
-def _list_of_records(records: list[Element], place: Place, settings: Tables) -> list[Found]:
-    try:
-        rows = _grid([_fields(record) for record in records], settings)
-        interpretations = [Interpretation("attributes and children", rows)]
-        if len(rows[0]) < 2:
-            flat = _grid([_nested_fields(record) for record in records], settings)
-            interpretations.append(Interpretation("nested elements", flat))
-    except TooManyCellsError:
-        return [OversizedTable.at(place.path, settings)]
-    return _read([candidate for candidate in interpretations if _is_filled(candidate.rows)], 1, place, settings)
-
-
-def _read(interpretations: list[Interpretation], header_rows: int, place: Place, settings: Tables) -> list[Found]:
-    choice = most_regular(interpretations, settings)
-    if choice is None:
+def _read(records: list[Element], place: Place, allowance: Allowance) -> list[Sighting]:
+    if allowance.is_used_up:
         return []
-    if len(choice.rows) * len(choice.rows[0]) > settings.max_cells:
-        return [OversizedTable.at(place.path, settings)]
-    return [make_table("xml", choice.rows, header_rows, choice, place)]
+    try:
+        readings = _as_list(records, allowance) if len(records) > 1 else _as_pairs(records[0])
+        if (choice := most_regular(readings, allowance.settings)) is None:
+            return []
+        allowance.spend(choice.rows)
+    except TooLargeError as error:
+        return [LostTable.too_large(place.path, error)]
+    return [(Draft("xml", choice.rows, int(len(records) > 1), choice), place)]
+
+
+def _as_pairs(record: Element) -> list[Interpretation]:
+    children = list(record.iterchildren(etree.Element))
+    counts = Counter(child.tag for child in children)
+    lone = [child for child in children if counts[child.tag] == 1 and not len(child)]
+    pairs = [[_name(child.tag), value] for child in lone if (value := _value(child))]
+    is_data = len(pairs) >= _MIN_FIELDS and sum(is_typed(value) for _, value in pairs) >= 0.3 * len(pairs)
+    return [Interpretation("names and values", pairs)] if is_data else []
+
+
+def _as_list(records: list[Element], allowance: Allowance) -> list[Interpretation]:
+    """Fields nested deeper are used if the records have hardly any of their own, or if they hold numbers."""
+    own = [_fields(record) for record in records]
+    rows = _grid(own, allowance)
+    if len(rows[0]) < 2:
+        flat = _grid([_nested_fields(record, prefixed=False) for record in records], allowance)
+        readings = [Interpretation("nested elements", flat)]
+    else:
+        nested = [_nested_fields(record, prefixed=True) for record in records]
+        if any(read_value(value).type == "number" for fields in nested for value in fields.values()):
+            flat = _grid([fields | more for fields, more in zip(own, nested, strict=True)], allowance)
+            rows = flat if _is_filled(flat) else rows
+        readings = [Interpretation("attributes and children", rows)]
+    return [reading for reading in readings if _is_filled(reading.rows)]
 
 
 def _is_filled(rows: Grid) -> bool:
@@ -99,10 +101,11 @@ def _is_filled(rows: Grid) -> bool:
     return len(cells) >= max(1.5, 0.3 * len(rows[0])) * (len(rows) - 1) and (len(rows) > 3 or any(map(is_typed, cells)))
 
 
-def _grid(records: list[Fields], settings: Tables) -> Grid:
-    """A header of attribute names, then child names, and a row for each record."""
-    keys = sorted(dict.fromkeys(key for record in records for key in record), key=lambda key: key[0][0] != "@")
-    check_size(len(records) + 1, len(keys), settings)
+def _grid(records: list[Fields], allowance: Allowance) -> Grid:
+    """A header of attribute names, then child names, then nested ones, and a row for each record."""
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    keys.sort(key=lambda key: (not key[0].startswith("@"), "/" in key[0]))
+    allowance.check(len(records) + 1, len(keys))
     return [[name.lstrip("@") for name, _ in keys], *([record.get(key, "") for key in keys] for record in records)]
 
 
@@ -116,16 +119,23 @@ def _fields(record: Element) -> Fields:
     return _numbered(fields)
 
 
-def _nested_fields(record: Element) -> Fields:
-    """Fields at any depth, for records that wrap theirs. One that holds a whole list has none."""
-    elements = list(islice(record.iter(etree.Element), _CONTEXT_ELEMENTS + 1))
-    if len(elements) > _CONTEXT_ELEMENTS or max(Counter(element.tag for element in elements).values()) > 2:
+def _nested_fields(record: Element, prefixed: bool) -> Fields:
+    """Fields at any depth. With `prefixed`, only those that `_fields` leaves, as in "position/lat".
+
+    A record that holds a whole list has none: the list is a table of its own.
+    """
+    elements = list(islice(record.iter(etree.Element), _MAX_NESTED_FIELDS + 1))
+    siblings = Counter((element.getparent(), element.tag) for element in elements)
+    if len(elements) > _MAX_NESTED_FIELDS or max(siblings.values()) > 2:
         return {}
     fields = []
-    for element in elements:
-        fields += [(f"{_name(element.tag)} {_name(name)}", squeeze(value)) for name, value in element.items()]
+    for element in elements[prefixed:]:
+        name, parent = _name(element.tag), element.getparent()
+        if prefixed and parent is record and not len(element) and _value(element):
+            continue
+        fields += [(f"{name}/{_name(key)}", squeeze(value)) for key, value in element.items()]
         if _text(element):
-            fields.append((_name(element.tag), _text(element)))
+            fields.append((f"{_name(parent.tag)}/{name}" if prefixed and parent is not None else name, _text(element)))
     return _numbered(fields)
 
 

@@ -1,29 +1,42 @@
 """Short ways to get the tables of a page, a text or an XML document."""
 
+import numpy as np
+
 from denoise.config import Tables
 from denoise.crawl.records import Capture, Kind
 from denoise.page.batch import PageBatch
-from denoise.tables.find import tables_of_data, tables_of_pages
+from denoise.tables.find import Findings, tables_of_data, tables_of_pages
 from denoise.tables.regularity import Grid
-from denoise.tables.table import Found, Table
+from denoise.tables.standing import Standing
+from denoise.tables.table import Table
 
 DEFAULTS = Tables()
 URL = "http://example.org/"
 
 
-def found_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEFAULTS) -> list[Found]:
+def all_content(batch: PageBatch) -> Standing:
+    return Standing(kept=np.ones(len(batch.leaves), bool), repeated=np.zeros(len(batch.leaves), bool))
+
+
+def findings_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEFAULTS) -> Findings:
     if isinstance(source, str):
         capture = Capture(URL, source.encode(), f"text/{kind}; charset=utf-8", kind)
     else:
         capture = Capture(URL, source, None, kind)
-    return (
-        tables_of_pages(PageBatch.of([capture]), settings)[0] if kind == "html" else tables_of_data(capture, settings)
-    )
+    if kind != "html":
+        return tables_of_data(capture, settings)
+    batch = PageBatch.of([capture])
+    return tables_of_pages(batch, all_content(batch), settings)[0]
+
+
+def found_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEFAULTS) -> list[Table]:
+    findings = findings_in(source, kind, settings)
+    assert not findings.lost
+    return findings.tables
 
 
 def only_table(source: str | bytes, kind: Kind = "html") -> Table:
     (table,) = found_in(source, kind)
-    assert isinstance(table, Table)
     return table
 
 

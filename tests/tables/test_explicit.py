@@ -1,4 +1,3 @@
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,11 +5,10 @@ from hypothesis import strategies as st
 from denoise.config import Tables
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
-from denoise.store.schemas import PARSED
+from denoise.tables.allowance import Allowance
 from denoise.tables.find import tables_of_pages
 from denoise.tables.spans import Cell, lay_out, read_colspan, read_rowspan
-from denoise.tables.table import OversizedTable, Table
-from tests.tables.reading import DEFAULTS, URL, found_in, grid, html_table, only_table, repeated
+from tests.tables.reading import DEFAULTS, URL, all_content, found_in, grid, html_table, only_table, repeated
 
 PARTS = "Part|Wood|Count // Beam|Oak|2 // Rail|Larch|8"
 HEAD = "<table><tr><th>Part<th>Wood<th>Count"
@@ -57,7 +55,7 @@ def test_any_spans_give_a_rectangle_with_every_cell_in_its_own_row(rows: list[li
         for y, row in enumerate(rows)
         for x, (across, down) in enumerate(row)
     }
-    slots = lay_out(cells, [0] * len(rows), spans, DEFAULTS)
+    slots = lay_out(cells, [0] * len(rows), spans, Allowance(DEFAULTS, 0))
     assert len(set(map(len, slots))) == 1
     assert all(set(own) <= set(row) for own, row in zip(cells, slots, strict=True))
 
@@ -93,7 +91,6 @@ def test_header_without_th_is_told_by_its_words_or_style(rows: str, header_rows:
 def test_caption_is_the_tables_own_or_the_heading_before_it() -> None:
     own = html_table(PARTS).replace("<table>", "<table><caption>Timber</caption>")
     first, second = found_in(f"<h2>Repairs</h2><div class=stock>{own}{html_table(PARTS)}</div>")
-    assert isinstance(first, Table) and isinstance(second, Table)
     assert (first.caption, second.caption, first.path) == ("Timber", "Repairs", "body > div.stock > table")
 
 
@@ -104,7 +101,7 @@ def test_data_table_is_found_inside_a_layout_table() -> None:
 
 def test_deep_nesting_does_not_copy_the_inner_text_into_every_outer_table() -> None:
     tables = found_in("<table><tr><th>a<th>b<tr><td>c<td>" * 300 + html_table(PARTS))
-    assert len(tables) == 2 and isinstance(tables[-1], Table) and tables[-1].rows == grid(PARTS)
+    assert len(tables) == 2 and tables[-1].rows == grid(PARTS)
 
 
 WEEKS = " // ".join("|".join(str(day) for day in range(start, start + 7)) for start in (1, 8, 15, 22))
@@ -117,6 +114,9 @@ NOT_DATA = {
     "presentation": html_table(PARTS).replace("<table", "<table role=presentation"),
     "headlines": "<table><tr><th>Time<th>Story"
     + repeated("<tr><td>{}<td><a href=x>The council votes on the new bridge {}</a>", "08:10|today // 09:30|again"),
+    "navigation bar": "<table><tr><th colspan=5>Pumps<tr><td><a href=a>Prev</a><td><a href=u>Up</a>"
+    "<th>Part II. Machines<td><a href=/>Home</a><td><a href=b>Next</a>",
+    "stack of boxes": html_table("Welcome to the club // We meet on Fridays // Write to us", False),
     "thread": "<table><tr><th>Author<th>Post"
     + repeated("<tr><td>{}<br>Member<br>Posts 3<br>Leeds<td>{}", "ann|Hello all // bob|Welcome"),
 }
@@ -127,26 +127,24 @@ def test_look_alike_is_left_out(kind: str) -> None:
     assert found_in(NOT_DATA[kind]) == []
 
 
-def test_table_past_the_cell_limit_is_reported_and_its_neighbour_is_kept() -> None:
-    large, small = found_in(html_table(PARTS + " // Post|Elm|4") + html_table(PARTS), settings=Tables(max_cells=9))
-    assert isinstance(large, OversizedTable) and "more than 9 cells" in large.message
-    assert isinstance(small, Table)
-
-
-def test_spans_count_towards_the_cell_limit() -> None:
-    (table,) = found_in("<table><tr>" + "<td rowspan=0>1" * 1000 + "<tr><td>2" * 1000)
-    assert isinstance(table, OversizedTable)
-
-
 def test_pages_of_a_batch_keep_their_own_tables_and_leaves() -> None:
     pages = ["<h1>First</h1><p>Text", "", f"<p>Before</p>{html_table(PARTS)}<p>After"]
     batch = PageBatch.of([Capture(URL, page.encode()) for page in pages])
-    first, second, (table,) = tables_of_pages(batch, DEFAULTS)
-    assert first == second == [] and isinstance(table, Table)
+    first, second, (table,) = (page.tables for page in tables_of_pages(batch, all_content(batch), DEFAULTS))
+    assert first == second == []
     assert (table.first_leaf, table.end_leaf, table.caption) == (1, 10, None)
     assert [column for _, column in table.cells] == [0, 1, 2] * 3
-    assert pa.array([[table.as_row()]], PARSED.field("tables").type).to_pylist() == [[table.as_row()]]
 
 
 def test_nothing_is_found_when_tables_are_switched_off() -> None:
     assert found_in(html_table(PARTS), settings=Tables(enabled=False)) == []
+
+
+def test_manuals_table_of_one_column_is_kept_if_it_has_a_header() -> None:
+    functions = "abs(x)|Absolute value // ceil(x)|The next integer up, as in ceil(4.2) // pi()|About 3.14"
+    rows = repeated("<tr><td><p><code>{}</code></p><p>{}</p>", functions)
+    table = only_table(f"<table><thead><tr><th><p>Function</p><p>Description</p></thead>{rows}</table>")
+    assert (table.rows, table.header_rows) == (grid(f"Function|Description // {functions}"), 1)
+    assert only_table(html_table("Keyword // SELECT // INSERT // UPDATE")).rows[1:] == grid(
+        "SELECT // INSERT // UPDATE"
+    )

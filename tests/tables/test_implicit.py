@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from denoise.tables.table import Table
 from tests.tables.reading import found_in, grid, only_table, repeated
 
 SPECS = "Net weight|2 kg // Height|30 cm // Cable length|1.5 m // Power|900 W"
@@ -15,6 +14,8 @@ STOCK = "Oak beam|2|40 kg // Ash rail|8|12 kg // Elm post|4|25 kg"
         ("div", "div", "<div><div>{}</div><div>{}</div></div>"),
         ("div", "div", "<div><p><b><span>{}</span></b></p><em><p>{}</p></em></div>"),
         ("div", "div", "<span class=name>{}</span><span class=value>{}</span>"),
+        ("div", "div", "<div>{}</div><div>{}</div>"),
+        ("div", "div", "<div><h4>{}</h4><span>{}</span></div>"),
         ("div", "div", "<p>{}<br>{}</p>"),
         ("div", "p", "{}: {}<br>"),
         ("list", "ul", "<li><span>{}</span> <span>{}</span></li>"),
@@ -27,6 +28,26 @@ STOCK = "Oak beam|2|40 kg // Ash rail|8|12 kg // Elm post|4|25 kg"
 def test_record_is_the_same_in_any_markup(form: str, holder: str, row: str) -> None:
     table = only_table(f"<{holder}>{repeated(row, SPECS)}</{holder}>")
     assert (table.form, table.rows, table.header_rows) == (form, grid(SPECS), 0)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '4"|Past 24 hours // 9"|Past week // 52"|Base depth',
+        "Colour:|Green // Material:|Oak // Finish:|Oiled // Origin:|Wales",
+        f"{SPECS} // Warranty| // Care|{'Wipe it with a damp cloth, and let it dry. ' * 10}Never soak it.",
+    ],
+    ids=["value before name", "words alone", "missing and long values"],
+)
+def test_small_block_of_names_and_values_is_a_table(rows: str) -> None:
+    row = "<li><span>{}</span><span>{}</span></li>"
+    assert only_table(f"<ul class=specs>{repeated(row, rows)}</ul>").rows == grid(rows)
+
+
+def test_flat_run_of_like_cells_is_cut_where_its_pattern_repeats() -> None:
+    rows = f"Part|Count|Mass // {STOCK}"
+    table = only_table(f"<div class=grid>{repeated('<div>{}</div>' * 3, rows)}</div>")
+    assert (table.rows, table.header_rows) == (grid(rows), 1)
 
 
 def test_colon_after_a_bold_name_stays_with_the_name() -> None:
@@ -74,6 +95,8 @@ NOT_DATA = {
     "steps": repeated("<div><div>{}</div><div>{}</div></div>", "1|Wash the rice // 2|Boil water // 3|Serve hot"),
     "sentences": repeated("<p>We sold <b>{}</b> of them in {}.</p>", "12|May // 7|June // 31|July"),
     "form": repeated("<div><label>{}</label><input><span>{}</span></div>", SPECS),
+    "member's card": "<div class=post-author>"
+    + repeated("<dl><dt>{}</dt><dd>{}</dd></dl>", "Joined|May 2, 2019 // Posts|412 // Location|Leeds"),
     "questions": repeated("<div><div>{}</div><div>{}</div></div>", "Why|Because // When|Soon // Where|Here"),
 }
 
@@ -111,6 +134,5 @@ def test_any_repeated_tag_soup_gives_only_rectangular_tables(row: list[str], res
         "".join(row).replace("1", str(number)).replace("a:", f"{name}:") for number, name in enumerate("wxyz")
     )
     for table in found_in(opening + rows + "".join(rest)):
-        assert isinstance(table, Table)
         assert {len(row) for row in table.rows} == {len(table.columns)}
         assert table.header_rows < len(table.rows) and table.first_leaf < table.end_leaf

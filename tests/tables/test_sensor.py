@@ -1,6 +1,5 @@
 import pytest
 
-from denoise.tables.table import Table
 from tests.tables.reading import found_in, html_table, only_table
 
 READINGS = {
@@ -40,7 +39,7 @@ def test_readings_are_told_from_prices_standings_listings_and_specifications(hea
 
 def test_one_page_holds_both_kinds() -> None:
     tables = found_in(f"<title>Harbour weather</title>{html_table(READINGS['Harbour'])}{html_table(OTHERS['Shares'])}")
-    assert [table.is_sensor for table in tables if isinstance(table, Table)] == [True, False]
+    assert [table.is_sensor for table in tables] == [True, False]
 
 
 def test_series_that_drifts_scores_above_one_that_jumps() -> None:

@@ -5,8 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from denoise.config import Tables
-from denoise.tables.table import OversizedTable, Table
 from tests.tables.reading import found_in, grid, only_table
 
 LEVELS = grid("Site|Day|Level // Mill Lane|2024-05-01|1,25 // Weir|2024-05-02| // Old Ford|2024-05-03|0,75")
@@ -77,8 +75,8 @@ def test_quoted_cell_may_hold_the_delimiter_and_a_line_break() -> None:
 def test_text_may_hold_a_table_and_a_record() -> None:
     record = "   Station: Weir\n    Height: 12.5\n  Readings: 3\nLast visit: 10:30\n"
     first, second = found_in(f"{FIXED}\n{record}", "text")
-    assert isinstance(first, Table) and first.rows == LEVELS
-    assert isinstance(second, Table) and (second.rows[-1], second.header_rows) == (["Last visit", "10:30"], 0)
+    assert first.rows == LEVELS
+    assert (second.rows[-1], second.header_rows) == (["Last visit", "10:30"], 0)
 
 
 @pytest.mark.parametrize(
@@ -97,12 +95,6 @@ def test_prose_code_and_settings_are_no_tables(text: str) -> None:
     assert found_in(text, "text") == []
 
 
-@pytest.mark.parametrize("delimiter", [",", "  "])
-def test_text_past_the_cell_limit_is_reported_once(delimiter: str) -> None:
-    (table,) = found_in(f"1{delimiter}2{delimiter}3\n" * 50, "text", Tables(max_cells=100))
-    assert isinstance(table, OversizedTable)
-
-
 NUMBERS = st.decimals(-999, 999, places=1).map(str)
 
 
@@ -117,7 +109,6 @@ def test_written_numbers_are_read_back(body: list[list[str]], delimiter: str) ->
 @given(st.lists(st.text('12a  ,;|:"\t-温', max_size=12), max_size=8))
 def test_any_text_gives_only_rectangular_tables(lines: list[str]) -> None:
     for table in found_in("\n".join(lines * 2), "text"):
-        assert isinstance(table, Table)
         assert {len(row) for row in table.rows} == {len(table.columns)}
 
 
@@ -137,3 +128,17 @@ def test_header_is_found_above_a_line_that_only_names_the_time_zone() -> None:
     body = "".join(f"05/01 0{hour}:00    1{hour}.5    7    2\n" for hour in range(6))
     table = only_table(f"               Temp   RH  Sun\n                  C    %    h\n(UTC)\n{body}", "text")
     assert (table.rows[:3], table.header_rows) == (grid("|Temp|RH|Sun // (UTC)|C|%|h // 05/01 00:00|10.5|7|2"), 2)
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["wet,\n\nwindy\n" * 25, "wet\u2028windy", "wet\x85windy\x0cand cold", 'a ""wet"" day, ' * 20_000],
+    ids=["many lines", "line separator", "other breaks", "past the csv module's limit"],
+)
+def test_csv_stays_one_table_whatever_a_cell_holds(note: str) -> None:
+    table = only_table(f'id,note,n\n1,dry,3\n2,dry,4\n3,"{note}",5\n4,dry,6\n5,dry,7\n', "text")
+    assert len(table.rows) == 6 and table.rows[3] == ["3", " ".join(note.replace('""', '"').split()), "5"]
+
+
+def test_quote_that_is_never_closed_swallows_no_rows() -> None:
+    assert len(only_table('id,note,n\n1,"wet,3\n2,dry,4\n3,a 5" nail,5\n4,dry,6\n', "text").rows) == 5

@@ -1,6 +1,7 @@
 import pytest
 
-from denoise.tables.values import read_value, unit_of_label
+from denoise.tables.units import unit_of_label
+from denoise.tables.values import read_value
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,12 @@ def test_value_is_recognised_as_it_is_usually_written(cell: str, kind: str, unit
 
 @pytest.mark.parametrize(
     ("label", "unit"),
-    [("Depth (m)", "m"), ("流量（立方米/秒）", "立方米/秒"), ("Wind km/h", "km/h"), ("temp_c", "c"), ("Group C", None)],
+    [("Depth (m)", "m"), ("流量（立方米/秒）", "立方米/秒"), ("Wind km/h", "km/h"), ("flow_cfs", "cfs")],
 )
 def test_unit_is_read_from_a_column_name(label: str, unit: str | None) -> None:
     assert unit_of_label(label) == unit
+
+
+@pytest.mark.parametrize("label", ["res_f", "temp_min", "Group C", "Package(s)", "Past 24 hours", "logged_in"])
+def test_end_of_a_name_that_only_looks_like_a_unit_is_none(label: str) -> None:
+    assert unit_of_label(label) is None

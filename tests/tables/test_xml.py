@@ -2,9 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from denoise.config import Tables
-from denoise.tables.table import OversizedTable
-from tests.tables.reading import found_in, grid, only_table, repeated
+from tests.tables.reading import findings_in, found_in, grid, only_table, repeated
 
 BODY = "Weir|1.5 // Ford|0.7 // Mill|2.0"
 
@@ -49,12 +47,43 @@ def test_declared_charset_is_followed_and_a_cut_off_document_keeps_its_records()
 
 
 @pytest.mark.parametrize(
-    "text", ["", "no markup", "<a>" * 1000, f"<urlset>{'<url><loc>/a</loc><priority>1</priority></url>' * 5}</urlset>"]
+    "text", ["", "no markup", "<a>" * 100, f"<urlset>{'<url><loc>/a</loc><priority>1</priority></url>' * 5}</urlset>"]
 )
 def test_sitemaps_and_broken_documents_hold_no_tables(text: str) -> None:
     assert found_in(text, "xml") == []
 
 
-def test_records_past_the_cell_limit_are_reported() -> None:
-    (table,) = found_in("<all>" + '<r a="1" b="2"/>' * 50 + "</all>", "xml", Tables(max_cells=100))
-    assert isinstance(table, OversizedTable) and "all/r" in table.message
+@pytest.mark.parametrize(
+    "feed",
+    ["<rss><channel>{}</channel></rss>", '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'],
+)
+def test_feeds_are_no_tables(feed: str) -> None:
+    assert found_in(feed.format(repeated("<item><title>{}</title><id>{}</id></item>", BODY)), "xml") == []
+
+
+def test_numbers_nested_in_records_become_columns_named_by_their_path() -> None:
+    record = '<r site="{}" river="Wend"><now unit="m"><level>{}</level></now></r>'
+    assert only_table(f"<all>{repeated(record, BODY)}</all>", "xml").rows[:2] == grid(
+        "site|river|now/unit|now/level // Weir|Wend|m|1.5"
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "is_reported"),
+    [
+        ("</x></y></z>", False),
+        ("</all>", False),
+        ("<open><never>", False),
+        ("a < b <c d=e> \x01", False),
+        ("<t>" + "x" * 11_000_000 + "</t>", False),
+        ("<d>" * 5000 + "</d>" * 5000, True),
+        ("<e " + " ".join(f'a{i}="1"' for i in range(100_000)) + "/>", True),
+    ],
+    ids=["stray end tags", "early end", "unclosed", "no markup", "huge text", "deep", "100,000 attributes"],
+)
+def test_records_after_a_damaged_one_are_kept(damage: str, is_reported: bool) -> None:
+    records = "".join(f"<r><id>{i}</id><level>1.5</level>{damage * (i == 10)}</r>" for i in range(100))
+    findings = findings_in(f"<all>{records}</all>", "xml")
+    (table,) = findings.tables
+    assert [row[:2] for row in table.rows[1:]] == [[str(i), "1.5"] for i in range(100)]
+    assert [lost.reason for lost in findings.lost] == ["damaged_xml"] * is_reported

@@ -1,0 +1,161 @@
+"""The examples that the table models learn from: candidates of labelled pages, each with its measures and verdict."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow.parquet as pq
+import xxhash
+from table_scores import MATCH, Answer, RightTable, cell_f1
+
+from denoise.config import Config
+from denoise.crawl.captures import Fetch, record_of_fetch
+from denoise.crawl.records import Capture
+from denoise.model.judgement import judge
+from denoise.page.batch import PageBatch
+from denoise.page.urls import host_of, site_of
+from denoise.pipeline.learn import learn_sites
+from denoise.pipeline.toolkit import Toolkit
+from denoise.tables.columns import describe_columns, read_columns
+from denoise.tables.find import read_data
+from denoise.tables.regularity import Grid
+from denoise.tables.sensor import sensor_measures
+from denoise.tables.standing import Standing
+from denoise.tables.survey import Survey
+from denoise.tables.table import Draft, LostTable, Place
+
+LABELS = Path(__file__).parent / "labels"
+CONFIG = Config()
+# Enough of a site's pages to tell what it repeats.
+_PAGES_OF_SITE = 6
+_BATCH_PAGES = 40
+
+
+class LabelledPage(NamedTuple):
+    capture: Capture
+    # Pages of one group are never on both sides of a fold.
+    group: str
+    answer: Answer = Answer([], is_complete=False, is_whole_page=True)
+
+
+@dataclass(frozen=True)
+class Example:
+    group: str
+    # The chance that it is data, or sensor data. None if it has no label.
+    verdict: float | None
+    measures: Mapping[str, float]
+
+
+class Examples(NamedTuple):
+    candidates: list[Example]
+    # Candidates that give no rows have only the measures of their markup.
+    unreadable: list[Example]
+    sensor: list[Example]
+
+
+def key_of(rows: Grid) -> str:
+    """Names a candidate by its letters and digits, however they are cut into cells."""
+    return xxhash.xxh3_64_hexdigest("".join(filter(str.isalnum, "".join(map("".join, rows)))).encode())[:10]
+
+
+def read_verdicts() -> dict[tuple[str, str], str]:
+    with (LABELS / "tables.tsv").open(encoding="utf-8") as file:
+        return {(row["url"], row["key"]): row["verdict"] for row in csv.DictReader(file, delimiter="\t")}
+
+
+def read_answered(path: Path) -> list[LabelledPage]:
+    pages = []
+    for row in pq.read_table(path).to_pylist():
+        tables = [RightTable(*map(table.get, RightTable._fields)) for table in json.loads(row["tables"])]
+        answer = Answer(tables, row["complete"], is_whole_page=not row["id"].startswith("w_"))
+        pages.append(LabelledPage(_capture(row), row["group"], answer))
+    return pages
+
+
+def read_others(paths: Sequence[Path], urls: set[str], answered: Sequence[LabelledPage]) -> list[LabelledPage]:
+    """The pages with these URLs, and a few more of their sites. The sites of answered pages are left to those."""
+    hosts = set(map(host_of, urls)) - {host_of(page.capture.url) for page in answered}
+    pages: dict[str, LabelledPage] = {}
+    seen: Counter[str] = Counter()
+    for batch in (batch for path in paths for batch in pq.ParquetFile(path).iter_batches(64)):
+        for row in batch.select(["url", "html", "content_type"]).to_pylist():
+            seen[host := host_of(row["url"])] += 1
+            if host in hosts and (row["url"] in urls or seen[host] <= _PAGES_OF_SITE):
+                pages.setdefault(row["url"], LabelledPage(_capture(row), host))
+    return list(pages.values())
+
+
+def written_pages() -> Iterator[LabelledPage]:
+    lines = (LABELS / "written_tables.txt").read_text("utf-8").splitlines()
+    for number, line in enumerate(line for line in lines if not line.startswith("#")):
+        verdict, heading, text = line.split(" ; ")
+        rows = [row.split("|") for row in text.split(" // ")]
+        header_rows = int(len(rows[0]) != 2)
+        # Records also stand for tables in other markup.
+        outer, row_tag, cell_tag = ("table", "tr", "td") if header_rows else ("ul", "li", "span")
+        html = f"<title>{heading}</title><h1>{heading}</h1><{outer}>"
+        for y, row in enumerate(rows):
+            tag = "th" if y < header_rows else cell_tag
+            html += f"<{row_tag}>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in row)
+        capture = Capture(f"http://{number}.example/", html.encode(), "text/html; charset=utf-8")
+        right = [] if verdict == "not_data" else [RightTable("table", rows, header_rows, verdict == "sensor")]
+        answer = Answer(right, is_complete=True, is_whole_page=True)
+        yield LabelledPage(capture, f"written {number // 3}", answer)
+
+
+def _capture(row: dict[str, Any]) -> Capture:
+    fetch = Fetch("", 0, row["url"], None, row["content_type"], row["html"], len(row["html"]), presume_html=True)
+    record = record_of_fetch(fetch, CONFIG)
+    return record if isinstance(record, Capture) else Capture(row["url"], b"")
+
+
+def judged_batches(captures: Sequence[Capture]) -> Iterator[tuple[PageBatch, Standing]]:
+    """Whole pages, with their leaves scored as a run over these pages would score them."""
+    toolkit, pages = Toolkit.load(CONFIG), [capture for capture in captures if capture.body]
+    profiles = learn_sites(pages, toolkit)
+    for start in range(0, len(pages), _BATCH_PAGES):
+        batch = PageBatch.of(pages[start : start + _BATCH_PAGES])
+        own = [profiles.get(site_of(page.url, CONFIG.sites)) for page in batch.captures]
+        judgement = judge(batch, own, toolkit.model, toolkit.segmenter, CONFIG.method)
+        yield batch, Standing(judgement.kept, judgement.site.is_template)
+
+
+def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], str]) -> Examples:
+    examples, by_url = Examples([], [], []), {page.capture.url: page for page in pages}
+
+    def verdict_of(page: LabelledPage, draft: Draft) -> str | None:
+        for right in page.answer.tables:
+            if cell_f1(right.rows, draft.rows) >= MATCH:
+                return "sensor" if right.sensor else "data"
+        return "not_data" if page.answer.is_complete else verdicts.get((page.capture.url, key_of(draft.rows)))
+
+    def add_sensor(page: LabelledPage, verdict: str | None, draft: Draft, place: Place) -> None:
+        if verdict in ("sensor", "data") and page.answer.is_whole_page:
+            values = read_columns(draft.rows[draft.header_rows :])
+            measures = sensor_measures(draft, place, describe_columns(draft.rows[: draft.header_rows], values), values)
+            examples.sensor.append(Example(page.group, verdict == "sensor", measures))
+
+    for page in pages:
+        for sighting in read_data(page.capture, CONFIG.tables) if page.capture.kind != "html" else ():
+            if not isinstance(sighting, LostTable):
+                add_sensor(page, verdict_of(page, sighting[0]), *sighting)
+    for batch, standing in judged_batches([page.capture for page in pages if page.capture.kind == "html"]):
+        survey = Survey(batch, standing, CONFIG.tables)
+        for number, page in enumerate(by_url[batch.captures[index].url] for index in survey.page):
+            if (draft := survey.read(number)) is None:
+                examples.unreadable.append(Example(page.group, False, survey.measures_of(number)))
+                continue
+            verdict = verdict_of(page, draft)
+            is_data = None if verdict is None else verdict != "not_data"
+            examples.candidates.append(Example(page.group, is_data, survey.all_measures(number, draft)))
+            add_sensor(page, verdict, draft, survey.place(number))
+        for _, index, sightings in survey.preformatted():
+            page = by_url[batch.captures[index].url]
+            for sighting in sightings:
+                if not isinstance(sighting, LostTable):
+                    add_sensor(page, verdict_of(page, sighting[0]), *sighting)
+    return examples
