@@ -46,7 +46,7 @@ class PageBatch:
         self.link = link = elements.nearest(is_link)
         link[~is_link[link]] = -1
         # For each page, a warning about each of its site's selectors that it has no match for.
-        self.unmatched: list[list[str]] = [[] for _ in roots]
+        self.unmatched: list[list[str]] = [[] for _ in self.roots]
         selected = self._selected(sites)
         self.runs = runs = Runs.of(elements)
         self.hidden = find_hidden(elements, runs, link, shown=selected == KEEP)
