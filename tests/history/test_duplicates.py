@@ -1,61 +1,11 @@
 import random
-from datetime import UTC, datetime, timedelta
 
-import pyarrow as pa
 import pytest
-import xxhash
 
-from denoise.config import Config, Duplicates
-from denoise.history.signatures import signatures
-from denoise.spark.mark import INDEX, bands_for, mark
-from denoise.store.schemas import CLEANED
-from tests.spark.frames import frame
+from denoise.history.duplicates import bands_for
+from tests.history.nights import Night, page, story
 
 pytestmark = pytest.mark.spark
-
-START = datetime(2030, 1, 1, tzinfo=UTC)
-CONFIG = Config(duplicates=Duplicates(expire_days=10))
-
-
-def story(name, start=0, words=400):
-    """Words `start` onwards of an endless text that shares nothing with those of other names."""
-    return " ".join(f"{name}{number}" for number in range(start, start + words))
-
-
-def page(url, text, hour=0, offset=0):
-    return {"url": url, "text": text, "hour": hour, "offset": offset}
-
-
-class Night:
-    """Stage 4 over some pages, `day` days after the start."""
-
-    def __init__(self, spark, pages, day=0, previous=None, partitions=1):
-        self.time = START + timedelta(days=day, hours=23)
-        found = signatures(pa.array([page["text"] for page in pages], pa.string()), CONFIG.duplicates).to_pylist()
-        rows = [self._row(page, day) | {"signature": signature} for page, signature in zip(pages, found, strict=True)]
-        rows.append({"outcome": "data", "url": "readings.xml", "doc_id": "readings", "capture_id": "readings"})
-        cleaned = frame(spark, rows, CLEANED).repartition(partitions)
-        index = previous and frame(spark, previous.index.values(), INDEX)
-        marked = mark(cleaned, index, CONFIG, self.time, lambda rows, _name: rows.localCheckpoint())
-        assert marked.index.dtypes == frame(spark, [], INDEX).dtypes
-        self.marks = {row["capture_id"]: row for row in marked.marks.toArrow().to_pylist()}
-        self.index = {row["url"]: row for row in marked.index.toArrow().to_pylist()}
-        assert len(self.marks) == len(pages)
-
-    @staticmethod
-    def _row(page, day):
-        return page | {
-            "outcome": "page",
-            "doc_id": page["url"],
-            "capture_id": f"{page['url']}@{page['offset']}",
-            "source_file": f"day{day}.warc",
-            "fetched_at": None if page["hour"] is None else START + timedelta(days=day, hours=page["hour"]),
-            "content_hash": xxhash.xxh64_hexdigest(page["text"].encode()),
-        }
-
-    def get(self, column, *urls, offset=0):
-        return [self.marks[f"{url}@{offset}"][column] for url in urls]
-
 
 FIRST = [
     *(page(f"exact/{name}", story("exact")) for name in "cab"),
@@ -64,8 +14,8 @@ FIRST = [
     page("near/c", story("near", 4), hour=3),
     page("half/a", story("half")),
     page("half/b", story("half", 200)),
-    *(page(f"short/{name}", "Page not found") for name in "ab"),
-    *(page(f"empty/{name}", "") for name in "ab"),
+    *(page(f"short/{name}", "Closed on Mondays") for name in "ab"),
+    *(page(f"empty/{name}", "", page_type="empty") for name in "ab"),
     *(page(f"chain/{step:02}", story("chain", 12 * step)) for step in range(30)),
     page("chain/copy", story("chain", 12 * 29)),
     page("twice", story("newer"), hour=5, offset=0),
@@ -79,6 +29,14 @@ FIRST = [
         for name in ("corrected", "rewritten", "expiring", "quiet")
         for hour, role in enumerate(("original", "copy1", "copy2"))
     ),
+    *(page(f"fit/{name}", f"{name} {story('fit')}", site="manual", title=f"{name}.fit") for name in ("GLS", "OLS")),
+    page("fit/mirror", f"OLS {story('fit')} mirrored", hour=1, title="OLS.fit"),
+    *(
+        page(f"shirt/{name}", f"{story('shirt')} {name}", site="shop", title="Shirt", canonical_url=f"http://s/{name}")
+        for name in ("blue", "red")
+    ),
+    page("shirt/red?print", f"{story('shirt')} red", hour=1, site="shop", title="Print"),
+    *(page(f"paper/{n}", f"{story('paper')} {n}", site="paper", title="Flood") for n in "12"),
     page("front", story("front")),
     page("scoop", story("scoop"), hour=1),
     page("backfilled", story("recent")),
@@ -124,8 +82,22 @@ def test_texts_that_share_half_are_no_copies(first):
     assert first.get("duplicate_of", "half/a", "half/b") == [None, None]
 
 
-def test_short_and_empty_texts_are_no_copies(first):
-    assert first.get("duplicate_of", "short/a", "short/b", "empty/a", "empty/b") == [None] * 4
+def test_exact_copies_are_marked_however_short_and_empty_pages_never(first):
+    assert first.get("duplicate_of", "short/a", "short/b", "empty/a", "empty/b") == [None, "short/a", None, None]
+
+
+def test_variants_on_one_site_are_no_copies_of_each_other(first):
+    assert first.get("duplicate_of", "fit/GLS", "fit/OLS", "shirt/blue", "shirt/red") == [None] * 4
+
+
+def test_a_variant_still_has_copies_of_its_own(first):
+    assert first.get("duplicate_of", "fit/mirror", "shirt/red?print", "paper/2") == ["fit/OLS", "shirt/red", "paper/1"]
+
+
+def test_similarity_is_one_for_the_same_text_alone(first):
+    original, exact, near = first.get("similarity", "exact/a", "exact/b", "near/a")
+    assert (original, exact) == (None, 1)
+    assert 0.9 < near < 1
 
 
 def test_an_original_is_never_a_duplicate(first, second, third):
@@ -186,7 +158,10 @@ def test_old_url_that_takes_over_a_text_is_the_copy(second):
 def test_index_carries_pages_until_they_expire(first, second, third):
     assert second.index["exact/b"] == first.index["exact/b"]
     assert "exact/b" not in third.index
-    assert (third.index["half/a"]["first_seen"], third.index["half/a"]["last_seen"]) == (first.time, third.time)
+    assert [third.index["half/a"][name].timestamp() for name in ("first_seen", "last_seen")] == [
+        first.time.timestamp(),
+        third.time.timestamp(),
+    ]
 
 
 def test_earliest_copy_succeeds_an_expired_original(second, third):

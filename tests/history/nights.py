@@ -1,0 +1,78 @@
+"""The last stage by itself, over made-up rows."""
+
+from datetime import UTC, datetime, timedelta
+
+import pyarrow as pa
+import xxhash
+
+from denoise.config import Config, Duplicates
+from denoise.history import sites
+from denoise.history.signatures import signatures
+from denoise.history.traits import traits_of
+from denoise.spark.mark import mark
+from denoise.spark.night import no_rows
+from denoise.spark.results import changes_of
+from denoise.store.schemas import EXTRACTED, GONE, METADATA
+from tests.spark.frames import frame
+
+START = datetime(2020, 1, 1, tzinfo=UTC)
+CONFIG = Config(duplicates=Duplicates(expire_days=10))
+
+
+def story(name, start=0, words=400):
+    """Words `start` onwards of an endless text that shares nothing with those of other names."""
+    return " ".join(f"{name}_{number}" for number in range(start, start + words))
+
+
+def page(url, text, hour=0, offset=0, **more):
+    """Unless it is given one, each page has a site of its own."""
+    row = dict.fromkeys(name for name, _ in METADATA) | {"noindex": False, "page_type": "article", "tables": []}
+    row |= answer(url, None, hour, offset) | {"outcome": "page", "fit": 1.0, "confidence": 0.9} | more
+    signature = signatures(pa.array([text]), CONFIG.duplicates)[0].as_py()
+    hashed = {"content_hash": xxhash.xxh64_hexdigest(text.encode()), "signature": signature}
+    return row | traits_of(row, pa.scalar(text)) | hashed
+
+
+def answer(url, status, hour=0, offset=0, **more):
+    place = {"url": url, "doc_id": url, "site": url, "hour": hour, "offset": offset}
+    return {"outcome": "answer", "status": status, **place, **more}
+
+
+class Night:
+    """`day` days after the start."""
+
+    def __init__(self, spark, rows, day=0, previous=None, partitions=1):
+        self.time, self._spark = START + timedelta(days=day, hours=23), spark
+        sightings = frame(spark, [self._placed(row, day) for row in rows], EXTRACTED).selectExpr("*", "1 AS pass")
+        known = previous.known if previous else no_rows(spark, GONE)
+        self._marked = marked = mark(
+            sightings.repartition(partitions),
+            known,
+            CONFIG,
+            self.time,
+            lambda rows, _name: rows.localCheckpoint(),
+            compares_all=not previous,
+        )
+        self.known = marked.urls.where("gone IS DISTINCT FROM 'expired'").select(GONE.names)
+        self.marks = {row.capture_id: row for row in marked.marks.collect()}
+        self.index = {row.url: row for row in self.known.where("gone IS NULL").collect()}
+        self.changes = {row.url: row for row in changes_of(marked.urls).collect()}
+
+    @staticmethod
+    def _placed(row, day):
+        time = None if row["hour"] is None else START + timedelta(days=day, hours=row["hour"])
+        return row | {
+            "capture_id": f"{row['url']}@{row['offset']}",
+            "source_file": f"day{day}.warc",
+            "fetched_at": time,
+        }
+
+    def get(self, column, *urls, offset=0):
+        return [self.marks[f"{url}@{offset}"][column] for url in urls]
+
+    def actions(self, *urls):
+        return [(row.action, row.reason) if (row := self.changes.get(url)) else None for url in urls]
+
+    def sites(self):
+        rows = self._spark.sql(sites.sites(), histories=self._marked.histories, changes=self._marked.urls)
+        return {row.site: row for row in rows.collect()}
