@@ -61,6 +61,7 @@ _SQL = {
     # A dictionary, or a minimum and maximum, would only copy the large values once more.
     "parquet.enable.dictionary": "false",
     **{f"parquet.column.statistics.enabled#{name}": "false" for name in _LARGE_COLUMNS},
+    "spark.sql.constraintPropagation.enabled": "false",
     # Only the run as a whole can succeed.
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
