@@ -39,7 +39,7 @@ _TITLE_KEYS = ("title", "headline", "name", "subject")
 _TAG = re.compile(r"<[^<>]*>")
 
 # In bytes of sentences. A page that shows more than a teaser has its article, so its data is not even decoded.
-_SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, _LONGEST_TEASER = 60, 150, 300, 1500
+_SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, LONGEST_TEASER = 60, 150, 300, 1500
 _LONGER_THAN_A_NOTICE = 400
 _LONGEST_DATA = 2 << 20
 _PROBES, _PROBE_CHARS = 32, 20
@@ -87,7 +87,7 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
     states = [state for state in scripts.states if len(state) > _SHORTEST_ARTICLE]
     if (states or scripts.flight) and (shown := _teaser(root)) is not None:
         data = [*map(_decoded, _within_limit(states)), _flight_rows(_within_limit(scripts.flight))]
-        title = " ".join("".join(map(str, each.itertext())) for each in root.iter("title", "h1"))[:_LONGEST_TEASER]
+        title = " ".join("".join(map(str, each.itertext())) for each in root.iter("title", "h1"))[:LONGEST_TEASER]
         is_bare = len(shown.encode()) < _NEXT_TO_NOTHING
         # Data also holds other pages' articles. This page's has its title or its teaser, unless the page gives no clue.
         found = [
@@ -126,14 +126,14 @@ def offer_article(root: _Element, article: _Element) -> None:
 def _teaser(root: _Element) -> str | None:
     """The page's sentences, or None if they are more than a teaser."""
     paragraphs = accumulate(len(each.text or "") for each in root.iter("p"))
-    if any(size > 2 * _LONGEST_TEASER for size in paragraphs):
+    if any(size > 2 * LONGEST_TEASER for size in paragraphs):
         return None
     sentences, size = [], 0
     for element in root.iter():
         for text in (element.text if element.tag != "script" else None, element.tail):
             if text and len(text) >= _PROBE_CHARS and (length := len(text.strip().encode())) >= _SHORTEST_SENTENCE:
                 sentences.append(text)
-                if (size := size + length) > _LONGEST_TEASER:
+                if (size := size + length) > LONGEST_TEASER:
                     return None
     return " ".join(sentences)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from denoise.arrays import sums_between
 from denoise.history.signatures import signatures
@@ -25,7 +24,7 @@ def documents_of(
     columns = render(pages.batch, pages.kept, pages.cells, config.output)
     skipped = [0 if are_whole or not order.excerpt else order.excerpt.skipped_chars for order in orders]
     columns["page_chars"] = sums_between(pages.chars, pages.batch.leaves.page_bounds) + skipped
-    columns["text_chars"] = pc.utf8_length(columns["text"])
+    columns["text_chars"] = sums_between(pages.chars * pages.kept, pages.batch.leaves.page_bounds)
     columns["confidence"] = pages.confidence
     if config.output.keywords:
         columns["keywords"] = keywords_of(columns["text"].to_pylist(), toolkit.segmenter)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from denoise.arrays import Bools, sums_between
 from denoise.crawl.records import Capture
+from denoise.page.embedded import LONGEST_TEASER
 from denoise.pipeline.documents import documents_of
 from denoise.pipeline.examine import Examination, examine
 from denoise.pipeline.leaves import leaves_of
@@ -110,10 +111,12 @@ def doubted(orders: Sequence[Order], pages: Examination) -> Bools:
     """Which pages' excerpts gave too little, or none of something that the site's pages have."""
     chars = sums_between(pages.chars * pages.kept, pages.batch.leaves.page_bounds)
     is_doubtful = (chars < _FEWEST_CHARS) | (pages.confidence < _LEAST_CONFIDENCE) | ~np.array(pages.has_content)
-    for page, order in enumerate(orders):
-        window = order.profile.window if order.profile and order.excerpt else None
-        lacks_a_field = window and any(getattr(pages.metadata[page], name) is None for name in window.expected)
-        is_doubtful[page] = window and (is_doubtful[page] or lacks_a_field)
+    for page, (order, metadata) in enumerate(zip(orders, pages.metadata, strict=True)):
+        if order.excerpt and order.profile and order.profile.window:
+            is_doubtful[page] |= order.excerpt.skips_data and chars[page] < LONGEST_TEASER
+            is_doubtful[page] |= any(getattr(metadata, name) is None for name in order.profile.window.expected)
+        else:
+            is_doubtful[page] = False
     return np.asarray(is_doubtful)
 
 

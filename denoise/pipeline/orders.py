@@ -40,13 +40,12 @@ class Order:
     @cached_property
     def fingerprint(self) -> int:
         """Equal for two captures that are bound to give one document, though their adverts and tokens differ."""
-        capture, page, size = self.capture, self._skim, len(self.capture.body)
-        start, end = (self.excerpt.start, self.excerpt.end) if self.excerpt else (0, size)
+        capture, page, excerpt, size = self.capture, self._skim, self.excerpt, len(self.capture.body)
+        start, end = (excerpt.start, excerpt.end) if excerpt else (0, size)
+        tools = self.toolkit.extraction_id, self.profile and self.profile.digest, excerpt and excerpt.skips_data
         context = capture.url, capture.content_type, capture.robots, capture.language, capture.warnings
-        digest = xxhash.xxh3_64(
-            ascii((self.toolkit.extraction_id, self.profile and self.profile.digest, context)).encode()
-        )
-        for part in (page.shown(start, end), *page.declarations(0, size)):
+        digest = xxhash.xxh3_64(ascii((tools, context)).encode())
+        for part in (page.shown(start, end), *page.data(start, end), *page.declarations(0, size)):
             digest.update(part)
         return int.from_bytes(digest.digest(), signed=True)
 

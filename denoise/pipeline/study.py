@@ -82,7 +82,7 @@ def _studies(pages: Examination, surveyed: set[str]) -> Iterator[tuple[int, Stud
             page,
             Study(
                 gist=gist_of("\n".join(texts[leaf] for leaf in kept.nonzero()[0]), url) if is_notice_sized else None,
-                sightings=surveyor.sightings(page) if url in surveyed else None,
+                sightings=surveyor.sightings(page) if url in surveyed and not batch.has_embedded_text[page] else None,
                 byline=metadata.lines_used,
                 fields=[name for name in _BYLINE_FIELDS if getattr(metadata, name)],
                 tables=[slice(table.first_leaf, table.end_leaf) for table in tables],

@@ -28,7 +28,7 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
     """Clean the page again with the run's settings and its site's stored profile, and write what was seen."""
     run = StoredRun(run_dir)
     entry = find_entry(run, url)
-    capture = capture_of(run, url, entry, html_file)
+    capture = capture_of(run, entry.url if entry else url, entry, html_file)
     toolkit = Toolkit.load(run.config)
     explanation = explain(Order(capture, stored_profile(run, site_of(capture.url, run.config.sites), toolkit), toolkit))
     page = render_page(

@@ -1,39 +1,56 @@
-"""Find a page in a run's index, and read it again."""
+"""Find a page of a run by its URL, and read it again."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 
 import pyarrow.dataset as ds
-from rapidfuzz import fuzz, process
 
 from denoise.crawl.captures import page_limit
 from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
-from denoise.page.urls import site_of
+from denoise.page.urls import same_url_key, site_of
 from denoise.report.terminal import printable
 from denoise.store.run import StoredRun
 
+_TABLES = ("index", "documents")
 _NEAREST = 5
-# Bounds the memory and time of a search in an index of billions.
-_MAX_COMPARED = 200_000
+# These bound the memory and time of a search in an index of billions.
+_MOST_SORTED, _MOST_COMPARED = 200_000, 2000
 
 
 @dataclass(frozen=True)
 class Entry:
-    """The columns of index/ that lead to a page's record, and what the run made of it."""
+    """The columns of documents/ and index/ that lead to a page's record, and what the run made of it."""
 
+    url: str
     source_file: str
     offset: int
     fetched_at: datetime | None
+    page_type: str | None
     content_hash: str
     duplicate_of: str | None
 
 
 def find_entry(run: StoredRun, url: str) -> Entry | None:
-    rows = run.dataset("index").head(1, list(Entry.__annotations__), ds.field("url") == url).to_pylist()
-    return Entry(**rows[0]) if rows else None
+    """The URL's newest capture: tonight's, which may be a wall, or else the index's. Any spelling of it will do."""
+    entries = _entries(run, ds.field("url") == url)
+    if not entries:
+        key, of_site = same_url_key(url), ds.field("site") == site_of(url, run.config.sites)
+        batches = (batch for name in _TABLES for batch in run.dataset(name).to_batches(["url"], of_site))
+        spelling = next(
+            (each for batch in batches for each in batch["url"].to_pylist() if same_url_key(each) == key), None
+        )
+        entries = _entries(run, ds.field("url") == spelling) if spelling else []
+    return max(entries, key=lambda entry: entry.fetched_at.timestamp() if entry.fetched_at else 0, default=None)
+
+
+def _entries(run: StoredRun, wanted: ds.Expression) -> list[Entry]:
+    tables = (run.dataset(name).to_table(list(Entry.__annotations__), wanted) for name in _TABLES)
+    return [Entry(**row) for table in tables for row in table.to_pylist()]
 
 
 def capture_of(run: StoredRun, url: str, entry: Entry | None, html_file: Path | None) -> Capture:
@@ -56,9 +73,10 @@ def capture_of(run: StoredRun, url: str, entry: Entry | None, html_file: Path | 
 def nearest_urls(run: StoredRun, url: str) -> list[str]:
     """The most similar URLs of the same site, or of any site if that one is unknown."""
     index = run.dataset("index")
-    known = index.head(_MAX_COMPARED, ["url"], ds.field("site") == site_of(url, run.config.sites))
-    urls = (known if len(known) else index.head(_MAX_COMPARED, ["url"]))["url"].to_pylist()
-    return [near for near, *_ in process.extract(url, urls, scorer=fuzz.ratio, limit=_NEAREST)]
+    known = index.head(_MOST_SORTED, ["url"], ds.field("site") == site_of(url, run.config.sites))
+    urls = sorted((known if len(known) else index.head(_MOST_SORTED, ["url"]))["url"].to_pylist())
+    first = max(bisect(urls, url) - _MOST_COMPARED // 2, 0)
+    return get_close_matches(url, urls[first : first + _MOST_COMPARED], _NEAREST, cutoff=0)
 
 
 def _read_html(run: StoredRun, path: Path) -> bytes:

@@ -98,7 +98,9 @@ def closing_summary(report: Mapping[str, Any]) -> str:
     lines = {
         "Records": f"{records['read']:,} read, {records['skipped']:,} skipped, {records['rejected']:,} rejected",
         "Documents": f"{documents['total']:,} ({documents['empty']:,} empty, {report['duplicates']['total']:,} copies)",
+        "Changes": ", ".join(f"{sum(reasons.values()):,} {action}s" for action, reasons in report["feed"].items()),
         "Sites": f"{documents['sites']:,}",
+        "Attention": ", ".join(f"{count:,} {problem}" for problem, count in report["attention"]["by_problem"].items()),
         "Redesigned": ", ".join(site["site"] for site in report["profiles"]["changed"] if site["redesigned"]),
         "Tables": f"{tables['total']:,} ({tables['sensor']:,} of sensor data)",
         "Time": f"{report['seconds']:,.1f} s",

@@ -6,7 +6,9 @@ from typing import Any
 
 from denoise.config import Config
 from denoise.config_loading import flatten
+from denoise.history.sites import PROBLEMS
 from denoise.report.pages import render_page
+from denoise.store.schemas import CONTENT_TYPES
 
 _BARS = 8
 _MAX_SETTINGS = 60
@@ -22,6 +24,8 @@ def render_report(report: Mapping[str, Any]) -> str:
     return render_page(
         "report.html",
         **report,
+        problems=PROBLEMS,
+        content_types=CONTENT_TYPES,
         language_bars=_largest(report["languages"]),
         settings=settings[:_MAX_SETTINGS],
         more_settings=len(settings[_MAX_SETTINGS:]),

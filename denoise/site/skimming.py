@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 
 import numpy as np
 
 from denoise.arrays import Ints
+from denoise.page.embedded import may_hold_content
 
 
 def _raw_text_element(name: bytes) -> bytes:
@@ -20,11 +20,11 @@ _UNSHOWN = re.compile(
     rb"|(?P<tag>(?i:meta|link|base|html|body|input(?=[^<>]*\stype=.?hidden))%b))"
     % (*map(_raw_text_element, (b"script", b"style", b"title")), _ATTRIBUTES)
 )
-_WITHOUT_EFFECT = re.compile(
+_IDLE = re.compile(
     rb"""<(?:link(?!.*canonical)|input|meta[^>]*=\s*["']?[\w:-]*(?:csrf|xsrf|nonce|token)[\w-]*["' ])""",
     re.IGNORECASE | re.DOTALL,
 )
-_MAY_HOLD_CONTENT = re.compile(rb"ld\+json", re.IGNORECASE)
+_JSON_LD = re.compile(rb"<[^>]*ld\+json", re.IGNORECASE)
 _WHITE_SPACE = b" \t\r\n"
 # Keeps <a> apart from <aside> once white space is gone.
 _LINK_MARK = 1
@@ -56,14 +56,18 @@ class Skim:
             start = part.end()
         return b"".join([*pieces, self.body[start:end]])
 
-    def declarations(self, start: int, end: int) -> Iterator[bytes]:
+    def declarations(self, start: int, end: int) -> list[bytes]:
         """What describes the page between two places: title, metas, canonical link and JSON-LD, but no tokens."""
-        for part in self._between(start, end):
-            if part.lastgroup == "script":
-                if _MAY_HOLD_CONTENT.search(self.body, part.start(), min(part.end(), part.start() + 200)):
-                    yield part[0]
-            elif part.lastgroup and not _WITHOUT_EFFECT.match(part[0]):
-                yield part[0]
+        return [
+            part[0]
+            for part in self._between(start, end)
+            if part.lastgroup and (_JSON_LD.match(part[0]) if part.lastgroup == "script" else not _IDLE.match(part[0]))
+        ]
+
+    def data(self, start: int, end: int) -> list[bytes]:
+        """The other scripts between two places that may hold text, such as the state of a page that draws itself."""
+        scripts = (part[0] for part in self._between(start, end) if part.lastgroup == "script")
+        return [script for script in scripts if may_hold_content(script) and not _JSON_LD.match(script)]
 
     def _between(self, start: int, end: int) -> list[re.Match[bytes]]:
         return self._unshown[bisect_right(self._ends, start) : bisect_right(self._ends, end)]

@@ -33,6 +33,8 @@ class Excerpt(NamedTuple):
     end: int
     # An estimate of the visible characters that it leaves out.
     skipped_chars: int
+    # Whether it leaves out scripts that may hold text.
+    skips_data: bool
 
 
 @dataclass(frozen=True)
@@ -69,4 +71,5 @@ class Window:
             page.body[start:end],
             *page.declarations(end, size),
         ]
-        return Excerpt(b"".join(parts), start, end, opener.chars + closer.chars)
+        skips_data = bool(page.data(0, start) or page.data(end, size))
+        return Excerpt(b"".join(parts), start, end, opener.chars + closer.chars, skips_data)

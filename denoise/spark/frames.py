@@ -9,7 +9,8 @@ import pyarrow as pa
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
+from pyspark.sql.types import AtomicType, StructField, TimestampType
 
 from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
@@ -49,7 +50,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     """
     config, spark, night = config or Config(), pages.sparkSession, datetime.now(UTC)
     toolkit = spark.sparkContext.broadcast(Toolkit.load(config))
-    inputs = set(find_columns(to_arrow_schema(pages.schema), config, "the DataFrame").values())
+    inputs = set(find_columns(pa.schema(map(_arrow_field, pages.schema)), config, "the DataFrame").values())
     extras = [name for name in pages.columns if name not in inputs and name.lower() not in DOCUMENTS.names]
     # The number of a row within its partition is the low 33 bits of Spark's id for it.
     place = {
@@ -129,6 +130,12 @@ def _checkpoint(rows: DataFrame, name: str = "") -> DataFrame:
     # The local copy comes first in any case: alone, `checkpoint` would compute the rows twice.
     rows = rows.localCheckpoint()
     return rows.checkpoint() if rows.sparkSession.sparkContext.getCheckpointDir() else rows
+
+
+def _arrow_field(field: StructField) -> pa.Field:
+    """Enough to find the input's columns by. Spark's versions disagree on converting times, and on nested types."""
+    is_plain = isinstance(field.dataType, AtomicType) and not isinstance(field.dataType, TimestampType)
+    return pa.field(field.name, to_arrow_type(field.dataType) if is_plain else pa.null())
 
 
 def _quoted(name: str) -> str:

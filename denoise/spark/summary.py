@@ -15,6 +15,8 @@ from denoise.store.schemas import ACTIONS, CONTENT_TYPES, SITES
 KEPT_SHARE_BINS = 20
 SITES_NAMED = 20
 MOST_COPIED = 10
+# Every page has a few paths of its own.
+SMALLEST_CHANGE = 0.1
 EXAMPLES_PER_REASON = 5
 TEXT_CHARS = 300
 
@@ -88,7 +90,7 @@ _LISTS = {
     "changed": f"""
         SELECT struct(-if(redesigned, pages_tonight, 0), -change, site) AS rank, site, change, redesigned,
                pages_tonight AS pages
-        FROM {{profiles}} WHERE change > 0 ORDER BY rank LIMIT {SITES_NAMED}
+        FROM {{profiles}} WHERE change >= {SMALLEST_CHANGE} ORDER BY rank LIMIT {SITES_NAMED}
     """,
     "rejects": f"""
         SELECT struct(-count, scope, reason, place) AS rank, *

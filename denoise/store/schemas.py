@@ -176,6 +176,7 @@ EXTRACTED = pa.schema(
         ("moved_to", pa.string()),
         *METADATA,
         *_CONTENT,
+        # The part of `page_chars` that was kept, without the separators that `text` adds.
         ("text_chars", pa.int32()),
         *_TRAITS,
         *_OUTLINE,

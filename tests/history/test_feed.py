@@ -192,8 +192,8 @@ def test_replaying_the_changes_of_a_random_history_gives_the_index(spark):
         night = Night(spark, rows, day, night)
         web.apply(rows, day)
         for url, change in night.changes.items():
-            before = replayed.pop(url, None)
-            assert before != (after := (change.content_hash, change.duplicate_of)) or change.reason == "metadata"
+            before, after = replayed.pop(url, None), (change.content_hash, change.duplicate_of)
+            assert before != after or change.reason == "metadata"
             if change.action == "upsert":
                 assert not night.marks[change.capture_id].superseded
             else:
