@@ -23,7 +23,7 @@ from denoise.page.visibility import find_hidden
 
 KEEP, DROP = 1, -1
 # A leaf takes about 3 kB of memory while it is measured.
-MAX_LEAVES = 200_000
+MAX_LEAVES = 300_000
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 
 

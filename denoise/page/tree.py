@@ -128,8 +128,10 @@ def _simplify(root: Element) -> embedded.Scripts:
 
 
 def _check_limits(data: bytes) -> None:
-    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
-        raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} tags")
+    if len(data) > MAX_TAGS and (tags := data.count(b"<")) > MAX_TAGS:
+        end_tags = data.count(b"</")
+        if max(tags - end_tags, end_tags) > MAX_TAGS:
+            raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} start tags, or end tags")
     # Most pages have too little between the ends of their tags to need a second parse.
     stretches = list(pairwise([0, *_some_tag_ends(data), len(data)]))
     if _could_stall((end - start) // _BYTES_OF_ATTRIBUTE for start, end in stretches) and _could_stall(

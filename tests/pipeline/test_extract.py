@@ -13,7 +13,7 @@ from tests.pages import FOOTER, OPENING, capture, documents, extracted, news_pag
     [
         ("too_deep", lambda: "<div>" * 3000 + "lost"),
         ("too_many_tags", lambda: "<i></i>" * 600_000),
-        ("too_many_leaves", lambda: "a<br>" * 200_001),
+        ("too_many_leaves", lambda: "<p>a</p>b" * 150_001),
         ("too_many_attributes", lambda: f"<p {' '.join(f'a{number}' for number in range(200_000))}>"),
         ("too_many_attributes", lambda: "<p " + "".join(f'a{number}=">"' for number in range(200_000)) + ">"),
     ],
