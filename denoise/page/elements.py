@@ -11,6 +11,7 @@ from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Labels
 from denoise.page.markup import Markup
 from denoise.page.tags import CELL, PREFORMATTED, tag_set
+from denoise.page.tree import MAX_DEPTH, PageError
 
 _OUTERMOST = tag_set("html body")
 
@@ -27,6 +28,9 @@ class Elements(Forest):
         close_tags = markup.closes.nonzero()[0]
         is_empty = markup.closes[self.open_tag]
         self.depth: Ints = self.open_after[self.open_tag] + is_empty - 1
+        # The parser has its own limit, but moving parts into their places can deepen a tree.
+        if self.depth.max(initial=0) > 2 * MAX_DEPTH:
+            raise PageError("too_deep", f"elements are nested more than {MAX_DEPTH:,} deep")
 
         # Within one depth, the n-th element to open is the n-th to close.
         by_depth = self.depth.astype(np.int16).argsort(kind="stable")

@@ -42,6 +42,7 @@ _TAG = re.compile(r"<[^<>]*>")
 _SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, LONGEST_TEASER = 60, 150, 300, 1500
 _LONGER_THAN_A_NOTICE = 400
 _LONGEST_DATA = 2 << 20
+_TRIES = 4
 _PROBES, _PROBE_CHARS = 32, 20
 
 
@@ -82,7 +83,7 @@ def preloaded_states(root: _Element) -> list[str]:
 
 def find_article(root: _Element, scripts: Scripts) -> str | None:
     """The HTML of the longest article in the page's data."""
-    bodies = (node.get("articleBody") for source in scripts.linked for node in linked_nodes(source))
+    bodies = (node.get("articleBody") for source in _within_limit(scripts.linked) for node in linked_nodes(source))
     articles = [html_of(body) for body in bodies if isinstance(body, str)][:1]
     states = [state for state in scripts.states if len(state) > _SHORTEST_ARTICLE]
     if (states or scripts.flight) and (shown := _teaser(root)) is not None:
@@ -92,7 +93,7 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
         # Data also holds other pages' articles. This page's has its title or its teaser, unless the page gives no clue.
         found = [
             (bool(name and name in title) or _TAG.sub("", body).strip()[:_PROBE_CHARS] in shown, size, body)
-            for name, body in _bodies(data, "", DEEPEST)
+            for name, body in _bodies(data, "", DEEPEST, _TRIES)
             if (size := _sentence_bytes(body)) >= _SHORTEST_ARTICLE
         ]
         if found and ((best := max(found))[0] or (is_bare and best[1] >= _LONGER_THAN_A_NOTICE)):
@@ -188,13 +189,17 @@ def _flight_rows(pushes: list[str]) -> list[Any]:
     return list(rows.values())
 
 
-def _bodies(value: Any, title: str, depth: int, *, is_read: bool = False) -> Iterator[tuple[str, str]]:
-    """Everything in the data that may be an article: the closest title above it, and its HTML."""
-    if not depth:
+def _bodies(value: Any, title: str, depth: int, tries: int, *, is_read: bool = False) -> Iterator[tuple[str, str]]:
+    """Everything in the data that may be an article: the closest title above it, and its HTML.
+
+    What is named like a body but has no text is searched further, `tries` times on one path. React's elements are read
+    once, from the outermost, and then only their props are searched.
+    """
+    if not depth or not tries:
         return
     if isinstance(value, str):
-        if len(value) * 3 > _SHORTEST_ARTICLE and value[0] in "{[":
-            yield from _bodies(_loaded(value), title, depth - 1)
+        if len(value) > _SHORTEST_ARTICLE and value[0] in "{[":
+            yield from _bodies(_loaded(value), title, depth - 1, tries)
         elif "</p>" in value:
             yield title, value
     elif isinstance(value, list):
@@ -202,15 +207,17 @@ def _bodies(value: Any, title: str, depth: int, *, is_read: bool = False) -> Ite
             yield title, html_of(value)
             is_read = True
         for item in value:
-            yield from _bodies(item, title, depth - 1, is_read=is_read)
+            yield from _bodies(item, title, depth - 1, tries, is_read=is_read)
     elif isinstance(value, dict):
         title = next((name for key in _TITLE_KEYS if isinstance(name := value.get(key), str)), title)
         for key, item in value.items():
-            if item and isinstance(item, str | list | dict) and not _NOT_THE_ARTICLE.search(key):
-                if _BODY_KEY.search(key) and (body := html_of(item)):
-                    yield title, body
-                else:
-                    yield from _bodies(item, title, depth - 1, is_read=is_read)
+            is_short = len(item) < _SHORTEST_SENTENCE if isinstance(item, str) else not isinstance(item, list | dict)
+            if is_short or _NOT_THE_ARTICLE.search(key):
+                continue
+            if (is_body := bool(_BODY_KEY.search(key))) and (body := html_of(item)):
+                yield title, body
+            else:
+                yield from _bodies(item, title, depth - 1, tries - is_body, is_read=is_read)
 
 
 def _sentence_bytes(html: str) -> int:

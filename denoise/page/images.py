@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from denoise.arrays import Bools, Ints, matching
 from denoise.page.batch import PageBatch
-from denoise.page.tags import CODES
+from denoise.page.hints import Hint
+from denoise.page.tags import CODES, tag_set
 
 # Later ones win: a lazily loaded image has a placeholder in `src`.
 _ADDRESSES = ("src", "data-url", "file", "data-actualsrc", "data-lazy", "data-original", "data-lazy-src", "data-src")
@@ -19,7 +20,9 @@ _PLACEHOLDER = (
     r"(?i)^\s*(?:data:|about:|$)|(?:blank|spacer|placeholder|transparent|loading|lazy)[\w-]{0,12}\.(?:gif|png|svg)$"
 )
 _SPACER, _ICON = r"^[01](?:px)?$", r"^(?:[12]?[0-9]|3[0-2])(?:px)?$"
-_EMOJI = r"(?i)emoji|smil(?:ey|ie)|emoticon"
+_ICON_ADDRESS = r"(?i)emoji|smil(?:ey|ie)|emoticon|avatar"
+_LARGE, _FRAME = r"[0-9]{3}w|^[2-9][0-9]{2}|^[0-9]{4}", tag_set("figure source")
+_FURNITURE = (Hint.MENU | Hint.BYLINE | Hint.SHARING | Hint.ADVERT | Hint.FOOTER).value
 
 
 class Images(NamedTuple):
@@ -51,14 +54,20 @@ def kept_images(batch: PageBatch, kept: Bools) -> Images:
     previous = np.maximum(following - 1, 0)
     is_inside_leaf = (following > 0) & (leaves.last_tag[previous] >= elements.open_tag[image])
     leaf = np.maximum.accumulate(np.where(is_inside_leaf, previous, leaf))
-    image, leaf = image[kept[leaf]], leaf[kept[leaf]]
+    # A row of buttons or an avatar has no text that could have been dropped with it.
+    furniture = elements.nearest((elements.hints & _FURNITURE != 0) & (elements.tag != CODES["img"]))[image]
+    is_photo = _FRAME[elements.tag[elements.parent[image]]] | matching(
+        markup.values_of(image, "width", "srcset"), _LARGE
+    )
+    is_kept = kept[leaf] & ((furniture <= holder) | is_photo)
+    image, leaf = image[is_kept], leaf[is_kept]
 
     address, width = _addresses(batch, image), markup.values_of(image, "height", "width")
     useful = (~matching(address, _PLACEHOLDER) & ~matching(width, _SPACER)).nonzero()[0]
     repeats = is_fallback[image[useful[1:]]] & (image[useful[1:]] - image[useful[:-1]] <= 2)
     useful = np.delete(useful, repeats.nonzero()[0] + 1)
     image, address = image[useful], address.take(useful)
-    is_icon = matching(width.take(useful), _ICON) | matching(address, _EMOJI)
+    is_icon = matching(width.take(useful), _ICON) | matching(address, _ICON_ADDRESS)
     return Images(image, leaf[useful], address, markup.values_of(image, "alt"), is_icon)
 
 

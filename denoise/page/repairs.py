@@ -22,6 +22,7 @@ _HIDING_TAG = re.compile(rb"^<(?:%b)|(?<![-\w])hidden|display\s*:\s*none" % _NEV
 
 _ENDS_DRAWING = frozenset([*BLOCK_NAMES, "b", "br", "code", "em", "i", "img", "span", "strong"])
 _DRAWING_DEPTH = 6
+_MOST_PARTS = 5000
 _PLACEHOLDER = re.compile(r"(.*)[BP](:[0-9a-f]+)")
 
 
@@ -78,19 +79,24 @@ def rescue_from_drawing(svg: _Element) -> None:
 
 def fill_templates(root: _Element, templates: Sequence[_Element]) -> None:
     """Show declarative shadow roots, and move each part that React streamed late to its placeholder."""
-    placeholders = {}
     for template in templates:
         if template.get("shadowrootmode") or template.get("shadowroot"):
             _show_shadow_root(template)
-        elif match := _PLACEHOLDER.fullmatch(template.get("id", "")):
-            placeholders[f"{match[1]}S{match[2]}"] = template
-    for part in list(root.iter("div", "table")) if placeholders else ():
-        placeholder = placeholders.pop(part.get("id", ""), None)
-        if placeholder is not None and part not in placeholder.iterancestors():
+    if any(_PLACEHOLDER.fullmatch(template.get("id", "")) for template in templates):
+        _place_streamed_parts(root)
+
+
+def _place_streamed_parts(root: _Element) -> None:
+    placeholders, placed = {}, 0
+    for element in list(root.iter("template", "div", "table")):
+        name = element.get("id", "")
+        if element.tag == "template" and (match := _PLACEHOLDER.fullmatch(name)):
+            placeholders[f"{match[1]}S{match[2]}"] = element
+        elif name in placeholders and (placed := placed + 1) <= _MOST_PARTS:
             # As a span, it leaves its content the paths that it has when it is not streamed.
-            part.tag, part.tail = "span", None
-            part.attrib.clear()
-            placeholder.addprevious(part)
+            element.tag, element.tail = "span", None
+            element.attrib.clear()
+            placeholders.pop(name).addprevious(element)
 
 
 def _show_shadow_root(template: _Element) -> None:

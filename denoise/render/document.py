@@ -17,7 +17,7 @@ from denoise.page.markup import unescape
 from denoise.page.tree import PageError
 from denoise.page.urls import absolute_url
 from denoise.page.words import find_words
-from denoise.render.escaping import image_markdown
+from denoise.render.escaping import SLOW_SIGNS, image_markdown
 from denoise.render.footnotes import find_footnotes
 from denoise.render.inline import PlacedImages, inline_markdown
 from denoise.render.lines import kept_lines, plain_texts
@@ -28,6 +28,7 @@ from denoise.site.keywords import Segmenter, find_keywords
 
 # Addresses and margins are written again for each link and line, so a small page could ask for gigabytes of them.
 FREE_BYTES, GROWTH = 1 << 20, 20
+MAX_SIGNS = 500_000
 _LINK_TEXT = re.compile(b"\x01([^\x02]*)")
 
 
@@ -43,10 +44,12 @@ def render(batch: PageBatch, kept: Bools, cells: Cells, output: Output) -> dict[
     footnotes = find_footnotes(batch, kept)
     lines = kept_lines(batch, kept, images, cells, Containers.of(batch, footnotes.of_note))
     _check_growth(batch, owners(lines.page_bounds), margin_bytes(lines))
+    texts = plain_texts(lines, lines.page_bounds)
+    _check_signs(texts)
     placed = PlacedImages(images.element, lines.image_line, image_markdown(alts, sources))
     writer = Writer(elements, lines, inline_markdown(batch, lines, urls, placed, footnotes.of_mark))
 
-    texts, style = plain_texts(lines, lines.page_bounds), lines.shapes["style"]
+    style = lines.shapes["style"]
     heading = ((style > 0) & (style < CODE)).nonzero()[0]
     headings = pa.StructArray.from_arrays(
         [style[heading].astype(np.int32), lines.texts.take(heading)], ["level", "text"]
@@ -78,6 +81,12 @@ def _check_growth(batch: PageBatch, page: Ints, size: Ints) -> None:
     allowed = FREE_BYTES + GROWTH * np.array([len(capture.body) for capture in batch.captures])
     if (np.bincount(page, size, len(allowed)) > allowed).any():
         raise PageError("too_much_output", f"the page's addresses or margins would take over {GROWTH} times its size")
+
+
+def _check_signs(texts: pa.Array) -> None:
+    for text in texts.filter(np.diff(offsets_of(texts)) > MAX_SIGNS).to_pylist():
+        if sum(map(text.count, SLOW_SIGNS)) > MAX_SIGNS:
+            raise PageError("too_much_output", f"the page's text has more than {MAX_SIGNS:,} signs to escape")
 
 
 def _unescaped(values: pa.Array) -> list[str]:

@@ -19,11 +19,10 @@ _BECOME_SIGNS = f" \0{WRITTEN}{LINK_START}{LINK_END}{NOTE_END}{string.punctuatio
 
 _ALWAYS_ESCAPED = "\\`*[]<|~"
 _ENTITY = re.compile(r"&(?=#?\w{1,32};)")
-_UNDERSCORE = re.compile(r"_(?:(?![A-Za-z0-9])|(?<![A-Za-z0-9]_))")
-_ESCAPED_AT_STARTS = (
-    (re.compile(r"#(?<=[ \0]#)"), r"\\#"),
-    (re.compile(r"\0 *([0-9]{1,9}(?=[.)](?:[ \0]))|(?=[-+=>:]))"), "\0\\1\\\\"),
-)
+# An underscore inside a word is no emphasis, and a hash opens or closes a heading only between spaces.
+_UNDERSCORE = re.compile(r"_(?:(?![^\W_])|(?<![^\W_]_))")
+_HASH = re.compile(r"#(?<=[ \0]#)(?=#*[ \0])")
+_OPENS_BLOCK = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))|(?=>|-(?:[- :]|$)|\+(?: |$)|=+$|:-)")
 _LAST_REPLACEMENTS = (
     # Beside something that may start or end with a bracket, these would make an image, a link or a note of it.
     (f"!{LINK_START}", f"\\!{LINK_START}"),
@@ -44,31 +43,39 @@ _TEX_COMMAND = re.compile(r"\\[A-Za-z]|[_^]\{|\^\w")
 MAY_HAVE_TEX = r"\$.*\$|\\[(\[b]"
 _TEX = re.compile(
     r"""\$\$(?P<display>[^$]++)\$\$ | \\\[(?P<bracketed>(?:[^\\]|\\[^][])++)\\\]
-    | \$(?!\s)(?P<inline>[^$]++)(?<!\s)\$(?!\d) | \\\((?P<parenthesised>(?:[^\\]|\\[^()])++)\\\)
-    | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\} (?:[^\\]|\\(?!end\{(?P=name)\})){0,2000}+ \\end\{(?P=name)\})""",
+    | \$(?:(?=[^$]*\\[A-Za-z])|(?=[^\s$](?:[^$]*[^\s$])?\$)) (?P<inline>[^$]++)\$(?!\d)
+    | \\\((?P<parenthesised>(?:[^\\]|\\[^()])++)\\\)
+    | (?P<environment>\\begin\{(?P<name>(?:equation|eqnarray|align|alignat|gather|multline|displaymath)\*?)\}
+        (?:[^\\]|\\(?!(?:begin|end)\{(?P=name)\}))*+ \\end\{(?P=name)\})""",
     re.VERBOSE,
 )
 
 _LONGEST_REST = 200
 # A link, which is passed over; or an address, and what follows it up to a space.
 _BARE_ADDRESS = re.compile(
-    rf"{LINK_START}[^{LINK_END}]*|((?:(?i:https?|ftp)://|(?<![A-Za-z0-9/.])www\.)(?:(?!&#?\w+;)[!-;=?-{{}}~]|[^\W\u2e80-\uffff])*+)"
+    rf"{LINK_START}[^{LINK_END}]*|((?:(?i:https?|ftp)://|(?<![A-Za-z0-9/.])www\.)"
+    rf"(?:(?!&#?\w+;)[!-;=?-{{}}~]|[^\W\u2e80-\uffff])*+)"
     rf"(?=([^ ]{{0,{_LONGEST_REST}}}))"
 )
-_NOT_PLAIN = re.compile(r"[\0-\x1f\\`*\[\]<|~]|_(?![A-Za-z0-9])|_(?<![A-Za-z0-9]_)|&#?\w{1,32};")
+_NOT_PLAIN = re.compile(rf"[\0-\x1f{re.escape(_ALWAYS_ESCAPED)}]|{_UNDERSCORE.pattern}|{_ENTITY.pattern}")
+# Each of these may take a step of its own to write.
+SLOW_SIGNS = ("$", "_", "#", "&", "`", "\\", "://", "www.")
 _ENDS_SENTENCE = ".,:;!?*'\""
 
 
 def escaped_lines(marked: str, written: Sequence[str], addresses: Sequence[str]) -> list[str]:
     """A NUL stands before and after each line. There is a string for each WRITTEN, and an address for each link."""
     text, autolinks = _without_bare_addresses(_STYLED.sub(_with_signs, marked))
-    text = _escaped(text)
-    for pattern, replacement in _ESCAPED_AT_STARTS:
-        text = pattern.sub(replacement, text)
+    text = _HASH.sub(r"\\#", _escaped(text))
     for old, new in _LAST_REPLACEMENTS:
         text = text.replace(old, new)
     text = _filled(text, LINK_END, [f"]({each})" for each in _destinations(addresses)])
     return _filled(_filled(text, _AUTOLINK, autolinks), WRITTEN, written).split("\0")[1:-1]
+
+
+def as_paragraph(line: str) -> str:
+    """A line that starts like a list, a quote or a rule gets one more escape."""
+    return f"{start[0]}\\{line[start.end() :]}" if (start := _OPENS_BLOCK.match(line)) else line
 
 
 def _escaped(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,8 @@ from denoise.arrays import Ints
 from denoise.page.elements import Elements
 from denoise.page.forest import Forest
 from denoise.page.leaves import Gap
-from denoise.render.escaping import fence_for
+from denoise.page.tags import CODES
+from denoise.render.escaping import as_paragraph, fence_for
 from denoise.render.lines import Lines
 from denoise.render.shapes import BULLET, CODE, FOOTNOTE, PAGE, QUOTE
 
@@ -19,7 +21,8 @@ from denoise.render.shapes import BULLET, CODE, FOOTNOTE, PAGE, QUOTE
 _DEEPEST = 8
 _WIDEST_MARGIN = len("123456. ")
 _LANGUAGE = re.compile(
-    rb'(?:[" ](?:language-|lang-|highlight-(?:source-|text-)?|sourceCode |brush: ?)| (?:data-)?lang(?:uage)?=")'
+    rb'(?:[" ](?:language-|lang-|highlight-(?:source-|text-)?|sourceCode |brush: ?)| (?:data-)?lang(?:uage)?="'
+    rb'|<figure class="highlight )'
     rb'([a-zA-Z][a-zA-Z0-9+#-]{0,19})(?=[" ;])'
 )
 _LONGEST_TAG = 500
@@ -70,7 +73,7 @@ class Writer:
                 yield f"\n{margin.rstrip()}\n{margin}" if margin else "\n\n"
             continues_paragraph = not (self._row[at] or self._style[at])
             if continues_paragraph:
-                yield self._inline[at]
+                yield as_paragraph(self._inline[at])
                 at += 1
             else:
                 block, at = self._block(at, end)
@@ -83,17 +86,22 @@ class Writer:
             numbers = self._table if self._table[at] else self._row
             while stop < end and numbers[stop] == numbers[at]:
                 stop += 1
-            return self._grid(at, stop) if self._table[at] else " ".join(self._inline[at:stop]), stop
+            return self._grid(at, stop) if self._table[at] else as_paragraph(" ".join(self._inline[at:stop])), stop
         if self._style[at] == CODE:
             fence = fence_for(code := self._plain[at].as_py(), 3)
             return f"{fence}{self._language(int(self._styled[at]))}\n{code}\n{fence}", stop
         return f"{'#' * self._style[at]} {self._inline[at]}", stop
 
+    @cached_property
+    def _figure(self) -> Ints:
+        return self._elements.nearest(self._elements.tag == CODES["figure"])
+
     def _language(self, pre: int) -> str:
-        """Highlighters name it on the <code>, on the <pre>, or on one of the two elements round that."""
+        """Highlighters name it on the <code>, on the <pre>, on the two elements round that, or on a <figure>."""
         elements = self._elements
         parent = int(elements.parent[pre])
-        for element in (min(pre + 1, int(elements.end[pre]) - 1), pre, parent, int(elements.parent[parent])):
+        code = min(pre + 1, int(elements.end[pre]) - 1)
+        for element in (code, pre, parent, int(elements.parent[parent]), int(self._figure[pre])):
             tag = elements.start_tag(element)[:_LONGEST_TAG]
             # Outside the code, `lang` is the language of the prose.
             if match := _LANGUAGE.search(tag if element >= pre else tag.replace(b' lang="', b"")):

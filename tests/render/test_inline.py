@@ -24,6 +24,7 @@ TABLE = "<table><tr><th>Boat<th>Seats<tr><td>{}<td>120<tr><td>Gull<td>90</table>
         ),
         ("<b>see <a href=/a>this</a> now</b>", f"**see [this]({HOST}/a) now**"),
         ("<b>注意：</b>请勿<b>“下水”</b>游泳", "**注意**：请勿“**下水**”游泳"),
+        ("<h2>1. Fares</h2><p>-5 is #1<p>1. a", "## 1. Fares\n\n-5 is #1\n\n1\\. a"),
         ("<h2><b>Fares</b></h2><b><p>a wrapper</p></b>", "## Fares\n\na wrapper"),
         (
             "<p>was <del>£14 <b>each</b></del> <span style='text-decoration:line-through'>12</span> £9",
@@ -39,6 +40,7 @@ TABLE = "<table><tr><th>Boat<th>Seats<tr><td>{}<td>120<tr><td>Gull<td>90</table>
         ),
         ("at www.a.example/~x", "at [www.a.example/\\~x](http://www.a.example/~x)"),
         (r"so \(a_{i}\) and $$\sum_i x$$ but $5 or *$6", r"so $a_{i}$ and $$\sum_i x$$ but $5 or \*$6"),
+        (r"$5, or $ \pi_{a} $", r"$5, or $\pi_{a}$"),
         (r"\begin{align}a &= \b\end{align}", r"$$\begin{align}a &= \b\end{align}$$"),
         ("<p>if <script type=math/tex>[a] < b*c</script>", "if $[a] < b*c$"),
         (r"$\a <img src=x> [b](c) `$".replace("<", "&lt;"), r"$\a < img src=x> [b] (c) ‘$"),
@@ -59,6 +61,7 @@ def test_a_bar_in_a_cells_code_does_not_end_the_cell():
         ('<pre data-lang="Go">', "go"),
         ('<div class="highlight-python notranslate"><div class=highlight><pre>', "python"),
         ('<pre class="brush: js; gutter: true">', "js"),
+        ('<figure class="highlight cpp"><div><div><div><pre>', "cpp"),
         ('<div lang="en"><pre>', ""),
         ('<pre class="language-text">', ""),
         ('<pre class="language-a`b">', ""),
@@ -72,6 +75,7 @@ def test_a_fence_names_the_language_that_the_page_declares(opening, language):
     "image",
     [
         "<img src=/a.jpg alt=Pier>",
+        "<img src=/a.jpg alt=Pier><div class=share-bar><img src=/like.png></div>",
         "<img src='data:,' data-lazy-src=/a.jpg alt=Pier><noscript><img src=/a.jpg alt=Pier></noscript>",
         "<img src=/blank.gif><noscript><img src=/a.jpg alt=Pier></noscript>",
         "<img srcset='/w_1,h_2/small.jpg 300w, /a.jpg 900w' alt=Pier>",
