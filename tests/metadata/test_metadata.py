@@ -95,3 +95,18 @@ def test_any_page_gives_a_row_that_arrow_accepts(title: str, byline: str, node: 
     row = {name: getattr(page, name) for name, _ in METADATA}
     assert pa.Table.from_pylist([row], pa.schema(METADATA)).to_pylist() == [row]
     assert "" not in astuple(page)
+
+
+MARKUP = [
+    *("<h1>", "</h1>", "<h2>", "<div>", "</div>", "<pre>", "<br>", f"<p>{PROSE}</p>", "<div hidden>", "</span>"),
+    *('<span class="author">', '<a rel="author">', '<time class="published" datetime="2024-03-25">', "</time>"),
+    *("By", "Von ", "Anna Example", " and ", ",", "Updated", "25.03.24", "March 25, ", "River rises", "\n", *PIECES),
+]
+
+
+@given(st.lists(st.sampled_from(MARKUP), max_size=25).map("".join))
+def test_any_markup_gives_the_same_values_again_with_its_own_habits(body):
+    page = metadata("<title>River rises - News</title>", body)
+    places = {habit: 1.0 for habit in page.habits if "-at:" in habit}
+    again = metadata("<title>River rises - News</title>", body, habits=places)
+    assert (again.title, again.author, again.published) == (page.title, page.author, page.published)
