@@ -21,7 +21,7 @@ from denoise.page.declared import Declared, tidy
 from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
-_NO_AUTHOR, _NO_DATE = "no-author", "no-date"
+_NO_AUTHOR, _NO_DATE, _NO_MODIFIED = "no-author", "no-date", "no-modified"
 # A rule such as "googlebot: noindex" binds one crawler only, up to the end of its header.
 _RULES_FOR_ONE_CRAWLER = re.compile(r"(?<![\w-])(?!max-|unavailable_after)[a-z][\w-]*\s*:.*")
 _NOINDEX = re.compile(r"(?:^|[\s,;])noindex\b|(?:^|[,;])\s?none\b")
@@ -72,7 +72,7 @@ def read_metadata(
     dated = byline.narrowed() if habits.get(_NO_DATE) == 1 else byline
     days = Days(declared, capture, dated, Locale(language, _country(declared, capture)))
     published = Day(None) if is_listing else days.published(habits)
-    modified = days.modified(published.day)
+    modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     return Metadata(
         title=title.text or None,
         author="; ".join(author.names) or None,
@@ -95,6 +95,8 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
         yield byline.habit("published", published.line)
     if not author.names:
         yield _NO_AUTHOR
+    if not modified.day:
+        yield _NO_MODIFIED
     if not published.day and not modified.day:
         yield _NO_DATE
 

@@ -79,11 +79,12 @@ class Days:
         stamped = self._stamped(values, Event.PUBLISHED, Event.UNSTATED)
         return stamped if stamped.day else self._first(self._other_statements(habits))
 
-    def modified(self, published: date | None) -> Day:
+    def modified(self, published: date | None, *, is_rare: bool) -> Day:
+        """Where updates are rare, only the lines under the headline are read for one."""
         values = [*self._declared.values(*_MODIFIED_NAMES), *self._declared.linked("dateModified")]
         found = self._stamped(values, Event.MODIFIED, Event.AS_OF)
         if not found.day:
-            shown = self._below + self._above + self._marked_in_head + self._closing
+            shown = self._below if is_rare else self._below + self._above + self._marked_in_head + self._closing
             found = self._first(_of_event(shown, Event.MODIFIED, Event.AS_OF))
         if found.day and published and found.day < published:
             # The day of publication may have been moved into the page's time zone, and this one not.
@@ -145,8 +146,8 @@ class Days:
     def _other_statements(self, habits: Mapping[str, float]) -> Iterator[Day]:
         """For a page without a stamp of publication: the most trustworthy first."""
         byline, declared = self._byline, self._declared
-        head = [*self._below, *self._above]
-        yield from _of_event(head, Event.PUBLISHED)
+        yield from _of_event(self._below, Event.PUBLISHED)
+        yield from _of_event(self._above, Event.PUBLISHED)
         marked = self._marked_in_head
         yield from _of_event(marked, Event.PUBLISHED)
         # A date just above the headline comes before one far below it, which may be that of a forum's member or reply.
@@ -164,7 +165,7 @@ class Days:
         for line in byline.usual_lines("published", habits):
             yield from _of_event(self._written(range(max(line - 1, 0), line + 1))[-1:], Event.PUBLISHED, Event.UNSTATED)
         yield from self._marked_anywhere()
-        yield from _of_event(head + self._closing, Event.AS_OF)
+        yield from _of_event(self._below + self._above + self._closing, Event.AS_OF)
         yield from self._in_script()
 
     def _closes_text(self, shown: ShownDate) -> bool:

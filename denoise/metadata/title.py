@@ -71,12 +71,11 @@ class Titles:
         return title if title.text else Title(self._window_title or self._shared_title)
 
     def _best(self, site: SiteNames, *, is_listing: bool) -> Title:
-        shared = self._shared_title
-        if shared and not _SEPARATOR.search(shared) and shared not in site:
-            # On most pages the title for sharing is the <h1>.
-            h1 = max((h1 for h1 in self._h1s if h1.text == shared), key=self._fitness, default=None)
-            if h1 and self._is_placed_well(h1):
-                return h1
+        # On most pages the <h1> is the title for sharing, or else the start of <title>.
+        likeliest = self._shared_title or _SEPARATOR.split(self._window_title, 1)[0]
+        h1 = max((h1 for h1 in self._h1s if h1.text == likeliest), key=self._fitness, default=None)
+        if h1 and self._is_placed_well(h1) and not _SEPARATOR.search(likeliest) and likeliest not in site:
+            return h1
         declared = self._best_declared(site)
         if declared.line is not None and self._is_placed_well(declared):
             return declared
