@@ -5,7 +5,7 @@
 The files have the columns `url`, `html` and `content_type`, and hold the labelled pages; the other pages of their hosts
 are cleaned with them. The labels are model-labelled. Each lists a column's right values, where null means that the
 page need not give one, and leaves out a column that could not be decided. The rules were written on the part "tuning",
-and the part "held-out" has other hosts.
+and the part "held-out" has other hosts; docs/metadata.md says how far it is still unseen.
 """
 
 import argparse
