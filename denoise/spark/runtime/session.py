@@ -90,6 +90,7 @@ def fit_to_size(spark: SparkSession, input_bytes: int) -> None:
         # Several tasks for each core, so that none waits long for the last one.
         "spark.sql.files.minPartitionNum": 1 if is_small else 4 * cores,
         "spark.sql.adaptive.enabled": not is_small,
+        "spark.sql.autoBroadcastJoinThreshold": -1 if is_small else 16 * MB,
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
         "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT,
     }
