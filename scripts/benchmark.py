@@ -10,14 +10,18 @@ default settings, so with tables, Markdown, metadata and duplicates; the peers e
 
   first-night   --copies copies of the sites, each copy on hosts of its own
   later-night   twice the copies of every second page, with --previous naming a run over the other pages
+  later-news    later-night, of the sites in --news
+  recrawl       first-night fetched again, with other bytes on every page and other content on a tenth, and
+                output.unchanged=false
   large-sites   the four largest sites, their pages copied on the same host
   lone-pages    --copies copies of --lone
   chinese       the pages whose labelled text is mostly Han characters
   table-heavy   the twentieth of the pages that has the most table cells
   long-pages    the longest fiftieth of the pages
   parquet       first-night, read from Parquet
-  100-pages     a hundred pages, against an empty Spark job
-  api           one copy of the sites, in this process, without Spark
+  submitted     first-night, by spark-submit
+  100-pages     a hundred pages on a first and on a later night, against an empty Spark job
+  api           one copy of the sites, in this process, without Spark: as a list, and one page at a time
 
 A case that selects pages copies them until it has as many bytes as first-night.
 """

@@ -3,7 +3,7 @@
 import random
 import re
 from contextlib import chdir
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -48,7 +48,8 @@ def test_examples_run(run_examples, page):
 
 
 def test_search_finds_a_reposted_story_once_and_chinese_words(run_examples):
-    search = run_examples(ROOT / "docs/downstream.md")["search"]
+    names = run_examples(ROOT / "docs/downstream.md")
+    search = partial(names["search"], names["index"])
     assert sum("Electric ferry begins trials" in title for _, title in search("electric ferry")) == 1
     assert search("茉莉花茶")[0][0].endswith("/item/1019")
     assert search('" OR *') == search("or")

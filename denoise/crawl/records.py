@@ -73,6 +73,7 @@ _SKIP_MEANINGS = {
     "crawler_note": "the crawler's own notes and logs",
     "other_record_type": "records of other types",
     "other_media_type": "images, scripts and other files that are no pages",
+    "unchanged": "pages that have not changed",
     "no_tables": "XML or text files without a table",
 }
 

@@ -32,7 +32,8 @@ _TABLES = f"""(
 _COUNTS = (
     f"""
     SELECT stack(
-        9, 'page_types', page_type, 1L,
+        10, 'page_types', page_type, 1L,
+        'urls', if(outcome = 'unchanged', 'unparsed', NULL), 1L,
         'urls', if(is_last_word AND past.doc_id IS NOT NULL, 'seen_again', NULL), 1L,
         'skipped', if(page_type IS NOT NULL AND NOT is_written, 'unchanged', NULL), 1L,
         'languages', if(is_written, coalesce(language, 'unknown'), NULL), 1L,
@@ -144,7 +145,7 @@ def _report(counts: dict[str, Counter[str]], lists: dict[str, list[dict[str, Any
         "rejects": _by_reason(lists["rejects"]),
         "attention": {"by_problem": counts["problems"], "sites": lists["attention"]},
         "feed": {action: counts[action] for action in ACTIONS},
-        "urls": some("urls", "searchable", "seen_again"),
+        "urls": some("urls", "searchable", "seen_again", "unparsed"),
         "documents": {"total": documents, **some("documents", "sites", "empty", "page_chars", "text_chars")},
         "kept_share": [counts["kept_share"][str(index)] for index in range(KEPT_SHARE_BINS)],
         **{topic: counts[topic] for topic in ("page_types", "languages", "warnings")},

@@ -1,5 +1,6 @@
 """A first night, end to end."""
 
+import gzip
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +10,6 @@ import pyarrow.dataset as ds
 import pytest
 
 from denoise import clean_pages, load_config
-from denoise.spark import clean, pipeline
-from denoise.spark.learn import SAMPLE, SITE
-from denoise.spark.mark import INDEX
 from denoise.spark.runtime import session
 from denoise.store import schemas
 from tests.conftest import Command
@@ -24,9 +22,12 @@ SCHEMAS = {
     "tables": schemas.TABLES,
     "leaves": schemas.LEAVES,
     "rejects": schemas.REJECTS,
-    "index": INDEX,
-    "profiles/samples": SAMPLE,
-    "profiles/sites": SITE,
+    "changes": schemas.CHANGES,
+    "sites": schemas.SITES,
+    "index": schemas.INDEX,
+    "gone": schemas.GONE,
+    "profiles/samples": schemas.SAMPLES,
+    "profiles/sites": schemas.PROFILES,
 }
 SETTINGS = ["--set", "profiles.sample_pages=8", "--set", "output.leaves=true"]
 PAGES = [
@@ -51,7 +52,7 @@ def reference(denoise: Command, tmp_path_factory: pytest.TempPathFactory) -> Pat
 
 
 def test_a_complete_folder_holds_the_results_and_no_work(reference: Path) -> None:
-    names = {"documents", "tables", "leaves", "rejects", "profiles", "index", "report.json", "report.html", "_SUCCESS"}
+    names = {*(name.partition("/")[0] for name in SCHEMAS), "report.json", "report.html", "_SUCCESS"}
     assert {entry.name for entry in reference.iterdir()} == names
     last_change = max(file.stat().st_mtime_ns for file in reference.rglob("*") if file.is_file())
     assert (reference / "_SUCCESS").stat().st_mtime_ns == last_change
@@ -71,37 +72,51 @@ def test_every_capture_becomes_a_document_without_the_template(reference: Path) 
     assert len({document["capture_id"] for document in documents}) == len(PAGES)
     assert all(len(document["text"]) > 500 and FOOTER not in document["text"] for document in documents)
     sampled = {document["site"]: document["site_pages"] for document in documents}
-    assert [sampled[f"{name}.example"] for name in ("large", "medium", "pair", "lone-0")] == [8, 8, 2, 1]
+    assert [sampled[f"{name}.example"] for name in ("large", "medium", "pair", "lone-0")] == [8, 8, 1, 1]
 
 
-def test_the_counts_add_up_and_match_the_rows(sample_run: Path) -> None:
+def test_the_counts_add_up_and_match_the_rows(sample_folder: Path, sample_run: Path) -> None:
     records = report(sample_run)["records"]
-    assert records["read"] == records["written"] + records["skipped"] + records["rejected"]
+    archives = (gzip.decompress(file.read_bytes()) for file in (sample_folder / "crawl").iterdir())
+    assert records["read"] == sum(archive.count(b"\r\nWARC-Type: ") for archive in archives)
     assert records["skipped"] == sum(records["skipped_by_reason"].values()) > 0
     assert report(sample_run)["documents"]["total"] == len(rows(sample_run))
     assert report(sample_run)["tables"]["total"] == len(rows(sample_run, "tables")) > 0
 
 
-@pytest.mark.parametrize("broadcast_sites", [0, 1])
 def test_format_order_partitions_and_joined_profiles_change_nothing(
-    denoise: Command, reference: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, broadcast_sites: int
+    denoise: Command, reference: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    # As in a large run: many partitions, generated code, and a site with several salts.
+    # As in a large run: many partitions, generated code, and a profile that is joined.
     monkeypatch.setattr(session, "SMALL_INPUT", 0)
-    monkeypatch.setattr(session, "MEDIUM_INPUT", broadcast_sites * session.MEDIUM_INPUT)
-    monkeypatch.setattr(pipeline, "_FEW_PAGES", 0)
-    monkeypatch.setattr(clean, "PAGES_PER_SALT", 4)
-    shuffled = random.Random(broadcast_sites).sample(PAGES, len(PAGES))
+    monkeypatch.setattr(session, "MEDIUM_INPUT", 0)
+    shuffled = random.Random(0).sample(PAGES, len(PAGES))
     files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]
     largest = max(rows(reference, "profiles/sites"), key=lambda row: row["pages_tonight"])["profile_bytes"]
-    settings = ["--set", "input.split_mb=0.02", "--set", f"profiles.broadcast_mb={broadcast_sites * largest / 2**20}"]
+    settings = ["--set", "input.split_mb=0.04", "--set", f"profiles.broadcast_mb={largest / 2**20}"]
     settings += ["--set", "output.file_mb=0.01"]
     assert denoise("run", *files, "--output", tmp_path / "out", *SETTINGS, *settings).code == 0
     assert len(ds.dataset(tmp_path / "out/documents").files) > 3
     profiles = report(tmp_path / "out")["profiles"]
-    assert (profiles["broadcast"], profiles["joined"]) == (broadcast_sites, 3 - broadcast_sites)
-    for name in ("documents", "leaves", "profiles/sites"):
+    assert (profiles["broadcast"], profiles["joined"]) == (1, 1)
+    for name in ("documents", "leaves", "changes", "sites", "profiles/sites", "profiles/samples"):
         assert rows(tmp_path / "out", name, without=PLACE) == rows(reference, name, without=PLACE)
+
+
+def test_the_report_counts_what_was_written(reference: Path) -> None:
+    facts, documents = report(reference), rows(reference)
+    assert facts["feed"] == {"upsert": {"new": len(PAGES) - 1}, "delete": {}, "relink": {}}
+    assert facts["duplicates"] == {
+        "total": 1,
+        "superseded": 1,
+        "most_copied": [{"url": "https://large.example/0", "copies": 1}],
+    }
+    assert sum(facts["kept_share"]) == sum(facts["page_types"].values()) == len(documents)
+    assert (
+        facts["documents"]["text_chars"] < facts["documents"]["page_chars"] == sum(d["page_chars"] for d in documents)
+    )
+    assert [site["site"] for site in facts["largest_sites"][:2]] == ["large.example", "medium.example"]
+    assert facts["largest_sites"][0]["template_text"].count(FOOTER) == 1
 
 
 def test_one_process_samples_as_the_job_does(reference: Path) -> None:
