@@ -1,7 +1,7 @@
 """Time denoise beside trafilatura and resiliparse, each as a whole process on local[2], from a crawl to Parquet.
 
     scripts/install.sh benchmark
-    .venv/bin/python scripts/benchmark.py --sites sites/*.parquet --lone pages/*.parquet --copies 10
+    .venv/bin/python scripts/benchmark.py --sites sites/*.parquet --lone pages/*.parquet --news news.parquet
     .venv/bin/python scripts/benchmark.py --sites sites/*.parquet --cases first-night --systems denoise resiliparse
     .venv/bin/python scripts/benchmark.py --crawl crawl/
 
@@ -21,20 +21,24 @@ default settings, so with tables, Markdown, metadata and duplicates; the peers e
   parquet       first-night, read from Parquet
   submitted     first-night, by spark-submit
   100-pages     a hundred pages on a first and on a later night, against an empty Spark job
-  api           one copy of the sites, in this process, without Spark: as a list, and one page at a time
+  api           one copy of the sites, in this process, without Spark
+  one-page      the same, one page at a time, with the profiles of a run
 
 A case that selects pages copies them until it has as many bytes as first-night.
 """
 
 import argparse
+import json
+import os
 import random
 import re
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -46,7 +50,8 @@ import denoise
 SYSTEMS = ("denoise", "trafilatura", "resiliparse")
 CASES = tuple(re.findall(r"^  (\S+)  ", __doc__, re.MULTILINE))
 HAN = re.compile("[\u4e00-\u9fff]")
-LINE = "{:<13}{:<13}{:>8}{:>9}{:>9}{:>9}  {}"
+SCRIPTS = Path(__file__).parent
+LINE = "{:<13}{:<14}{:>8}{:>9}{:>9}{:>9}  {}"
 
 
 def copied(pages: list[Page], copies: int, *, same_host: bool = False) -> Iterator[Page]:
@@ -56,6 +61,16 @@ def copied(pages: list[Page], copies: int, *, same_host: bool = False) -> Iterat
     for page, copy in order:
         url = f"{page.url}?copy={copy}" if same_host else page.url.replace("://", f"://copy{copy}-", 1)
         yield page._replace(url=url, html=page.html.replace(b"</p>", b" Copy %d.</p>" % copy, 1)) if copy else page
+
+
+def recrawled(pages: list[Page]) -> list[Page]:
+    """Every page has other bytes before and after its content, and every tenth has its neighbour's content."""
+    token, again = rb'\g<0><input type="hidden" name="token" value="2027-01-02">', []
+    for number, page in enumerate(pages):
+        source = pages[number - 1] if number % 10 == 9 else page
+        html = re.sub(rb"(?i)<body\b[^>]*>", token, source.html, count=1) + b"<!-- served 2027-01-02 -->"
+        again.append(source._replace(url=page.url, html=html))
+    return again
 
 
 def selected(case: str, pages: list[Page]) -> list[Page]:
@@ -80,9 +95,11 @@ def write_parquet(folder: Path, pages: list[Page]) -> Path:
 
 def write_case(case: str, sites: list[Page], lone: list[Page], copies: int, folder: Path) -> Path:
     match case:
-        case "first-night":
+        case "first-night" | "submitted":
             return write_warc(folder, copied(sites, copies))
-        case "later-night":
+        case "recrawl":
+            return write_warc(folder, copied(recrawled(sites), copies), "2027-01-02")
+        case "later-night" | "later-news":
             return write_warc(folder, copied(sites[1::2], 2 * copies), "2027-01-02")
         case "lone-pages":
             return write_warc(folder, copied(lone, copies))
@@ -106,10 +123,10 @@ class Lines:
 
     def add(self, system: str, pages: int, seconds: float, memory: int | None = None) -> None:
         ratio = ""
-        if system == "denoise":
+        if system in ("denoise", "one at a time"):
             self._ours = seconds, pages
-        elif self._ours and system == "empty":
-            ratio = f"denoise takes {self._ours[0] / seconds:.2f}x as long"
+        elif self._ours and system not in SYSTEMS:
+            ratio = f"{seconds / self._ours[0]:.2f}x as long"
         elif self._ours:
             ratio = f"denoise is {seconds / self._ours[0]:.2f}x as fast"
             ratio += "" if pages == self._ours[1] else ", but on another number of pages"
@@ -118,41 +135,59 @@ class Lines:
 
 
 def time_jobs(case: str, crawl: Path, systems: list[str], work: Path, *options: str) -> None:
-    lines = Lines(case)
+    lines, programs = Lines(case), Path(sys.executable).parent
     for system in systems:
         output = work / system
-        peer_job = [sys.executable, str(Path(__file__).with_name("peer_job.py")), system, str(crawl), str(output)]
-        usage = measure(denoise_command(crawl, output, *options) if system == "denoise" else peer_job)
-        pages = count_rows(output / "documents" if system == "denoise" else output)
+        command = [sys.executable, str(SCRIPTS / "peer_job.py"), system, str(crawl), str(output)]
+        if system == "denoise":
+            command = denoise_command(crawl, output, *options)
+        elif system == "later night":
+            command = denoise_command(crawl, output, "--previous", str(work / "denoise"))
+        elif system == "spark-submit":
+            job = SCRIPTS.parent / "jobs/run.py"
+            command = [str(programs / system), "--master", "local[2]", str(job), str(crawl), "--output", str(output)]
+        usage = measure(command, os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"})
+        report = output / "report.json"
+        pages = sum(json.loads(report.read_bytes())["page_types"].values()) if report.exists() else count_rows(output)
         lines.add(system, pages, usage.seconds, usage.peak_memory)
 
 
-def time_api(pages: list[Page], systems: list[str]) -> None:
-    def clean(system: str, some: list[Page]) -> int:
+def time_api(pages: list[Page], systems: list[str], work: Path) -> None:
+    """A list is learned and cleaned. Single pages are cleaned with the profiles of a run over that list."""
+    given = [denoise.Page(page.url, page.html, page.content_type) for page in pages]
+
+    def cleaner_of(system: str) -> Callable[[list[denoise.Page]], list[Any]]:
         if system == "denoise":
-            return len(denoise.clean_pages(denoise.Page(page.url, page.html, page.content_type) for page in some))
+            return denoise.clean_pages
+        if system == "one at a time":
+            measure(denoise_command(write_warc(work / "crawl", pages), work / "run"))
+            cleaner = denoise.Cleaner(work / "run")
+            return lambda some: list(map(cleaner.clean, some))
         extract = extractor(system)
-        return len([extract(page.html, page.content_type) for page in some])
+        return lambda some: [extract(cast(bytes, page.html), page.content_type) for page in some]
 
     lines = Lines("api")
     for system in systems:
-        clean(system, pages[:: len(pages) // 20 + 1])  # Imports are not timed.
+        clean = cleaner_of(system)
+        clean(given[:: len(given) // 20 + 1])  # Imports are not timed.
         start = time.monotonic()
-        count = clean(system, pages)
+        count = len(clean(given))
         lines.add(system, count, time.monotonic() - start)
 
 
 def time_case(case: str, sites: list[Page], lone: list[Page], copies: int, systems: list[str], work: Path) -> None:
-    if case == "api":
-        time_api(sites, systems)
+    if case in ("api", "one-page"):
+        time_api(sites, systems if case == "api" else ["one at a time", *systems[1:]], work)
         return
     options: tuple[str, ...] = ()
-    if case == "later-night" and "denoise" in systems:
-        earlier = write_warc(work / "earlier-crawl", copied(sites[::2], 2 * copies))
-        measure(denoise_command(earlier, work / "earlier"))
-        options = ("--previous", str(work / "earlier"))
-    crawl = write_case(case, sites, lone, copies, work / "crawl")
-    time_jobs(case, crawl, ["denoise", "empty"] if case == "100-pages" else systems, work, *options)
+    if case in ("later-night", "later-news", "recrawl") and "denoise" in systems:
+        earlier = copied(sites, copies) if case == "recrawl" else copied(sites[::2], 2 * copies)
+        measure(denoise_command(write_warc(work / "earlier-crawl", earlier), work / "earlier"))
+        options = ("--previous", str(work / "earlier"), "--set", f"output.unchanged={case != 'recrawl'}")
+    ours_alone = {"100-pages": ["denoise", "later night", "empty"], "submitted": ["denoise", "spark-submit"]}
+    time_jobs(
+        case, write_case(case, sites, lone, copies, work / "crawl"), ours_alone.get(case, systems), work, *options
+    )
 
 
 def main() -> None:
@@ -161,15 +196,19 @@ def main() -> None:
     source.add_argument("--sites", type=Path, nargs="+", help="labelled pages, many of each site")
     source.add_argument("--crawl", type=Path, help="time this folder of WARC or Parquet files, and no case")
     parser.add_argument("--lone", type=Path, nargs="+", default=[], help="labelled pages, few of each site")
+    parser.add_argument("--news", type=Path, nargs="+", default=[], help="those of --sites that are news and portals")
     parser.add_argument("--previous", help="with --crawl: an earlier run for denoise to start from")
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--cases", nargs="+", choices=CASES, metavar="CASE", help="default: all")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     arguments = parser.parse_args()
     systems = [system for system in SYSTEMS if system in arguments.systems]
-    cases = arguments.cases or [case for case in CASES if arguments.lone or case != "lone-pages"]
-    if "lone-pages" in cases and not arguments.lone:
-        parser.error("the case lone-pages needs --lone")
+    lacking = {
+        case: name for case, name in (("lone-pages", "lone"), ("later-news", "news")) if not vars(arguments)[name]
+    }
+    cases = arguments.cases or [case for case in CASES if case not in lacking]
+    for case in lacking.keys() & cases:
+        parser.error(f"the case {case} needs --{lacking[case]}")
 
     print(LINE.format("case", "system", "pages", "seconds", "pages/s", "peak MB", ""), flush=True)
     sites, lone = read_pages(arguments.sites or []), read_pages(arguments.lone)
@@ -179,7 +218,8 @@ def main() -> None:
                 previous = ("--previous", arguments.previous) if arguments.previous else ()
                 time_jobs(case, arguments.crawl, systems, Path(work), *previous)
             else:
-                time_case(case, sites, lone, arguments.copies, systems, Path(work))
+                pages = read_pages(arguments.news) if case == "later-news" else sites
+                time_case(case, pages, lone, arguments.copies, systems, Path(work))
 
 
 if __name__ == "__main__":

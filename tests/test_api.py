@@ -73,8 +73,10 @@ def test_a_dataframe_gives_the_jobs_documents_in_the_other_ansi_mode(
     spark.conf.set(ANSI, OTHER_ANSI_MODE)
     fit_to_size(spark, 0)
     table = pa.Table.from_pylist([*map(asdict, pages), {"url": "https://a.example/lost"}])
-    crawl = frame(spark, table.to_pylist(), table.schema).repartition(3)
-    frames = clean_dataframe(crawl, StoredRun(str(sample_run)).config)
+    crawl = frame(spark, table.to_pylist(), table.schema).repartition(3).selectExpr("*", "length(url) AS `my.own`")
+    config = StoredRun(str(sample_run)).config
+    frames = clean_dataframe(crawl, config.model_copy(update={"profiles": Profiles(broadcast_mb=0.03)}))
+    assert frames.documents.where("`my.own` = length(url)").count() == len(pages)
     for name in ("documents", "leaves"):
         found = pa.Table.from_pylist(collected(getattr(frames, name)), pa.schema(_fields(sample_run, name)))
         assert sorted(found.to_pylist(), key=repr) == rows(sample_run, name, without=PLACE)

@@ -21,7 +21,8 @@ def pages(sample_folder: Path, monkeypatch: pytest.MonkeyPatch) -> list:
 
 
 @pytest.mark.parametrize(
-    ("case", "hosts"), [("first-night", 12), ("later-night", 24), ("large-sites", 4), ("parquet", 12), ("100-pages", 6)]
+    ("case", "hosts"),
+    [("first-night", 12), ("later-night", 24), ("recrawl", 12), ("large-sites", 4), ("parquet", 12), ("100-pages", 6)],
 )
 def test_case_is_a_crawl_of_distinct_urls_on_its_number_of_hosts(
     case: str, hosts: int, pages: list, tmp_path: Path
