@@ -25,7 +25,7 @@ from denoise.crawl.labelled import read_labelled
 from denoise.crawl.records import Capture
 from denoise.evaluation.measures import content_score, without_headlines
 from denoise.metadata import read_metadata
-from denoise.metadata.title import letters
+from denoise.metadata.site_names import letters
 from denoise.page.batch import PageBatch
 from denoise.page.tree import Element
 from denoise.page.urls import host_of

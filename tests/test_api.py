@@ -13,6 +13,7 @@ from pyspark.sql import SparkSession
 import denoise
 from denoise import Cleaner, DenoiseError, Document, Page, clean_dataframe, clean_pages
 from denoise.api import Table
+from denoise.config import Profiles
 from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split

@@ -8,7 +8,7 @@ import numpy as np
 
 from denoise.arrays import Hashes, running_total
 from denoise.history.signatures import shingles
-from denoise.metadata.title import letters
+from denoise.metadata.site_names import letters
 from denoise.page.words import find_words
 
 SHINGLE_WORDS = 4

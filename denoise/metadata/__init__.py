@@ -21,7 +21,7 @@ from denoise.page.declared import Declared, tidy
 from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
-_NO_AUTHOR, _NO_DATE, _NO_MODIFIED = "no-author", "no-date", "no-modified"
+_NO_MODIFIED = "no-modified"
 # A rule such as "googlebot: noindex" binds one crawler only, up to the end of its header.
 _RULES_FOR_ONE_CRAWLER = re.compile(r"(?<![\w-])(?!max-|unavailable_after)[a-z][\w-]*\s*:.*")
 _NOINDEX = re.compile(r"(?:^|[\s,;])noindex\b|(?:^|[,;])\s?none\b")
@@ -67,10 +67,8 @@ def read_metadata(
     title = titles.best(site, habits, is_listing=is_listing)
     # The bylines of a listing are those of its items.
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
-    # Most of the time goes into pages that state nothing, so it is saved where no page of the site's sample did.
-    author = author_of(declared, site, byline.narrowed() if habits.get(_NO_AUTHOR) == 1 else byline, habits)
-    dated = byline.narrowed() if habits.get(_NO_DATE) == 1 else byline
-    days = Days(declared, capture, dated, Locale(language, _country(declared, capture)))
+    author = author_of(declared, site, byline, habits)
+    days = Days(declared, capture, byline, Locale(language, _country(declared, capture)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     return Metadata(
@@ -93,12 +91,8 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
         yield byline.habit("author", author.line)
     if published.line is not None:
         yield byline.habit("published", published.line)
-    if not author.names:
-        yield _NO_AUTHOR
     if not modified.day:
         yield _NO_MODIFIED
-    if not published.day and not modified.day:
-        yield _NO_DATE
 
 
 def _country(declared: Declared, capture: Capture) -> str | None:

@@ -9,7 +9,6 @@ from denoise.metadata.lines import Lines
 from denoise.page.hints import Hint
 
 _LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 8, 14, 8, 14
-_LINES_NARROWED = 4
 _LONGEST_LINE = 250
 # A place is a site's habit if this share of its sampled pages use it.
 _USUAL_PLACE = 0.3
@@ -91,10 +90,6 @@ class Byline:
             closing=closing,
             anchors=tuple(map(lines.elements.item, ends)),
         )
-
-    def narrowed(self) -> "Byline":
-        """Only the lines right under the headline."""
-        return Byline(self.lines, self.headline, below=self.below[:_LINES_NARROWED], anchors=self.anchors)
 
     @property
     def head(self) -> range:
