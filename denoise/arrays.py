@@ -95,7 +95,8 @@ def joined(strings: pa.Array) -> bytes:
 
 def matching(strings: pa.Array, pattern: str) -> Bools:
     """Whether each string has a match of the pattern, which is in RE2's syntax."""
-    return np.array(pc.match_substring_regex(strings, pattern), bool)
+    # Each call compiles the pattern, which takes longer than searching a page's strings.
+    return np.array(pc.match_substring_regex(strings, pattern) if len(strings) else [], bool)
 
 
 def replaced(strings: pa.Array, new: dict[int, str]) -> pa.Array:

@@ -13,7 +13,7 @@ from denoise.page.declared import Declared, read_declared
 from denoise.page.elements import Elements
 from denoise.page.embedded import EMBEDDED
 from denoise.page.leaves import cut_leaves
-from denoise.page.markup import Markup
+from denoise.page.markup import Markup, serialise
 from denoise.page.reading import Reading
 from denoise.page.runs import Runs
 from denoise.page.tags import BLOCK, CODES
@@ -33,11 +33,13 @@ class PageBatch:
     def __init__(self, captures: Sequence[Capture], roots: Iterable[Element], sites: Mapping[str, Site]) -> None:
         self.captures, self.roots, self.declared = captures, list[Element](), list[Declared]()
         # A tree is read a third faster right after it is parsed, while it is still in the processor's cache.
+        serialised = []
         for capture, root in zip(captures, roots, strict=True):
+            serialised.append(serialise(root))
             self.roots.append(root)
             self.declared.append(read_declared(root, capture.url))
         self._paths: dict[int, str] = {}
-        self.elements = elements = Elements(Markup(self.roots))
+        self.elements = elements = Elements(Markup(serialised))
         self.hrefs = elements.markup.attribute("href")
 
         is_link = np.zeros(len(elements), bool)

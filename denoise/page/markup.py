@@ -38,11 +38,14 @@ class Attribute(NamedTuple):
     values: pa.Array
 
 
+def serialise(root: Element) -> bytes:
+    return etree.tostring(root, encoding="utf-8", with_tail=False)
+
+
 class Markup:
     """The tags of several pages, in order. Tag `t` spans `data[start[t]:end[t]]`, and text may follow it."""
 
-    def __init__(self, roots: Sequence[Element]) -> None:
-        pages = [etree.tostring(root, encoding="utf-8", with_tail=False) for root in roots]
+    def __init__(self, pages: Sequence[bytes]) -> None:
         self.data = b"".join([_PADDING, *pages, _PADDING])
         chars = np.frombuffer(self.data, np.uint8)
         marks = (((chars | 2) == ord(">")) | (chars == ord('"'))).nonzero()[0]
@@ -96,12 +99,14 @@ class Markup:
     def values_of(self, elements: Ints, *names: str) -> pa.Array:
         """The last of these attributes that each of the elements has and that is not empty; else an empty string."""
         chosen = np.full(len(elements), -1)
-        for name in names:
+        for name in names if len(elements) else ():
             found = self._values_named(name)
             found = found[self._value_end[found] > self._value_start[found]]
             if len(found):
                 closest = found.take(self._value_element[found].searchsorted(elements), mode="clip")
                 chosen = np.where(self._value_element[closest] == elements, closest, chosen)
+        if not (chosen >= 0).any():
+            return pa.repeat("", len(elements))
         distinct, index = np.unique(np.append(-1, chosen), return_inverse=True)
         return pa.concat_arrays([pa.array([""]), self._values(distinct[1:])]).take(index[1:])
 

@@ -1,6 +1,7 @@
 """The one reading of a page's visible text. Leaves, table cells, plain text and Markdown are all made of its pieces."""
 
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -47,8 +48,8 @@ class Reading:
         # What a <pre> holds is one block, whatever its tags.
         self.is_block: Bools = BLOCK[elements.tag] & ~elements.in_code[elements.parent]
 
-        line_breaks = self._since_last_piece((elements.tag == CODES["br"])[elements.of_tag])
-        new_block = self._since_last_piece((self.is_block | elements.is_root)[elements.of_tag]) > 0
+        line_breaks = self._since_last_piece(elements.tag == CODES["br"], elements.open_tag)
+        new_block = self._since_last_piece(self.is_block | elements.is_root, elements.open_tag, elements.close_tag) > 0
         self.gap: Ints = np.select(
             [new_block, self.is_code, line_breaks > 1, line_breaks > 0],
             [Gap.PARAGRAPH, Gap.NOTHING, Gap.PARAGRAPH, Gap.LINE],
@@ -80,11 +81,15 @@ class Reading:
             texts[at] += " " * is_spaced + text * (not is_mark)
         return texts
 
-    def _since_last_piece(self, counted_tags: Bools) -> Ints:
-        """How many of these tags, if they are not hidden, lie between each piece and the one before."""
-        tags = counted_tags.nonzero()[0]
-        tags = tags[~self._hidden[self._elements.of_tag[tags]]]
-        return np.bincount(self.tag.searchsorted(tags), minlength=len(self.tag) + 1)[:-1]
+    def _since_last_piece(self, counted: Bools, *tags_of_elements: Ints) -> Ints:
+        """How many tags of the counted elements, if they are not hidden, lie between each piece and the one before."""
+        chosen = (counted & ~self._hidden).nonzero()[0]
+        tags = np.concatenate([tags[chosen] for tags in tags_of_elements])
+        return np.bincount(self.pieces_before_tag[tags], minlength=len(self.tag) + 1)[:-1]
+
+    @cached_property
+    def pieces_before_tag(self) -> Ints:
+        return running_total(np.bincount(self.tag, minlength=len(self._elements.markup.start)))
 
     def _with_code_lines(self, texts: pa.Array, line_breaks: Ints) -> pa.Array:
         """Write a newline for each <br> in code, and for each line that is an element and has none of its own."""
@@ -102,11 +107,8 @@ class Reading:
         is_line[:] = False
         is_line[lines[np.append(lines[1:], len(elements)) >= elements.end[lines]]] = True
 
-        of_line = is_line[elements.of_tag]
-        of_block = of_line & BLOCK[elements.tag][elements.of_tag]
-        wanted = np.maximum(
-            self._since_last_piece(of_line & elements.markup.opens), self._since_last_piece(of_block) > 0
-        )
+        ends_block = self._since_last_piece(is_line & BLOCK[elements.tag], elements.close_tag) > 0
+        wanted = np.maximum(self._since_last_piece(is_line, elements.open_tag), ends_block)
         written = pc.starts_with(texts, "\n").to_numpy(zero_copy_only=False)
         written[1:] |= pc.ends_with(texts, "\n").to_numpy(zero_copy_only=False)[:-1]
         newlines = np.maximum(line_breaks, wanted - written) * (self.is_code & (self.gap == Gap.NOTHING))

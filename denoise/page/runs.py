@@ -1,7 +1,6 @@
 """The runs of text between tags, shown or not."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -41,17 +40,14 @@ class Runs:
 
     def ink_in(self, chosen: Ints) -> Ints:
         first, end = self.bounds(chosen)
-        return np.asarray(self._ink_before[end] - self._ink_before[first])
+        ink_before = offsets_of(self.trimmed)
+        return np.asarray(ink_before[end] - ink_before[first])
 
     def texts_in(self, chosen: Ints) -> pa.Array:
         """The runs of each of these elements as one string. Of elements that nest, the outer ones are cut short."""
         first, end = self.bounds(chosen)
         edges = np.column_stack([first, np.minimum(end, np.append(first[1:], len(self.tag)))]).ravel()
         return grouped(self.trimmed, np.append(0, edges)).take(np.arange(1, len(edges), 2))
-
-    @cached_property
-    def _ink_before(self) -> Ints:
-        return offsets_of(self.trimmed)
 
 
 def trim(texts: pa.Array) -> tuple[pa.Array, Ints, Bools, Bools]:

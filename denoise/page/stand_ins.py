@@ -13,7 +13,7 @@ from denoise.page.elements import Elements
 from denoise.page.formulas import tidy_tex
 from denoise.page.markup import unescape
 from denoise.page.runs import Runs
-from denoise.page.tags import BLOCK, CODES
+from denoise.page.tags import BLOCK, CELL, CODES
 
 _FORMULA_ADDRESS = r"latex\.|/equation\?|/math/|m(?:ath|ime)tex|[?;]tex=|cht=tx|ql-cache"
 # An icon's name is a word or two. A longer text describes a picture, and one with a dot is a file's name.
@@ -54,10 +54,13 @@ def _formulas(elements: Elements, runs: Runs, hidden: Bools) -> dict[int, str]:
 
 def _icons(elements: Elements, runs: Runs, hidden: Bools, link: Ints) -> dict[int, str]:
     """The first icon of each cell without text, in a row that has some. A linked one is a button."""
-    cell = elements.cell
-    inside = (~elements.is_root[cell] & ~hidden & (link < 0) & ~BLOCK[elements.tag]).nonzero()[0]
-    inside = inside[runs.ink_in(cell[inside]) == 0]
-    inside = inside[runs.ink_in(elements.parent[cell[inside]]) > 0]
+    cell, cells = elements.cell, CELL[elements.tag].nonzero()[0]
+    cells = cells[elements.end[cells] > cells + 1]
+    cells = cells[runs.ink_in(cells) == 0]
+    is_empty = np.zeros(len(elements), bool)
+    is_empty[cells] = runs.ink_in(elements.parent[cells]) > 0
+    inside = is_empty[cell].nonzero()[0]
+    inside = inside[~hidden[inside] & (link[inside] < 0) & ~BLOCK[elements.tag[inside]]]
     if not len(inside):
         return {}
     names = pc.utf8_trim_whitespace(elements.markup.values_of(inside, "title", "aria-label", "alt"))

@@ -27,7 +27,7 @@ class Pieces:
         self.elements = elements = batch.elements
         self.markup = elements.markup
         self.piece_tag, self.piece_element = batch.reading.tag, batch.reading.element
-        self.before_tag = before = running_total(np.bincount(self.piece_tag, minlength=len(self.markup.start)))
+        self.before_tag = before = batch.reading.pieces_before_tag
         self.first: Ints = before[elements.open_tag]
         self.end: Ints = before[elements.close_tag]
         sizes = np.diff(offsets_of(batch.reading.texts))

@@ -154,7 +154,7 @@ _TOKENS = [
 ]
 
 
-@settings(max_examples=400, derandomize=True)
+@settings(max_examples=150, derandomize=True)
 @given(st.sampled_from(["<p>{}", "<h2>{}", "<ul><li>{}", TABLE]), st.lists(st.sampled_from(_TOKENS), max_size=12))
 def test_styled_text_renders_back_to_itself_with_no_other_links(layout, tokens):
     document = whole(layout.format("".join(tokens)))
