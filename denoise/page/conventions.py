@@ -21,11 +21,16 @@ class Convention(IntFlag):
     # If it holds only digits.
     LINE_NUMBER = auto()
     CODE_LINE = auto()
+    # A highlighter's stand-in for <pre>, and a style that makes a <code> one.
+    CODE_BLOCK = auto()
+    KEEPS_LINES = auto()
     # Shown by a click: a tab's panel, an accordion's answer, the rest of a shortened text.
     PANEL = auto()
     FOOTNOTE_MARK = auto()
     FORMULA = auto()
+    RAISED = auto()
     NUMERATOR = auto()
+    DENOMINATOR = auto()
     STRUCK = auto()
     TICK = auto()
     CROSS = auto()
@@ -59,7 +64,7 @@ _SHOWN_ON_SOME_SCREENS = re.compile(
 LABELS = Rules(
     r"(?:^|\s)",
     {
-        Convention.HIDDEN: r"sort[-_]?key|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
+        Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
         r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview",
         Convention.OFTEN_HIDDEN: r"hidden|d-none",
         Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
@@ -67,12 +72,16 @@ LABELS = Rules(
         Convention.LINE_NUMBER: r"(?:[a-z-]+-)?line-?(?:nos?|num(?:ber)?s?)|linenodiv|gutter|(?:pre-)?numbering|lnt?"
         r"|hljs-ln-numbers|blob-num|crayon-nums",
         Convention.CODE_LINE: r"(?:code-?|token-)?line",
+        Convention.CODE_BLOCK: r"syntaxhighlighter|js-file-line-container|crayon-pre|cm-content",
         Convention.PANEL: r"tab[-_]*(?:panel?|content|item)|tabs?[-_]+panel|collapse|[a-z_-]*accordion[a-z_-]*"
         r"|[a-z_-]*faq[-_]*(?:answer|content|body)|spoiler[a-z_-]*|(?:elementor-)?(?:toggle|tab)[-_]content",
         Convention.FOOTNOTE_MARK: r"footnote[-_]?(?:ref(?:erence)?|anchor)|doc-noteref|fnref\S*",
         Convention.FORMULA: r"(?:la)?tex|math|ztext-math|mwe-math-fallback-image-[a-z]+|ql-img-[a-z-]+|equation",
+        Convention.RAISED: r"superscript",
         Convention.NUMERATOR: r"num|numerator",
-        Convention.STRUCK: r"line-through|strike(?:-?through)?|text-decoration-line-through",
+        Convention.DENOMINATOR: r"den|denominator",
+        Convention.STRUCK: r"line-through|strike(?:-?through)?|text-decoration-line-through"
+        r"|(?:old|was|compare-at)[-_]?price|price[-_]+old",
         Convention.TICK: r"(?:fa|bi|glyphicon|icon|mdi)-(?:check|ok|tick|checkmark)(?:-circle|-lg)?",
         Convention.CROSS: r"(?:fa|bi|glyphicon|icon|mdi)-(?:times|xmark|x|cross)(?:-circle|-lg)?",
     },
@@ -83,7 +92,11 @@ STYLES = Rules(
     {
         Convention.HIDDEN: r"display\s*:\s*none|visibility\s*:\s*hidden",
         Convention.TINY: r"font-size\s*:\s*(?:0[a-z%]*|(?:1|0?\.[0-9]+)p[xt])\s*(?:[;!]|$)",
-        Convention.FOR_SCREEN_READERS: r"(?:left|top)\s*:\s*-[0-9]{4,}px|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]\b",
+        Convention.FOR_SCREEN_READERS: r"(?:left|top|text-indent)\s*:\s*-[0-9]{4,}px"
+        r"|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01](?:px|\b)|width\s*:\s*[01](?:px)?\s*;.*overflow\s*:\s*hidden",
+        Convention.RAISED: r"vertical-align\s*:\s*super",
+        Convention.CODE_LINE: r"display\s*:\s*(?:block|flex)",
+        Convention.KEEPS_LINES: r"white-space\s*:\s*pre",
         Convention.LINE_NUMBER: r"(?:-webkit-)?user-select\s*:\s*none",
         Convention.STRUCK: r"text-decoration(?:-line)?\s*:\s*line-through",
     },

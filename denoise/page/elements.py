@@ -10,7 +10,7 @@ from denoise.page.forest import Forest
 from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Labels
 from denoise.page.markup import Markup
-from denoise.page.tags import CELL, PREFORMATTED, tag_set
+from denoise.page.tags import CELL, CODES, PREFORMATTED, tag_set
 from denoise.page.tree import MAX_DEPTH, PageError
 
 _OUTERMOST = tag_set("html body")
@@ -58,6 +58,9 @@ class Elements(Forest):
         distinct = style.values.dictionary_encode()
         self.conventions[style.element] |= STYLES.find(distinct.dictionary)[distinct.indices.to_numpy()]
         self._with_conventions: Ints = self.conventions.nonzero()[0]
+        styled = self.following(Convention.KEEPS_LINES)
+        is_block = (self.tag[styled] == CODES["code"]) & (self.conventions[styled] & Convention.CODE_LINE.value != 0)
+        self.tag[styled[is_block]] = self.tag[self.following(Convention.CODE_BLOCK)] = CODES["pre"]
 
     def following(self, convention: Convention) -> Ints:
         """The elements whose class or style follows a convention."""

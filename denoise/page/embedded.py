@@ -21,19 +21,22 @@ from denoise.page.rich_text import DEEPEST, html_of, is_react_element
 EMBEDDED = "embedded"
 
 _STATE = re.compile(
-    r"""\s*(?:(?:var|let|const)\ |window\.|self\.|window\[["'])?
-    (?:__\w{2,40}|\w{0,20}(?i:initial|preloaded)_?(?i:state|data|props))(?:["']\])?\s*=\s*(?:JSON\.parse\()?""",
+    r"""(?:[^;]*;)*?\s*(?:(?:var|let|const)\ |window\.|self\.|window\[["'])?
+    (?:__\w{2,40}|\w{0,20}(?i:initial|preloaded)_?(?i:state|data|props))(?:["']\])?\s*=\s*
+    (?:JSON\.parse\(|(?=[{\[(]))""",
     re.VERBOSE | re.ASCII,
 )
 _FLIGHT = re.compile(r"\s*self\.__next_f\.push\(")
 _OPENING = 200
-_TYPE_AND_OPENING = re.compile(rb"(<[^>]*>)(.{0,%d})" % _OPENING, re.DOTALL)
+_TYPE_AND_OPENING = re.compile(rb"(<[^>]*>)(.{0,%d})" % (4 * _OPENING), re.DOTALL)
 _TYPE_WITH_CONTENT = re.compile(rb"""type\s*=\s*["']?(?:application/json|[^"'>]*ld\+json|math/tex)""", re.I)
 _FLIGHT_ROW = re.compile(rb"\n*([0-9a-f]*):(?:T([0-9a-f]{1,8}),|([^\n]*))")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)")
 _LONG_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 
-_BODY_KEY = re.compile(r"(?:content|body|text|html|blocks|paragraphs|cooked|elements|rendered)$|^posts$", re.I)
+_BODY_KEY = re.compile(
+    r"(?:contents?|body|text|html|markdown|blocks|para(?:graph)?s|sections|cooked|elements|rendered)$|^posts$", re.I
+)
 _NOT_THE_ARTICLE = re.compile(r"relat|recomm|comments|i18n|translat|locale|messages|cookie|consent|footer|menu", re.I)
 _TITLE_KEYS = ("title", "headline", "name", "subject")
 _TAG = re.compile(r"<[^<>]*>")
@@ -51,7 +54,7 @@ def may_hold_content(script: bytes) -> bool:
     parts = _TYPE_AND_OPENING.match(script)
     if not parts:
         return False
-    opening = parts[2].decode("latin-1")
+    opening = parts[2].decode(errors="replace")[:_OPENING]
     return bool(_TYPE_WITH_CONTENT.search(parts[1]) or _STATE.match(opening) or _FLIGHT.match(opening))
 
 

@@ -17,7 +17,8 @@ _LISTS = ("srcset", "data-lazy-srcset", "data-srcset")
 # An address in a list may hold commas, but no space. The last is usually the largest.
 _LAST_IN_LIST = r"^(?:.*(?:\s[0-9.]+[wx]\s*,|,\s))?\s*([^\s,]\S*?),?(?:\s+[0-9.]+[wx])?[\s,]*$"
 _PLACEHOLDER = (
-    r"(?i)^\s*(?:data:|about:|$)|(?:blank|spacer|placeholder|transparent|loading|lazy)[\w-]{0,12}\.(?:gif|png|svg)$"
+    r"(?i)^\s*(?:data:|about:|$)|placeholder[\w-]*\.\w{3}$"
+    r"|(?:^|/)(?:blank|spacer|transparent|loading|lazy(?:load)?|gr[ae]y|none)\.(?:gif|png|svg|jpg)$"
 )
 _SPACER, _ICON = r"^[01](?:px)?$", r"^(?:[12]?[0-9]|3[0-2])(?:px)?$"
 _ICON_ADDRESS = r"(?i)emoji|smil(?:ey|ie)|emoticon|avatar"

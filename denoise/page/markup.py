@@ -75,6 +75,7 @@ class Markup:
         self._value_start, self._value_end = inner.take(opening) + 1, inner.take(opening + 1)
         self._before_value = windows(self.data)[self._value_start - 9]
         self._named: dict[str, Ints] = {}
+        self._attributes: dict[str, Attribute] = {}
 
     def codes(self, tags: Ints) -> Ints:
         """The code in `tags.CODES` of each of these start tags."""
@@ -93,8 +94,13 @@ class Markup:
         return np.asarray(window & bytes_before_stop)
 
     def attribute(self, name: str) -> Attribute:
-        found = self._values_named(name)
-        return Attribute(self._value_element[found], self._values(found))
+        if name not in self._attributes:
+            self._attributes[name] = Attribute(self.having(name), self._values(self._values_named(name)))
+        return self._attributes[name]
+
+    def having(self, name: str) -> Ints:
+        """The elements that have an attribute."""
+        return self._value_element.take(self._values_named(name))
 
     def values_of(self, elements: Ints, *names: str) -> pa.Array:
         """The last of these attributes that each of the elements has and that is not empty; else an empty string."""

@@ -2,18 +2,19 @@
 
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from denoise.arrays import Bools, Ints, offsets_of, running_total
+from denoise.arrays import Bools, Ints, matching, offsets_of, running_total
 from denoise.page.conventions import Convention
 from denoise.page.elements import Elements
 from denoise.page.notation import Notation
 from denoise.page.runs import Runs, trim
-from denoise.page.spacing import as_shown
+from denoise.page.spacing import as_shown, meet_without_space
 from denoise.page.stand_ins import StandIns, find_stand_ins
 from denoise.page.tags import BLOCK, CODES, tag_set
 
@@ -21,6 +22,7 @@ from denoise.page.tags import BLOCK, CODES, tag_set
 LINE_BREAK = "\x1c"
 
 _BREAKS = BLOCK | tag_set("br")
+_HOLDS_NO_TEXT = tag_set("table tbody tr ol ul")
 _CODE_LINE = tag_set("div p li tr")
 
 
@@ -55,6 +57,8 @@ class Reading:
             [Gap.PARAGRAPH, Gap.NOTHING, Gap.PARAGRAPH, Gap.LINE],
             shown.is_spaced,
         )
+        self._join_wrapped_lines(shown.texts)
+        self._join_lines_of_tex(shown.texts)
         texts = self._with_code_lines(shown.texts, line_breaks) if self.is_code.any() else shown.texts
         is_formula = shown.is_formula & ~self.is_code
         self.notation = Notation(
@@ -90,6 +94,23 @@ class Reading:
     @cached_property
     def pieces_before_tag(self) -> Ints:
         return running_total(np.bincount(self.tag, minlength=len(self._elements.markup.start)))
+
+    def _join_wrapped_lines(self, texts: pa.Array) -> None:
+        """Where the source of a Chinese sentence is wrapped beside a tag, no space is shown."""
+        spaced = (self.gap == Gap.SPACE).nonzero()[0]
+        spaced = spaced[meet_without_space(texts, spaced)]
+        before, after = (self._elements.markup.text_after(self.tag[piece]) for piece in (spaced - 1, spaced))
+        self.gap[spaced[matching(before, r"\n[ \t]*$") | matching(after, r"^(?:[ \t]|&#13;)*\n")]] = Gap.NOTHING
+
+    def _join_lines_of_tex(self, texts: pa.Array) -> None:
+        """Blog engines put a <br> in each line of a formula that is written between two lines of `$$`."""
+        signs = np.array(pc.equal(texts, "$$")).nonzero()[0]
+        closed = -1
+        for opening, closing in pairwise(signs.tolist()):
+            gaps = self.gap[opening + 1 : closing + 1]
+            if opening != closed and self.gap[opening] >= Gap.LINE and gaps.max() == Gap.LINE:
+                gaps[gaps == Gap.LINE] = Gap.SPACE
+                closed = closing
 
     def _with_code_lines(self, texts: pa.Array, line_breaks: Ints) -> pa.Array:
         """Write a newline for each <br> in code, and for each line that is an element and has none of its own."""
@@ -127,7 +148,10 @@ def _shown(elements: Elements, runs: Runs, hidden: Bools, stand_ins: StandIns) -
     visible = ~hidden[runs.element]
     # Outside <pre>, a blank run is only a space between its neighbours.
     has_ink = np.bincount(elements.pre[runs.element], runs.ink * visible, len(elements)) > 0
-    run = (visible & ((runs.ink > 0) | (elements.in_code & has_ink[elements.pre])[runs.element])).nonzero()[0]
+    keeps_blanks = elements.in_code & has_ink[elements.pre] & ~_HOLDS_NO_TEXT[elements.tag]
+    highlighted = elements.following(Convention.CODE_BLOCK)
+    keeps_blanks[highlighted] &= elements.markup.codes(elements.open_tag[highlighted]) == CODES["pre"]
+    run = (visible & ((runs.ink > 0) | keeps_blanks[runs.element])).nonzero()[0]
     tag, element, texts = runs.tag[run], runs.element[run], runs.trimmed.take(run)
     if (is_code := elements.in_code[element]).any():
         texts = pc.replace_with_mask(texts, pa.array(is_code), elements.markup.text_after(tag[is_code]))

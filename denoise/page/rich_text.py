@@ -14,6 +14,9 @@ _CONTENT_KEYS = (
     "rendered",
     "children",
     "content",
+    "body",
+    "markdown",
+    "paragraphs",
     "blocks",
     "items",
     "text",
@@ -72,7 +75,8 @@ def _node(node: dict[str, Any], depth: int, is_inline: bool) -> str:
         if tag in ("ul", "ol") and isinstance(content, list) and all(isinstance(item, str) for item in content):
             content = [{"type": "li", "text": item} for item in content]
         if inner := html_of(content, depth - 1, is_inline=tag not in ("div", "ul", "ol")):
-            return f"<{tag}>{inner}</{tag}>"
+            title = f"<h2>{html.escape(name)}</h2>" if isinstance(name := node.get("heading"), str) else ""
+            return f"{title}<{tag}>{inner}</{tag}>"
     return ""
 
 

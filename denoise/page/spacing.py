@@ -11,7 +11,7 @@ _REWRITES = (*TEXT_ESCAPES, *_INVISIBLE, ("\u00a0".encode(), b" "))
 _MAY_OPEN_REWRITE = bytes(any(old[0] == byte for old, _ in _REWRITES) for byte in range(256))
 # The first bytes of Chinese and Japanese characters and of their punctuation. Korean puts spaces between words.
 _OPENS_UNSPACED = np.isin(np.arange(256), [*range(0xE3, 0xEA), 0xEF])
-_WIDE_BYTES = 3
+_OPENS_QUOTE_OR_DASH, _WIDE_BYTES = 0xE2, 3
 
 
 def as_shown(texts: pa.Array, is_code: Bools) -> pa.Array:
@@ -30,9 +30,23 @@ def as_shown(texts: pa.Array, is_code: Bools) -> pa.Array:
 
     wraps = np.unique(newlines - repeats.searchsorted(newlines, "right"))
     wraps = wraps[(wraps >= _WIDE_BYTES) & (wraps < len(chars) - 1)]
-    wraps = wraps[_OPENS_UNSPACED[chars[wraps - _WIDE_BYTES]] & _OPENS_UNSPACED[chars[wraps + 1]]]
+    wraps = wraps[_needs_no_space(chars[wraps - _WIDE_BYTES], chars[wraps + 1])]
     text = offsets.searchsorted(wraps, "right")
     return pieces(*_without(chars, offsets, wraps[(wraps > offsets[text - 1]) & (wraps + 1 < offsets[text])]))
+
+
+def meet_without_space(texts: pa.Array, chosen: Ints) -> Bools:
+    """Whether each chosen text and the one before it meet in characters of a script without spaces."""
+    chars, start = np.frombuffer(joined(texts), np.uint8), offsets_of(texts)[chosen] - offsets_of(texts)[0]
+    return _needs_no_space(chars[np.maximum(start - _WIDE_BYTES, 0)], chars[start])
+
+
+def _needs_no_space(before: Ints, after: Ints) -> Bools:
+    """Given the first bytes of two wide characters."""
+    is_first, is_second = _OPENS_UNSPACED[before], _OPENS_UNSPACED[after]
+    return np.asarray(
+        is_first & (is_second | (after == _OPENS_QUOTE_OR_DASH)) | is_second & (before == _OPENS_QUOTE_OR_DASH)
+    )
 
 
 def _rewritten(data: bytes, offsets: Ints) -> tuple[Ints, Ints]:

@@ -16,6 +16,7 @@ from denoise.page.runs import Runs
 from denoise.page.tags import BLOCK, CELL, CODES
 
 _FORMULA_ADDRESS = r"latex\.|/equation\?|/math/|m(?:ath|ime)tex|[?;]tex=|cht=tx|ql-cache"
+_WORDS_OR_FILE = r"^[^\\^={]*\pL{4}[^\\^={]*$"
 # An icon's name is a word or two. A longer text describes a picture, and one with a dot is a file's name.
 _ICON_NAME = r"^[^\s.]{1,20}(?: [^\s.]{1,12})?$"
 _WIDE = r"^(?:[5-9][0-9]|[0-9]{3})"
@@ -42,9 +43,12 @@ def _formulas(elements: Elements, runs: Runs, hidden: Bools) -> dict[int, str]:
     markup = elements.markup
     is_image = (elements.tag == CODES["img"]) & ~hidden
     images = is_image.nonzero()[0]
-    is_formula = matching(markup.values_of(images, "src"), _FORMULA_ADDRESS)
-    is_formula |= elements.conventions[images] & Convention.FORMULA.value != 0
-    drawn = [markup.attribute(name).element for name in ("data-tex", "data-formula")]
+    parent, is_declared = elements.parent[images], elements.conventions & Convention.FORMULA.value != 0
+    is_likely = is_declared[parent] | is_declared[elements.parent[parent]]
+    is_likely |= matching(markup.values_of(images, "src"), _FORMULA_ADDRESS)
+    is_likely[is_likely] = ~matching(markup.values_of(images[is_likely], "alt"), _WORDS_OR_FILE)
+    is_formula = is_declared[images] | is_likely
+    drawn = [markup.having(name) for name in ("data-tex", "data-formula")]
     empty = np.concatenate(drawn)
     chosen = np.union1d(images[is_formula], empty[(runs.ink_in(empty) == 0) & ~hidden[empty]])
     sources = _unescaped(markup.values_of(chosen, "alt", "data-tex", "data-formula"))

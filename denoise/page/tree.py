@@ -28,7 +28,7 @@ _PROBE_BYTES = 8000
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])(?:\s[^<>]*)?>")
 # Elements are given this name to have them removed with the styles, all in one pass.
 _DISCARDED = "style"
-_SPECIAL = ("script", "input", "svg", "math", "template")
+_SPECIAL = ("script", "input", "svg", "math", "template", "amp-img")
 
 
 class PageError(Exception):
@@ -109,6 +109,8 @@ def _simplify(root: Element) -> embedded.Scripts:
             repairs.rescue_from_drawing(element)
         elif tag == "math":
             formulas.replace_mathml(element)
+        elif tag == "amp-img":
+            element.tag = "img"
         elif tag == "template":
             templates.append(element)
         elif tag == "input":

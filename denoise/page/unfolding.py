@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import accumulate
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from denoise.arrays import Bools, Ints, best_in_each
@@ -22,6 +21,7 @@ _ARTICLE_LEAD = 1.5
 _OTHER_TEXT_WEIGHT = 1 / 32
 _NOT_AN_ARTICLE = (Hint.POPUP | Hint.MENU | Hint.FOOTER | Hint.FORM).value
 _NOT_A_PANEL = (Hint.POPUP | Hint.FORM | Hint.SHARING).value
+_NAMES_A_PANEL = ("data-target", "data-bs-target", "aria-controls")
 _HOLDS_NO_PANELS = tag_set("nav header footer aside dialog noscript")
 # A panel is a copy, made for another size of screen, if less than this share of it is new.
 _LEAST_NEW = 0.1
@@ -78,18 +78,16 @@ def panels(elements: Elements, runs: Runs, hides: Bools, gone: Bools, in_link: B
 
 
 def _is_controlled(elements: Elements, hides: Bools) -> Bools:
-    """Whether a button of the same page names the element in `aria-controls`."""
-    is_controlled = np.zeros(len(elements), bool)
-    controls = elements.markup.attribute("aria-controls")
-    if len(controls.element):
-        ids = elements.markup.attribute("id")
-        hiding = ids.element[hides[ids.element]]
-
-        def with_page(chosen: Ints, names: pa.Array) -> pa.Array:
-            return pc.binary_join_element_wise(pa.array(elements.page[chosen]).cast(pa.string()), names, " ")
-
-        named = pc.is_in(with_page(hiding, ids.values.filter(hides[ids.element])), with_page(*controls))
-        is_controlled[hiding] = named.to_numpy(zero_copy_only=False)
+    """Whether a button of the same page names the element as the one that it opens."""
+    markup, is_controlled = elements.markup, np.zeros(len(elements), bool)
+    buttons = np.concatenate([markup.having(name) for name in _NAMES_A_PANEL])
+    if len(buttons):
+        named = markup.having("id")
+        named = named[hides[named]]
+        targets = pc.utf8_ltrim(markup.values_of(buttons, *_NAMES_A_PANEL), "#").to_pylist()
+        opened = set(zip(elements.page[buttons].tolist(), targets, strict=True))
+        ids = zip(elements.page[named].tolist(), markup.values_of(named, "id").to_pylist(), strict=True)
+        is_controlled[named] = [each in opened for each in ids]
     return is_controlled
 
 

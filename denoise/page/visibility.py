@@ -7,13 +7,14 @@ from denoise.arrays import Bools, Ints, matching
 from denoise.page.conventions import Convention
 from denoise.page.elements import Elements
 from denoise.page.runs import Runs
-from denoise.page.tags import BLOCK, CODES, NAMES, UNSEEN, tag_set
+from denoise.page.tags import BLOCK, CODES, HEADING, NAMES, UNSEEN, tag_set
 from denoise.page.unfolding import hidden_articles, panels, teasers
 
 # libxml2 does not know that some of these have no content, and puts what follows them inside.
 _NEVER_HIDDEN = tag_set("html body embed source track wbr")
 _HIDDEN_UNLESS_OPEN = tag_set("noscript dialog")
 _PERMALINK_OR_BACKLINK = "^[#¶§🔗⚓↩⤴\ufe0e\ufe0f\u200b]+$"
+_PERMALINK_IN_WORDS = "^(?:link|[Pp]ermalink|anchor)$"
 _LONGEST_SIGN = 9
 
 # `_ENDED_BY[a, b]`: whether a browser ends an open `a` at the start of a `b`, even where libxml2 nests the two.
@@ -53,7 +54,7 @@ def find_hidden(elements: Elements, runs: Runs, link: Ints, shown: Bools) -> Boo
 
 def _hides_itself(elements: Elements) -> Bools:
     hides: Bools = _HIDDEN_UNLESS_OPEN[elements.tag]
-    hides[elements.markup.attribute("open").element] = False
+    hides[elements.markup.having("open")] = False
     hidden = elements.markup.attribute("hidden")
     hides[hidden.element[pc.not_equal(hidden.values, "until-found").to_numpy(zero_copy_only=False)]] = True
     hides[elements.following(Convention.HIDDEN)] = True
@@ -71,7 +72,7 @@ def _is_hidden_by_convention(elements: Elements, runs: Runs) -> Bools:
 
     spoken = elements.following(Convention.FOR_SCREEN_READERS)
     # The bar of a fraction is drawn, and so is the icon that such words stand for when they are all of a cell.
-    is_drawn = matching(runs.texts_in(spoken), "^[/+]$") | (runs.ink_in(spoken) == 0)
+    is_drawn = matching(runs.texts_in(spoken), "^/$") | (runs.ink_in(spoken) == 0)
     is_drawn |= ~elements.is_root[cell := elements.cell[spoken]] & (runs.ink_in(cell) == runs.ink_in(spoken))
     hides[spoken[~is_drawn]] = True
     hides[_NEVER_HIDDEN[elements.tag]] = False
@@ -88,7 +89,10 @@ def _is_furniture(elements: Elements, runs: Runs, link: Ints) -> Bools:
     is_furniture[numbers[is_whole & matching(texts, r"^[0-9][0-9\s.:|]*$")]] = True
 
     short = ((runs.ink <= _LONGEST_SIGN) & (runs.ink > 0) & (link[runs.element] >= 0)).nonzero()[0]
-    signs = short[matching(runs.trimmed.take(short), _PERMALINK_OR_BACKLINK)]
+    texts, in_heading = runs.trimmed.take(short), HEADING[elements.tag[elements.parent[link[runs.element[short]]]]]
+    is_sign = matching(texts, _PERMALINK_OR_BACKLINK)
+    is_sign[in_heading] |= matching(texts.filter(in_heading), _PERMALINK_IN_WORDS)
+    signs = short[is_sign]
     links = link[runs.element[signs]]
     is_furniture[links[runs.ink_in(links) == runs.ink[signs]]] = True
     return is_furniture

@@ -23,23 +23,18 @@ _ENTITY = re.compile(r"&(?=#?\w{1,32};)")
 _UNDERSCORE = re.compile(r"_(?:(?![^\W_])|(?<![^\W_]_))")
 _HASH = re.compile(r"#(?<=[ \0]#)(?=#*[ \0])")
 _OPENS_BLOCK = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))|(?=>|-(?:[- :]|$)|\+(?: |$)|=+$|:-)")
-_LAST_REPLACEMENTS = (
-    # Beside something that may start or end with a bracket, these would make an image, a link or a note of it.
-    (f"!{LINK_START}", f"\\!{LINK_START}"),
-    (f"!{WRITTEN}", f"\\!{WRITTEN}"),
-    (f"!{_AUTOLINK}", f"\\!{_AUTOLINK}"),
-    (f"{NOTE_END}(", "]\\("),
-    (f"{NOTE_END}:", "]\\:"),
-    (NOTE_END, "]"),
-    (LINK_START, "["),
-    (_STAR, "*"),
-    (_TILDE, "~"),
-)
+# Beside something that starts or ends with a bracket, these would make an image, a link or a note of it.
+_BEFORE_BRACKET = re.compile(f"!(?=[{LINK_START}{WRITTEN}{_AUTOLINK}])")
+_AFTER_NOTE = re.compile(f"{NOTE_END}(?=[(:])")
+_OPENS_NOTE = re.compile(rf"{LINK_START}\^")
+_SIGN_OF_MARK = {NOTE_END: "]", LINK_START: "[", _STAR: "*", _TILDE: "~"}
 _ENDS_A_DESTINATION = " ()<>\\|`"
 _BACKTICKS = re.compile("`+")
 _OPENS_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\[(?=\^)|&(?=#?\w{1,32};)")
 
-_TEX_COMMAND = re.compile(r"\\[A-Za-z]|[_^]\{|\^\w")
+# Single dollar signs also stand in prices and shell commands, so what lies between them must be plainly TeX.
+_TEX_COMMAND = re.compile(r"\\[A-Za-z]|[_^]\{|\^[\w*]")
+_OPERATION = re.compile(r"\w ?[=*<_] ?[\w\[(-]|^\w$")
 MAY_HAVE_TEX = r"\$.*\$|\\[(\[b]"
 _TEX = re.compile(
     r"""\$\$(?P<display>[^$]++)\$\$ | \\\[(?P<bracketed>(?:[^\\]|\\[^][])++)\\\]
@@ -67,8 +62,10 @@ def escaped_lines(marked: str, written: Sequence[str], addresses: Sequence[str])
     """A NUL stands before and after each line. There is a string for each WRITTEN, and an address for each link."""
     text, autolinks = _without_bare_addresses(_STYLED.sub(_with_signs, marked))
     text = _HASH.sub(r"\\#", _escaped(text))
-    for old, new in _LAST_REPLACEMENTS:
-        text = text.replace(old, new)
+    text = _AFTER_NOTE.sub(r"]\\", _BEFORE_BRACKET.sub(r"\\!", text))
+    text = _OPENS_NOTE.sub(r"[\\^", text)
+    for mark, sign in _SIGN_OF_MARK.items():
+        text = text.replace(mark, sign)
     text = _filled(text, LINK_END, [f"]({each})" for each in _destinations(addresses)])
     return _filled(_filled(text, _AUTOLINK, autolinks), WRITTEN, written).split("\0")[1:-1]
 
@@ -118,7 +115,8 @@ def without_tex(text: str) -> tuple[str, list[str]]:
 
     def taken_out(match: re.Match[str]) -> str:
         displayed = match["display"] or match["bracketed"] or match["environment"]
-        if not _TEX_COMMAND.search(tex := displayed or match["inline"] or match["parenthesised"]):
+        tex = displayed or match["inline"] or match["parenthesised"]
+        if not (_TEX_COMMAND.search(tex) or (not match["inline"] and _OPERATION.search(tex))):
             return match[0]
         written.append(formula(tex.strip(), is_displayed=bool(displayed)))
         return WRITTEN
@@ -139,10 +137,12 @@ def _without_bare_addresses(text: str) -> tuple[str, list[str]]:
         written.append(f"<{bare}>" if is_whole else f"[{_escaped(bare)}](http://{_destinations([bare])[0]})")
         return _AUTOLINK + address[len(bare) :]
 
-    lines = (
-        _BARE_ADDRESS.sub(taken_out, line) if "://" in line or "www." in line else line for line in text.split("\0")
-    )
+    lines = (_BARE_ADDRESS.sub(taken_out, line) if _has_address(line) else line for line in text.split("\0"))
     return "\0".join(lines), written
+
+
+def _has_address(text: str) -> bool:
+    return "://" in text or "www." in text
 
 
 def _filled(text: str, mark: str, values: Sequence[str]) -> str:
@@ -160,6 +160,8 @@ def _with_signs(styled: re.Match[str]) -> str:
     before, after = whole[styled.start() - 1], whole[styled.end() : styled.end() + 2].lstrip(_STYLE_MARKS)[0]
     if sign[0] == _TILDE:
         return sign + text + sign
+    if not (_is_gap(before) and _is_gap(after)) and _has_address(text):
+        return text
     start = 0 if _is_gap(before) else _first_letter(text)
     end = len(text) if _is_gap(after) else len(text) - _first_letter(text[::-1])
     moved = text[:start] + text[end:]

@@ -45,8 +45,7 @@ def inline_markdown(
 ) -> list[str]:
     """`urls` has an address for each kept link, or None if only its text is to stay. `labels` are of footnote marks."""
     parts, texts = _text_parts(batch, lines, np.array([url is not None for url in urls], bool))
-    parts, texts = _joined_code_and_marks(parts, texts, labels)
-    parts, texts = _with_images(batch, parts, texts, images)
+    parts, texts = _joined(*_with_images(batch, parts, texts, images), labels)
     texts, written = _written(parts, texts, lines.shapes["table"][parts["line"]] > 0, labels)
     marked = joined(interleave(_JOINTS, _joints(parts), texts)).decode()
     addresses = [urls[link] or "" for link in np.unique(parts["link"][parts["link"] != _NO_LINK]).tolist()]
@@ -94,13 +93,14 @@ def _text_parts(batch: PageBatch, lines: Lines, is_valid_link: Bools) -> tuple[A
     return parts[needed], pc.if_else(is_block_of_code[needed], "", notation.bare_texts.take(piece[needed]))
 
 
-def _joined_code_and_marks(parts: Array, texts: pa.Array, labels: Mapping[int, str]) -> tuple[Array, pa.Array]:
-    """Make one part of each span of code, and of each footnote's mark."""
+def _joined(parts: Array, texts: pa.Array, labels: Mapping[int, str]) -> tuple[Array, pa.Array]:
+    """Make one part of each span of code, each footnote's mark, and each stretch of prose in one style."""
     is_code, is_mark = parts["code"] > 0, np.isin(parts["mark"], list(labels))
-    goes_on_code = (
-        is_code & ~changes(is_code) & ~(changes(parts["code"]) & parts["is_spaced"]) & ~changes(parts["link"])
-    )
-    goes_on = (goes_on_code | is_mark & ~changes(parts["mark"])) & ~changes(parts["line"])
+    is_prose = ~(is_code | is_mark | parts["is_formula"] | parts["is_image"])
+    goes_on_code = is_code & ~changes(is_code) & ~(changes(parts["code"]) & parts["is_spaced"])
+    goes_on_prose = is_prose & ~changes(is_prose) & ~changes(parts["style"])
+    goes_on = (goes_on_code | goes_on_prose) & ~changes(parts["link"]) | is_mark & ~changes(parts["mark"])
+    goes_on &= ~changes(parts["line"])
     if not goes_on.any():
         return parts, texts
     spaced = interleave(_SPACES, np.append(goes_on & parts["is_spaced"], False), texts)

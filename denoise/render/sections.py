@@ -82,8 +82,8 @@ def _cuts(lines: Lines, level: Ints, first: int, end: int, most_chars: int) -> I
 def _anchors(batch: PageBatch, headings: Ints) -> Iterator[str | None]:
     """The id of each heading; else the first inside it; else the last that opens after the text before it."""
     elements, markup = batch.elements, batch.elements.markup
-    anchors = markup.attribute("name").element
-    named = np.union1d(markup.attribute("id").element, anchors[elements.tag[anchors] == CODES["a"]])
+    anchors = markup.having("name")
+    named = np.union1d(markup.having("id"), anchors[elements.tag[anchors] == CODES["a"]])
     named = np.concatenate([[-1], named, [len(elements)]])
     place = named.searchsorted(headings)
     inside, before = named[place], named[place - 1]

@@ -17,7 +17,13 @@ ROW = "<table><tr><th>Boat<th>Seats<tr><td>Gull<td>90<tr><td>Tern<td>{}<tr><td>S
         ),
         ("2<sup>1</sup>⁄<sub>4</sub> for $19<sup>99</sup>", "2 1⁄4 for $19.99"),
         ("<span class=num>1</span><span class=sr-only>/</span><span class=den>4</span>", "1/4"),
-        ("<s>£14</s> £9", "~~£14~~ £9"),
+        ("1962<sup><a href=#a>1</a>,<a href=#b>2</a></sup> or 1980<a href=#fn5>5</a>", "1962[1,2] or 1980[5]"),
+        ("10<span style='vertical-align:super'>6</span>, 3.<sup>2</sup>, N<sup>o</sup>", "10^6, 3.^2, No"),
+        ("<sup>1</sup><sub>4</sub> of x<sup>2</sup><sub>i</sub>", "1/4 of x^2i"),
+        ("<s>£14</s> <span class=old-price>£12</span> £9", "~~£14~~ ~~£12~~ £9"),
+        ("由<b>阀</b>\n门“分”\n钟 <b>水</b>", "由阀门“分”钟 水"),
+        ("$$<br>a = b<br>$$", "$$ a = b $$"),
+        ("<span class=math><img src=/math/a.png alt='A right triangle'></span>shown", "shown"),
         ("a link<span class='x visually-hidden'> (opens a tab)</span>.", "a link."),
         ("<span class='hidden md:inline'>wide</span><span class=hidden>never</span>", "wide"),
         ("a<font class=jammer>x</font><i style='font-size:0px'>x</i><i style='left:-9999px'>x</i>b", "ab"),
@@ -43,6 +49,7 @@ def test_a_line_reads_as_it_is_shown(html, text):
         "<span class=mwe-math-element><span style=display:none><math alttext='{\\displaystyle TEX}'><mi>x</mi></math>"
         "</span><img class=mwe-math-fallback-image-inline alt=TEX></span>",
         "<img src='//a.example/latex.php?latex=x' alt=TEX>",
+        "<span class=math><img src=a.png alt=TEX></span>",
         "<span data-formula=TEX><svg></svg></span>",
     ],
 )
@@ -77,11 +84,24 @@ def test_a_cell_reads_the_same_in_the_text_and_in_its_table(cell, text):
         "<div>if a:<br></div><div><br></div><div><div> b</div></div>",
         "<span class=line>if a:</span><span class=line></span><span class=line> b</span>",
         "<span class=line>if a:</span>\n<span class=line></span>\n<span class=line> b</span>",
+        "<i style=display:block>if a:</i><i style=display:block></i><i style=display:block> b</i>",
         "<button>Copy</button><i style='user-select:none'>1 </i>if a:\n<i class=lineno>2</i>\n<i class=ln>3</i> b",
     ],
 )
 def test_code_keeps_its_lines_and_loses_their_numbers(code):
     assert leaves_of(f"<pre>{code}</pre>") == ["if a:\n\n b"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "<code style='display:block;white-space:pre'>if a:\n  b</code>",
+        "<table class=js-file-line-container>\n <tr><td></td> <td>if a:</td></tr>\n <tr><td></td><td>  b</td></table>",
+        "<div class=syntaxhighlighter><div class=line><code>if</code> a:</div><div class=line>&nbsp; b</div></div>",
+    ],
+)
+def test_code_without_a_pre_keeps_its_lines_too(code):
+    assert leaves_of(code) == ["if a:\n  b"]
 
 
 @pytest.mark.parametrize(

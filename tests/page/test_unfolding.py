@@ -38,7 +38,7 @@ SCRIPTS = [
     next_data(
         body=[{"_type": "block", "style": "normal", "children": [{"text": p[:9]}, {"text": p[9:]}]} for p in PARAGRAPHS]
     ),
-    f"<script>window.__INITIAL_STATE__ = {as_json(POSTS)};go()</script>",
+    f"<script>a = 1; window.__INITIAL_STATE__ = {as_json(POSTS)};go()</script>",
     f"<script>window.__PRELOADED_STATE__=JSON.parse({as_json(json.dumps(POSTS))})</script>",
     f"<script type=application/ld+json>{as_json({'articleBody': ARTICLE})}</script>",
 ]
@@ -77,6 +77,7 @@ def test_scripts_that_may_hold_content_are_known_by_their_bytes():
     [
         "<div role=tabpanel hidden>{}</div>",
         "<div class='tab-pane fade' style='display:none'>{}</div>",
+        "<a data-bs-target=#answer></a><div id=answer hidden>{}</div>",
         "<button aria-controls=answer></button><div id=answer hidden>{}</div>",
     ],
 )

@@ -25,6 +25,8 @@ TABLE = "<table><tr><th>Boat<th>Seats<tr><td>{}<td>120<tr><td>Gull<td>90</table>
         ("<b>see <a href=/a>this</a> now</b>", f"**see [this]({HOST}/a) now**"),
         ("<b>注意：</b>请勿<b>“下水”</b>游泳", "**注意**：请勿“**下水**”游泳"),
         ("<h2>1. Fares</h2><p>-5 is #1<p>1. a", "## 1. Fares\n\n-5 is #1\n\n1\\. a"),
+        ("10<sup><a href=/six>6</a></sup>", f"10[\\^6]({HOST}/six)"),
+        ("<p>$$<br>x_1 * <span>y</span><br>$$", "$$x_1 * y$$"),
         ("<h2><b>Fares</b></h2><b><p>a wrapper</p></b>", "## Fares\n\na wrapper"),
         (
             "<p>was <del>£14 <b>each</b></del> <span style='text-decoration:line-through'>12</span> £9",
