@@ -23,21 +23,17 @@ _INSTALL_JAVA = (
     f"install Java {OLDEST_JAVA} or later (apt install default-jre-headless, or brew install openjdk@21), "
     "and set JAVA_HOME if it is not on the PATH"
 )
-# A short run spends much of its JVM time on loading and compiling Spark's own classes. So only the very hottest
-# methods reach the optimising compiler, and the others are not slowed by profiling for it.
+# A short run spends most of its JVM time on loading and compiling Spark's own classes, and the optimising compiler
+# never earns back what it costs.
 _SHORT_RUN_OPTIONS = [
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=240m",
     "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:Tier4InvocationThreshold=150000",
-    "-XX:Tier4MinInvocationThreshold=20000",
-    "-XX:Tier4CompileThreshold=400000",
-    "-XX:Tier4BackEdgeThreshold=1000000",
-    *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
     "-XX:-BytecodeVerificationRemote",
     "-XX:MetaspaceSize=256m",
     # This makes the serial collector the default. Naming it would clash with a collector that the user names.
     "-XX:+NeverActAsServerClassMachine",
-    "-XX:+TieredCompilation",
-    "-XX:InitialRAMPercentage=4",
+    "-XX:InitialHeapSize=384m",
 ]
 _DIRECTIVES = [{"match": "*.*", "c2": {"Exclude": True}}]
 

@@ -36,6 +36,8 @@ _CONTEXT = {
     # Spark gives each core a worker of its own.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    # Spark keeps a set of workers for each environment, and sets this for DataFrames only. With it, RDDs share theirs.
+    "spark.executorEnv.SPARK_SIMPLIFIED_TRACEBACK": "1",
 }
 _LOCAL_CONTEXT = {
     "spark.driver.host": "127.0.0.1",

@@ -40,6 +40,7 @@ def hdfs(folder: Path) -> Iterator[str]:
 
     def command(role: str) -> list[str]:
         options = [*LIGHT_JVM.split(), "-Xmx256m", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+        options.append(f"-Djava.io.tmpdir={folder}")
         return ["java", *options, "-cp", f"{folder}:{PACKAGES}/pyspark/jars/*", f"org.apache.hadoop.hdfs.server.{role}"]
 
     with ExitStack() as stack, (folder / "log").open("w") as log:
