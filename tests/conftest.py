@@ -61,9 +61,9 @@ def sample_folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="session")
 def sample_run(denoise: Command, sample_folder: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """A complete run over the sample crawl, with leaves/, readings/ and keywords. Tests only read it."""
+    """A complete run over the sample crawl, with leaves/, sections/, readings/ and keywords. Tests only read it."""
     folder = tmp_path_factory.mktemp("sample-run")
-    optional = ["--set", "output.leaves=true", "--set", "output.keywords=true", "--set", "output.readings=true"]
+    optional = [f"--set=output.{name}=true" for name in ("leaves", "sections", "keywords", "readings")]
     outcome = denoise("run", sample_folder / "crawl", "--output", folder, *optional)
     assert outcome.code == 0, outcome.err
     return folder

@@ -80,7 +80,7 @@ class PageBatch:
 
     @cached_property
     def has_embedded_text(self) -> Bools:
-        """For each page, whether an article that was taken from its scripts' data is among its leaves."""
+        """For each page, whether some of its leaves come from scripts' data, or from elsewhere in its bytes."""
         articles = self.elements.markup.having(EMBEDDED)
         articles = articles[self.end_leaf[articles] > self.first_leaf[articles]]
         return np.bincount(self.elements.page[articles], minlength=len(self.roots)) > 0

@@ -17,7 +17,7 @@ from lxml.etree import _Element
 from denoise.page.declared import linked_nodes
 from denoise.page.rich_text import DEEPEST, html_of, is_react_element
 
-# The attribute that marks the offered article.
+# Marks what a script would have put in its place: the offered article, or a part that was streamed late.
 EMBEDDED = "embedded"
 
 _STATE = re.compile(

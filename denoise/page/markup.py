@@ -100,7 +100,7 @@ class Markup:
 
     def having(self, name: str) -> Ints:
         """The elements that have an attribute."""
-        return self._value_element.take(self._values_named(name))
+        return np.asarray(self._value_element[self._values_named(name)])
 
     def values_of(self, elements: Ints, *names: str) -> pa.Array:
         """The last of these attributes that each of the elements has and that is not empty; else an empty string."""

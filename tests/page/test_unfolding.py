@@ -99,7 +99,8 @@ def test_streamed_parts_stand_in_their_places():
         f"<template id=B:0></template><p>{CLOSING}</p><div hidden id=S:0><p>{OPENING}</p>"
         f"<template id=P:1></template></div><div hidden id=S:1><p>{MIDDLE}</p></div>"
     )
-    assert leaves_of(f"<body>{page}") == PARAGRAPHS
+    batch = PageBatch.of([capture(f"<body>{page}")])
+    assert (batch.leaves.texts, batch.has_embedded_text.tolist()) == (PARAGRAPHS, [True])
 
 
 def test_a_shadow_root_is_shown_with_its_slots_filled():

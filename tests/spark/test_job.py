@@ -20,6 +20,7 @@ pytestmark = pytest.mark.spark
 SCHEMAS = {
     "documents": schemas.DOCUMENTS,
     "tables": schemas.TABLES,
+    "sections": schemas.SECTIONS,
     "leaves": schemas.LEAVES,
     "rejects": schemas.REJECTS,
     "changes": schemas.CHANGES,
@@ -29,7 +30,7 @@ SCHEMAS = {
     "profiles/samples": schemas.SAMPLES,
     "profiles/sites": schemas.PROFILES,
 }
-SETTINGS = ["--set", "profiles.sample_pages=8", "--set", "output.leaves=true"]
+SETTINGS = ["--set", "profiles.sample_pages=8", "--set", "output.leaves=true", "--set", "output.sections=true"]
 PAGES = [
     *site("large.example", 30),
     *site("large.example", 4, first=30, design="forum"),
@@ -64,6 +65,13 @@ def test_each_table_has_its_declared_schema_with_or_without_rows(reference: Path
         written = ds.dataset(run / name)
         assert pa.schema(field.with_nullable(True) for field in written.schema) == SCHEMAS[name]
         assert len(written.files) == 1
+
+
+def test_sections_hold_the_text_of_their_documents(reference: Path) -> None:
+    words: dict[str, list[str]] = {}
+    for section in sorted(rows(reference, "sections"), key=lambda section: section["section_index"]):
+        words.setdefault(section["capture_id"], []).extend(section["text"].split())
+    assert words == {document["capture_id"]: document["text"].split() for document in rows(reference)}
 
 
 def test_every_capture_becomes_a_document_without_the_template(reference: Path) -> None:
