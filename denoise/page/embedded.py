@@ -21,10 +21,7 @@ from denoise.page.rich_text import DEEPEST, html_of, is_react_element
 EMBEDDED = "embedded"
 
 _STATE = re.compile(
-    r"""(?:[^;]*;)*?\s*(?:(?:var|let|const)\ |window\.|self\.|window\[["'])?
-    (?:__\w{2,40}|\w{0,20}(?i:initial|preloaded)_?(?i:state|data|props))(?:["']\])?\s*=\s*
-    (?:JSON\.parse\(|(?=[{\[(]))""",
-    re.VERBOSE | re.ASCII,
+    r"""(?:__\w{2,40}|[iI]nitial(?:State|Data)|INITIAL_STATE)(?:["']\])?\s*=\s*(?:JSON\.parse\(|(?=[{\[(]))"""
 )
 _FLIGHT = re.compile(r"\s*self\.__next_f\.push\(")
 _OPENING = 200
@@ -55,7 +52,7 @@ def may_hold_content(script: bytes) -> bool:
     if not parts:
         return False
     opening = parts[2].decode(errors="replace")[:_OPENING]
-    return bool(_TYPE_WITH_CONTENT.search(parts[1]) or _STATE.match(opening) or _FLIGHT.match(opening))
+    return bool(_TYPE_WITH_CONTENT.search(parts[1]) or _STATE.search(opening) or _FLIGHT.match(opening))
 
 
 @dataclass(slots=True)
@@ -73,10 +70,10 @@ class Scripts:
                 self.linked.append(source)
         elif kind.startswith("application/json"):
             self.states.append(source)
-        elif start := _STATE.match(source, 0, _OPENING):
-            self.states.append(source[start.end() :])
         elif start := _FLIGHT.match(source, 0, _OPENING):
             self.flight.append(source[start.end() :])
+        elif len(source) > _SHORTEST_ARTICLE and (start := _STATE.search(source, 0, _OPENING)):
+            self.states.append(source[start.end() :])
 
 
 def preloaded_states(root: _Element) -> list[str]:

@@ -38,8 +38,8 @@ class Forest:
     def nearest(self, chosen: Bools) -> Ints:
         """For each node, itself or else its closest ancestor that is chosen; its root if there is none."""
         found = np.where(chosen, np.arange(len(self)), self.parent)
-        while not np.array_equal(further := found.take(found), found):
-            found = further
+        for _ in self._jumps[1:]:
+            found = found.take(found, mode="wrap")  # This mode skips the check of bounds.
         return found
 
     def keeping(self, chosen: Bools) -> tuple["Forest", Ints]:

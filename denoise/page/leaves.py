@@ -112,7 +112,7 @@ def cut_leaves(elements: Elements, runs: Runs, reading: Reading, link: Ints, ove
         marked_text=joined(interleave(_JOINTS, joint, reading.texts)).removeprefix(LEAF_END.encode()),
         page_bounds=elements.page[element[first]].searchsorted(np.arange(len(elements.page_bounds))),
         element=step[first],
-        block=elements.nearest(is_block)[element[first]],
+        block=reading.block[element[first]],
         path=elements.paths(is_step)[step[first]],
         gap=reading.gap[first],
         size=sums_between(sizes, bounds),

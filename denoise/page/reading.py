@@ -49,6 +49,8 @@ class Reading:
         self.is_code: Bools = elements.in_code[self.element]
         # What a <pre> holds is one block, whatever its tags.
         self.is_block: Bools = BLOCK[elements.tag] & ~elements.in_code[elements.parent]
+        # The closest block round each element, itself included.
+        self.block = elements.nearest(self.is_block)
 
         line_breaks = self._since_last_piece(elements.tag == CODES["br"], elements.open_tag)
         new_block = self._since_last_piece(self.is_block | elements.is_root, elements.open_tag, elements.close_tag) > 0
@@ -120,9 +122,8 @@ class Reading:
         # WeChat writes each line as a <code>, directly after the one before.
         codes = ((elements.tag == CODES["code"]) & (elements.parent == elements.pre)).nonzero()[0]
         before = elements.open_tag[codes[1:]] - 1
-        is_next = (before == elements.close_tag[codes[:-1]]) & (
-            elements.markup.end[before] == elements.markup.start[before + 1]
-        )
+        touches = elements.markup.end[before] == elements.markup.start[before + 1]
+        is_next = touches & (before == elements.close_tag[codes[:-1]])
         is_line[codes[1:][is_next]] = True
         lines = (is_line & elements.in_code[elements.parent]).nonzero()[0]
         is_line[:] = False

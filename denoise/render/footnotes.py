@@ -38,7 +38,7 @@ def find_footnotes(batch: PageBatch, kept: Bools) -> Footnotes:
     pages, targets = elements.page[own].tolist(), elements.markup.values_of(link, "href").to_pylist()
     named = _named(batch, np.unique(pages))
     anchor = np.array([named.get((page, unquote(target)), 0) for page, target in zip(pages, targets, strict=True)])
-    note, kept_before = elements.nearest(reading.is_block)[anchor], running_total(kept)
+    note, kept_before = reading.block[anchor], running_total(kept)
     first, end = batch.first_leaf[note], batch.end_leaf[note]
     is_note = _MAY_BE_NOTE[elements.tag[note]] & (note > own) & (batch.first_leaf[anchor] == first)
     is_note &= (end - first <= _MOST_LEAVES) & (kept_before[end] > kept_before[first])

@@ -83,7 +83,7 @@ def kept_lines(batch: PageBatch, kept: Bools, images: Images, cells: Cells, cont
 
 def _places_of_images(batch: PageBatch, images: Images, own: Array, of_leaf: Array) -> tuple[Bools, Bools]:
     """Which images stand in a line of text, and which alone. Icons, and those in headings and code, do neither."""
-    block = batch.elements.nearest(batch.reading.is_block)[images.element]
+    block = batch.reading.block[images.element]
     is_wanted = ~images.is_icon & (own["style"] == 0)
     in_same_row = (own["row"] > 0) & (own["row"] == of_leaf["row"]) & (own["table"] == 0) & (of_leaf["table"] == 0)
     in_same_cell = (own["cell"] > 0) & (own["cell"] == of_leaf["cell"])
