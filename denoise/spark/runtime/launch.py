@@ -7,11 +7,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 import pyspark
+from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
@@ -35,7 +37,10 @@ _SHORT_RUN_OPTIONS = [
     "-XX:+NeverActAsServerClassMachine",
     "-XX:InitialHeapSize=384m",
 ]
-_DIRECTIVES = [{"match": "*.*", "c2": {"Exclude": True}}]
+
+
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def require_java() -> None:
@@ -56,7 +61,7 @@ def require_java() -> None:
 
 def connect_to_jvm(master: str | None, *, is_short_run: bool) -> Any:
     """Py4J's gateway to the JVM of spark-submit, or else to a new one whose output stays out of the terminal."""
-    if "PYSPARK_GATEWAY_PORT" in os.environ:
+    if is_submitted():
         return launch_gateway()  # type: ignore[no-untyped-call]
     require_java()
     # Spark's scripts would look for `python3` on the PATH, which is another one unless this environment is activated.
@@ -77,7 +82,7 @@ def connect_to_jvm(master: str | None, *, is_short_run: bool) -> Any:
 
 
 def limit_compiler(gateway: Any) -> None:
-    """Do what `jcmd PID Compiler.directives_add` does, which works on a JVM that spark-submit has started too."""
+    """Turn the optimising compiler off in a JVM that is already running, as `jcmd PID Compiler.directives_add` does."""
     java, javax = gateway.jvm.java, gateway.jvm.javax
 
     def array(kind: Any, *items: object) -> Any:
@@ -90,8 +95,9 @@ def limit_compiler(gateway: Any) -> None:
     interface = java.lang.Class.forName("javax.management.MBeanServer")
     [invoke] = [method for method in interface.getMethods() if method.getName() == "invoke"]
     commands = javax.management.ObjectName("com.sun.management:type=DiagnosticCommand")
-    with tempfile.NamedTemporaryFile("w") as directives:
-        json.dump(_DIRECTIVES, directives)
+    # Java 8 has no such command, and only runs slower for it.
+    with tempfile.NamedTemporaryFile("w") as directives, suppress(Py4JJavaError):
+        json.dump([{"match": "*.*", "c2": {"Exclude": True}}], directives)
         directives.flush()
         arguments = array(java.lang.Object, array(java.lang.String, directives.name))
         signature = array(java.lang.String, "[Ljava.lang.String;")

@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 from denoise.config import Config
 from denoise.errors import DenoiseError
 from denoise.spark.runtime import daemon
-from denoise.spark.runtime.launch import connect_to_jvm, limit_compiler
+from denoise.spark.runtime.launch import connect_to_jvm, is_submitted, limit_compiler
 
 MB = 1 << 20
 # Below this much input, starting and planning cost more than the work.
@@ -125,7 +125,7 @@ def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
         defaults |= _LOCAL_CONTEXT
         if Path(daemon.__file__).is_file():  # What --py-files sends arrives too late for the workers' parent.
             defaults["spark.python.daemon.module"] = daemon.__name__
-        if is_short_run:
+        if is_short_run and is_submitted():
             limit_compiler(gateway)
     for key, value in defaults.items():
         conf.setIfMissing(key, value)
