@@ -24,7 +24,7 @@ from denoise.config_loading import load_config
 from denoise.crawl.labelled import read_labelled
 from denoise.history.signatures import SHINGLE_WORDS, shingles, signatures
 from denoise.page.words import find_words
-from denoise.spark.mark import mark
+from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
 from denoise.spark.runtime.session import fit_to_size, open_spark
 from denoise.store.schemas import EXTRACTED, GONE
@@ -75,7 +75,7 @@ def index_after(spark: SparkSession, texts: dict[str, str], day: int, known: Dat
     ]
     sightings = spark.createDataFrame(pa.Table.from_pylist(rows, EXTRACTED)).selectExpr("*", "1 AS pass")
     night = datetime(2000, 1, day, tzinfo=UTC)
-    marked = mark(sightings, known, config, night, lambda rows, _: rows.localCheckpoint(), compares_all=day == 1)
+    marked = mark(slim(sightings), known, config, night, lambda rows, _: rows.localCheckpoint(), compares_all=day == 1)
     return marked.urls.select(GONE.names)
 
 

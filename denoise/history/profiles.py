@@ -33,7 +33,11 @@ def plan(config: Config, model_id: str) -> str:
         )
         GROUP BY site, doc_id
     """
-    is_fresh, fresh = "capture_id IS NOT NULL AND NOT is_voter", "struct(doc_id, capture_id)"
+    # A page that did not have to wait is one that its profile has met: if it is not stored, it was passed over.
+    is_fresh, fresh = (
+        "capture_id IS NOT NULL AND NOT is_voter AND (fit IS NULL OR is_stored)",
+        "struct(doc_id, capture_id)",
+    )
     sites = f"""
         SELECT site, sum(pages) AS pages_tonight, count(capture_id) AS teachers, count_if({is_fresh}) AS fresh_pages,
                count_if(is_stored OR {is_fresh}) AS sample_pages, count_if(is_voter OR {is_fresh}) AS sample_voters,

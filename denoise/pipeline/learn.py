@@ -72,8 +72,16 @@ def learn_site(pages: Iterable[SampledPage], voters: int | None, toolkit: Toolki
 
     `voters` is that of the site's profile: 0 if another model made it, and None if there is none.
     """
-    config, limit = toolkit.config, toolkit.config.profiles.sample_pages
     usable = sorted((p for p in pages if p.row["segmentation"] == toolkit.segmentation), key=_newest_first)
+    learned = _learn(usable, voters, toolkit)
+    if not learned.profile:
+        return learned
+    passed_over = frozenset(page.row["url"] for page in usable) - learned.profile.urls
+    return replace(learned, profile=replace(learned.profile, passed_over=passed_over))
+
+
+def _learn(usable: list[SampledPage], voters: int | None, toolkit: Toolkit) -> Learned:
+    config, limit = toolkit.config, toolkit.config.profiles.sample_pages
     earlier, tonight = [page for page in usable if not page.study], _without_notices(usable)
     if voters and (distance := _redesign(_distinct(tonight), earlier, toolkit)):
         # A night that crawls another part of the site looks like a redesign, so some of the old pages stay.

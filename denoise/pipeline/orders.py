@@ -73,7 +73,7 @@ def triage(items: Iterable[Order | Row], *, hold_back: bool = False) -> Iterator
             yield item
             continue
         profile, config = item.profile, item.toolkit.config
-        may_join_sample = profile and could_double(profile.voters, config) and item.capture.url not in profile.urls
+        may_join_sample = profile and could_double(profile.voters, config) and not profile.has_met(item.capture.url)
         if profile and not (may_join_sample or hold_back):
             yield item
         else:

@@ -47,6 +47,8 @@ class Profile:
     # The share of the voters that have each habit, if two or more do.
     habits: Mapping[str, float] = field(default_factory=dict)
     window: Window | None = None
+    # URLs that were studied and left out, such as further addresses of one article.
+    passed_over: frozenset[str] = frozenset()
 
     @classmethod
     def of(
@@ -73,6 +75,9 @@ class Profile:
         """How many pages it was learned from."""
         return len(self.urls)
 
+    def has_met(self, url: str) -> bool:
+        return url in self.urls or url in self.passed_over
+
     def has_sampled(self, url: str, article: int) -> bool:
         return url in self.urls or article in self.articles
 
@@ -86,15 +91,23 @@ class Profile:
         return xxhash.xxh3_128_digest(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        facts = [sorted(self.urls), sorted(self.articles), self.voters, self.habits, self.window]
+        facts = [
+            sorted(self.urls),
+            sorted(self.articles),
+            self.voters,
+            self.habits,
+            self.window,
+            sorted(self.passed_over),
+        ]
         return pack(orjson.dumps(facts), *(part.tobytes() for table in self.tables for part in table))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
         facts, *parts = unpack(data)
-        urls, articles, voters, habits, window = orjson.loads(facts)
+        urls, articles, voters, habits, window, passed_over = orjson.loads(facts)
         tables = tuple(
             Sums(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(len(columns), -1))
             for keys, values, columns in zip(parts[0::2], parts[1::2], TABLE_COLUMNS, strict=True)
         )
-        return cls(frozenset(urls), frozenset(articles), voters, tables, habits, window and Window.from_json(window))
+        window = window and Window.from_json(window)
+        return cls(frozenset(urls), frozenset(articles), voters, tables, habits, window, frozenset(passed_over))

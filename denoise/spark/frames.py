@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
+from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import AtomicType, StructField, TimestampType
 
 from denoise.config import Config
@@ -21,11 +21,10 @@ from denoise.pipeline.toolkit import Toolkit
 from denoise.site.sampling import fewest_pages
 from denoise.spark import learn
 from denoise.spark.delivery import Delivery, ProfileCache
-from denoise.spark.mark import mark
+from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
 from denoise.spark.passes import ROWS
 from denoise.spark.results import documents_of, parts_of, rejects_of
-from denoise.spark.work import IS_SIGHTING
 from denoise.store.schemas import DOCUMENTS, GONE
 
 # Columns of our own beside the caller's: a row's place, and its site's profile if that is not broadcast.
@@ -84,7 +83,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
             )
 
     rows = _checkpoint(crawl.mapInArrow(clean, ROWS).withColumn("pass", F.lit(1)))
-    marks = mark(rows.where(IS_SIGHTING), no_rows(spark, GONE), config, night, _checkpoint, compares_all=True).marks
+    marks = mark(slim(rows), no_rows(spark, GONE), config, night, _checkpoint, compares_all=True).marks
     documents = documents_of(rows, marks)
     if extras:
         carried = placed.select(
@@ -110,7 +109,7 @@ def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, toolkit: "Bro
 
     captures = crawl.join(wanted, [_PARTITION, _ROW], "inner").mapInArrow(read, "pair binary").rdd
     rows = learn.learn_profiles(captures.map(lambda row: pickle.loads(row.pair)), None, night, toolkit)
-    learned = spark.createDataFrame(rows, from_arrow_schema(learn.LEARNED), verifySchema=False)
+    learned = learn.as_frame(spark, rows)
     return learned.where("profile IS NOT NULL").selectExpr(
         "site", "profile", "profile_bytes", "site_pages AS pages_tonight"
     )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 from pyspark import RDD, Broadcast
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
@@ -79,6 +80,10 @@ def learn_profiles(
         pages += stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_in_utc(row.asDict()))], row.voters)))
     sites = pages.reduceByKey(_Site.merge, max(captures.getNumPartitions() // 2, 1))
     return sites.map(lambda item: _learned_row(*item, toolkit.value))
+
+
+def as_frame(spark: SparkSession, rows: "RDD[Row]") -> DataFrame:
+    return spark.createDataFrame(rows, from_arrow_schema(LEARNED), verifySchema=False)
 
 
 def _learned_row(site: str, merged: _Site, toolkit: Toolkit) -> Row:

@@ -14,6 +14,9 @@ Checkpoint = Callable[[DataFrame, str], DataFrame]
 
 # Naming the tables' fields one by one keeps their cells from being read.
 _OF_TABLES = {"forms": "tables.form", "sensors": "tables.is_sensor", "contents": "tables.in_content"}
+_BESIDE_A_SIGHTING = ["records", "lost_bytes", "scope", "reason", "message", "task", "template", "site_pages"]
+# A row that tells of a page's URL. A page that is rejected has at least been seen.
+IS_SIGHTING = "outcome IN ('waiting', 'page', 'unchanged', 'answer') OR scope = 'record' AND doc_id IS NOT NULL"
 _MARKS = """
     SELECT capture_id, pass, page_type AS verdict, superseded, change, duplicate_of, similarity
     FROM {histories} LEFT JOIN (SELECT capture_id, duplicate_of, similarity FROM {urls} WHERE similarity > 0)
@@ -31,8 +34,14 @@ class Marked:
     marks: DataFrame
 
 
+def slim(rows: DataFrame) -> DataFrame:
+    """Extracted rows with their `pass`, without their text."""
+    names = [*captures.SIGHTING_NAMES, *_BESIDE_A_SIGHTING]
+    return rows.selectExpr(*(f"{_OF_TABLES.get(name, f'`{name}`')} AS `{name}`" for name in names))
+
+
 def mark(
-    sightings: DataFrame,
+    rows: DataFrame,
     known: DataFrame,
     config: Config,
     night: datetime,
@@ -40,13 +49,11 @@ def mark(
     *,
     compares_all: bool,
 ) -> Marked:
-    """`sightings` are extracted rows with their `pass`. `night` rises from run to run."""
-    sql, settings = sightings.sparkSession.sql, config.duplicates
-    slim = sightings.selectExpr(
-        *(f"{_OF_TABLES.get(name, f'`{name}`')} AS `{name}`" for name in captures.SIGHTING_NAMES)
-    )
+    """`rows` are slim. `night` rises from run to run."""
+    sql, settings = rows.sparkSession.sql, config.duplicates
+    sightings = rows.where(IS_SIGHTING)
     query = captures.histories(night, writes_unchanged=config.output.unchanged)
-    histories = checkpoint(sql(query, sightings=slim, known=known), "histories")
+    histories = checkpoint(sql(query, sightings=sightings, known=known), "histories")
 
     moves = "SELECT 1 FROM {histories} WHERE event = 'moved' UNION ALL SELECT 1 FROM {known} WHERE gone = 'moved'"
     has_moves = not sql(moves, histories=histories, known=known).isEmpty()
@@ -55,4 +62,4 @@ def mark(
     )
     copies = sql(duplicates.copies(settings.similarity, of_all=compares_all), urls=states)
     marked = checkpoint(sql(changes.changes(), urls=states, copies=copies), "urls")
-    return Marked(histories, marked, sql(_MARKS, histories=histories, urls=marked))
+    return Marked(histories, marked, checkpoint(sql(_MARKS, histories=histories, urls=marked), "marks"))

@@ -15,6 +15,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from denoise.errors import UsageError
 from denoise.history.sql import listed, timestamp
 from denoise.spark.runtime.folder import Folder
+from denoise.spark.runtime.session import in_one_task_if_few
 from denoise.store import migration, schemas
 from denoise.store.layout import FORMAT, FORMAT_FILE, MEMORY, PROFILES, REPORT, SAMPLES, SUCCESS, require_format
 
@@ -111,11 +112,11 @@ class Memory:
             schemas.GONE.names, lambda name: f"least({name}, {timestamp(night)})" if name == "`last_seen`" else name
         )
         query = f"SELECT {capped} FROM (SELECT * FROM {{index}} UNION ALL SELECT * FROM {{gone}})"
-        return self._spark.sql(query, index=self.index, gone=self._read("gone", schemas.GONE))
+        return in_one_task_if_few(self._spark.sql(query, index=self.index, gone=self._read("gone", schemas.GONE)))
 
     def _read(self, name: str, schema: pa.Schema) -> DataFrame:
         if self._previous and self._previous.folder.has(name):
-            return self._previous.folder.read(name, schema)
+            return in_one_task_if_few(self._previous.folder.read(name, schema))
         return no_rows(self._spark, schema)
 
 

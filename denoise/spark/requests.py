@@ -30,7 +30,14 @@ def held_back(first_pass: DataFrame, profiles: DataFrame, index: DataFrame) -> D
 
 
 def as_unchanged(held: DataFrame) -> DataFrame:
-    columns = [*(f"`{name}`" for name in POINTER), "fit", "page_type", "'unchanged' AS outcome", "1L AS records"]
+    columns = [
+        *(f"`{name}`" for name in POINTER),
+        "fit",
+        "page_type",
+        "'unchanged' AS outcome",
+        "1L AS records",
+        "2 AS pass",
+    ]
     return held.where("is_unchanged").selectExpr(*columns)
 
 

@@ -39,8 +39,7 @@ def parts_of(rows: DataFrame, marks: DataFrame, column: str) -> DataFrame:
 
 
 def rejects_of(rows: DataFrame) -> DataFrame:
-    """A page that was cleaned twice has lost its table twice."""
-    return rows.where("outcome = 'rejected'").select(REJECTS.names).distinct()
+    return rows.where("outcome = 'rejected'").select(REJECTS.names)
 
 
 def changes_of(urls: DataFrame) -> DataFrame:

@@ -25,7 +25,7 @@ _KEPT_SHARE = f"least({KEPT_SHARE_BINS}L * {_TEXT_CHARS} DIV greatest(page_chars
 _TABLES = f"""(
     SELECT forms, sensors, contents, dropped_tables FROM {{histories}} WHERE is_written AND page_type IN {CONTENT_TYPES}
     UNION ALL
-    SELECT tables.form, tables.is_sensor, tables.in_content, dropped_tables FROM {{rows}} WHERE outcome = 'data'
+    SELECT forms, sensors, contents, dropped_tables FROM {{rows}} WHERE outcome = 'data'
 )"""
 
 # Each of these gives a topic, a key of which there are few, and a number. The numbers are summed by key.
@@ -98,7 +98,7 @@ _LISTS = {
         FROM (
             SELECT *, count(*) OVER (PARTITION BY scope, reason) AS count,
                    row_number() OVER (PARTITION BY scope, reason ORDER BY source_file, `offset`, message) AS place
-            FROM {{rejects}}
+            FROM {{rows}} WHERE outcome = 'rejected'
         )
         WHERE place <= {EXAMPLES_PER_REASON}
     """,
@@ -106,14 +106,14 @@ _LISTS = {
 
 
 def summarise(
-    rows: DataFrame, rejects: DataFrame, marked: Marked, sites: DataFrame, profiles: DataFrame, night: datetime
+    rows: DataFrame, marked: Marked, sites: DataFrame, profiles: DataFrame, night: datetime
 ) -> dict[str, Any]:
-    """What a run did, from one query. Every list has its largest or worst entry first."""
+    """What a run did, from one query over its slim `rows`. Every list has its largest or worst entry first."""
     facts = " UNION ALL ".join(_COUNTS).replace("{night}", timestamp(night))
     parts = [f"SELECT topic, key, sum(n) FROM ({facts}) WHERE key IS NOT NULL AND n > 0 GROUP BY topic, key"]
     as_json = "to_json(struct(*), map('ignoreNullFields', 'false'))"
     parts += [f"SELECT '{name}', {as_json}, NULL FROM ({query})" for name, query in _LISTS.items()]
-    tables = {"rows": rows, "rejects": rejects, "sites": sites, "profiles": profiles, **vars(marked)}
+    tables = {"rows": rows, "sites": sites, "profiles": profiles, **vars(marked)}
     found = rows.sparkSession.sql(" UNION ALL ".join(parts), args=None, **tables).collect()
 
     counts, lists = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[dict[str, Any]]](list)

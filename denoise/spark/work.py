@@ -4,52 +4,71 @@ from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
+from denoise.spark.mark import slim
 from denoise.spark.night import no_rows
 from denoise.spark.runtime.folder import Folder
+from denoise.spark.runtime.session import in_one_task_if_few, is_local
 from denoise.store.schemas import EXTRACTED
 
-IS_SIGHTING = "outcome IN ('page', 'unchanged', 'answer') OR scope = 'record' AND doc_id IS NOT NULL"
+# The pages that were found unchanged without a second reading. They count with the second pass.
+UNCHANGED = "unchanged"
 _PASSES = (1, 2, 3)
 
 
 class Work:
     def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+        self._folder, self._spark = folder, folder.spark
         self._opened: dict[str, DataFrame] = {}
+        self._latest: dict[int, DataFrame] = {}
 
-    def checkpoint(self, rows: DataFrame, name: str) -> DataFrame:
-        """These files are read a few times and then deleted, so speed counts for more than size."""
+    def save(self, rows: DataFrame, name: str) -> DataFrame:
+        """For a later stage. These files are read a few times and then deleted, so speed counts for more than size."""
         self._folder.write(rows, name, compression="snappy")
         self._opened[name] = self._folder.read(name, rows.schema)
-        return self._opened[name]
+        return self.read(name)
+
+    def hold(self, rows: DataFrame, name: str) -> DataFrame:
+        """Compute rows once, for this stage. Only a cluster can lose an executor, and needs files for that."""
+        rows = in_one_task_if_few(rows)
+        return in_one_task_if_few(rows.localCheckpoint()) if is_local(self._spark) else self.save(rows, name)
 
     def read(self, name: str, schema: pa.Schema | None = None) -> DataFrame:
-        if name not in self._opened:
-            self._opened[name] = self._folder.read(name, schema)
-        return self._opened[name]
+        """Without rows if no stage had any to save."""
+        if schema and not self._folder.has(name):
+            return no_rows(self._spark, schema)
+        return in_one_task_if_few(self._open(name, schema))
 
-    def read_if_any(self, name: str, schema: pa.Schema) -> DataFrame:
-        """Without rows if no stage had any to write."""
-        return self.read(name, schema) if self._folder.has(name) else no_rows(self._folder.spark, schema)
-
-    def add_pass(self, number: int, rows: DataFrame) -> DataFrame:
-        return self.checkpoint(rows.select(EXTRACTED.names), f"pass-{number}")
+    def add_pass(self, number: int, rows: DataFrame) -> None:
+        self.save(rows, f"pass-{number}")
 
     def size(self) -> int:
-        return sum(self._folder.size(f"pass-{number}") for number in _PASSES if self._folder.has(f"pass-{number}"))
+        return sum(self._folder.size(f"pass-{number}") for number in self._passes())
 
     def rows(self) -> DataFrame:
         """The extracted rows of all passes, each with its `pass`. A page can have a row in each."""
-        return reduce(DataFrame.union, self._passes(_PASSES[-1]))
+        return reduce(DataFrame.union, map(self._rows_of, self._passes()))
 
-    def sightings(self, last_pass: int) -> DataFrame:
-        """The last row, up to that pass, of each capture or answer that tells of a page's URL."""
-        is_sighting = IS_SIGHTING if last_pass == _PASSES[-1] else f"outcome = 'waiting' OR {IS_SIGHTING}"
-        first, *later = (rows.where(is_sighting) for rows in self._passes(last_pass))
-        return reduce(lambda early, late: early.join(late, "capture_id", "anti").unionByName(late), later, first)
+    def latest(self, last_pass: int) -> DataFrame:
+        """Each record's last row up to that pass, without its text."""
+        *earlier, number = (number for number in self._passes() if number <= last_pass)
+        if number not in self._latest:
+            rows = slim(self._rows_of(number))
+            if number == 2:
+                rows = rows.unionByName(self.read(UNCHANGED), allowMissingColumns=True)
+            if earlier:
+                rows = self.hold(rows, f"slim-{number}")
+                rows = self.latest(earlier[-1]).join(rows, "capture_id", "anti").unionByName(rows)
+            self._latest[number] = self.hold(rows, f"latest-{number}")
+        return self._latest[number]
 
-    def _passes(self, last: int) -> list[DataFrame]:
-        numbers = [number for number in _PASSES[:last] if self._folder.has(f"pass-{number}")]
-        return [self.read(f"pass-{number}", EXTRACTED).withColumn("pass", F.lit(number)) for number in numbers]
+    def _passes(self) -> list[int]:
+        return [number for number in _PASSES if self._folder.has(f"pass-{number}")]
+
+    def _rows_of(self, number: int) -> DataFrame:
+        return self._open(f"pass-{number}", EXTRACTED).selectExpr("*", f"{number} AS pass")
+
+    def _open(self, name: str, schema: pa.Schema | None) -> DataFrame:
+        if name not in self._opened:
+            self._opened[name] = self._folder.read(name, schema)
+        return self._opened[name]

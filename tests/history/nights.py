@@ -9,7 +9,7 @@ from denoise.config import Config, Duplicates
 from denoise.history import sites
 from denoise.history.signatures import signatures
 from denoise.history.traits import traits_of
-from denoise.spark.mark import mark
+from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
 from denoise.spark.results import changes_of
 from denoise.store.schemas import EXTRACTED, GONE, METADATA
@@ -46,11 +46,11 @@ class Night:
         sightings = frame(spark, [self._placed(row, day) for row in rows], EXTRACTED).selectExpr("*", "1 AS pass")
         known = previous.known if previous else no_rows(spark, GONE)
         self._marked = marked = mark(
-            sightings.repartition(partitions),
+            slim(sightings).repartition(partitions),
             known,
             CONFIG,
             self.time,
-            lambda rows, _name: rows.localCheckpoint(),
+            lambda rows, _name: rows.localCheckpoint().coalesce(partitions),
             compares_all=not previous,
         )
         self.known = marked.urls.where("gone IS DISTINCT FROM 'expired'").select(GONE.names)

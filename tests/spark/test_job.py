@@ -10,6 +10,7 @@ import pyarrow.dataset as ds
 import pytest
 
 from denoise import clean_pages, load_config
+from denoise.spark import stages
 from denoise.spark.runtime import session
 from denoise.store import schemas
 from tests.conftest import Command
@@ -98,6 +99,7 @@ def test_format_order_partitions_and_joined_profiles_change_nothing(
     # As in a large run: many partitions, generated code, and a profile that is joined.
     monkeypatch.setattr(session, "SMALL_INPUT", 0)
     monkeypatch.setattr(session, "MEDIUM_INPUT", 0)
+    monkeypatch.setattr(stages, "FEW_RECORDS", -1)
     shuffled = random.Random(0).sample(PAGES, len(PAGES))
     files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]
     largest = max(rows(reference, "profiles/sites"), key=lambda row: row["pages_tonight"])["profile_bytes"]

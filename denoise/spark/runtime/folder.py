@@ -118,9 +118,7 @@ class Folder:
         reader = self.spark.read.option("__globPaths__", "false")
         if schema is not None:
             reader = reader.schema(schema if isinstance(schema, StructType) else from_arrow_schema(schema))
-        rows = reader.parquet(f"{self._uri}/{name}")
-        # Spark never shuffles what it knows to be a single partition, which spares a small run most of its stages.
-        return rows.coalesce(1) if self.spark.conf.get("spark.sql.shuffle.partitions") == "1" else rows
+        return reader.parquet(f"{self._uri}/{name}")
 
     def write(self, rows: DataFrame, name: str, **options: str) -> None:
         rows.write.options(**options).parquet(f"{self._uri}/{name}", mode="overwrite")

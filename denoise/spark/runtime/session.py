@@ -12,7 +12,7 @@ from pathlib import Path
 from py4j.protocol import Py4JError, Py4JNetworkError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException, PySparkRuntimeError
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 from denoise.config import Config
 from denoise.errors import DenoiseError
@@ -26,6 +26,8 @@ SMALL_INPUT = 16 * MB
 MEDIUM_INPUT = 4096 * MB
 INPUT_PER_PARTITION = 128 * MB
 
+_LOCAL_MASTER = re.compile(r"local(\[.*\])?")
+_PARTITIONS = "spark.sql.shuffle.partitions"
 _CONTEXT = {
     "spark.app.name": "denoise",
     "spark.log.level": "ERROR",
@@ -48,7 +50,7 @@ _LOCAL_CONTEXT = {
     # merged at once, and not in a second pass when they have left the cache.
     "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0",
 }
-_LARGE_COLUMNS = ("text", "markdown", "outline", "body", "profile")
+_LARGE_COLUMNS = ("text", "markdown", "outline", "profile")
 _SQL = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
@@ -59,11 +61,15 @@ _SQL = {
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
     "parquet.block.size": str(32 * MB),
     "parquet.page.size.row.check.min": "1",
-    "parquet.page.size.row.check.max": "4",
+    "parquet.page.size.row.check.max": "64",
     # A dictionary, or a minimum and maximum, would only copy the large values once more.
     "parquet.enable.dictionary": "false",
     **{f"parquet.column.statistics.enabled#{name}": "false" for name in _LARGE_COLUMNS},
+    # On plans as wide as these, these two cost more than they save.
     "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.subexpressionElimination.enabled": "false",
+    # Beyond this, Spark would shuffle even a single partition. Rows that are held in memory have no known size.
+    "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
     # Only the run as a whole can succeed.
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
@@ -83,20 +89,37 @@ def open_spark(config: Config, master: str | None = None, input_bytes: int = SMA
         raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
 
 
-def fit_to_size(spark: SparkSession, input_bytes: int) -> None:
-    """Choose the number of partitions, and leave out what pays only on a larger input."""
+def fit_to_size(spark: SparkSession, input_bytes: int, *, has_few_rows: bool = False) -> None:
+    """Choose the number of partitions, and leave out what pays only on a larger input.
+
+    `has_few_rows` says that one task can sort all the rows that are shuffled, however large the input.
+    """
     cores = spark.sparkContext.defaultParallelism
     is_small = input_bytes < SMALL_INPUT
+    is_one_task = is_small or has_few_rows
     settings = {
-        "spark.sql.shuffle.partitions": 1 if is_small else max(2 * cores, input_bytes // INPUT_PER_PARTITION),
+        _PARTITIONS: 1 if is_one_task else max(2 * cores, input_bytes // INPUT_PER_PARTITION),
         # Several tasks for each core, so that none waits long for the last one.
         "spark.sql.files.minPartitionNum": 1 if is_small else 4 * cores,
-        "spark.sql.adaptive.enabled": not is_small,
-        "spark.sql.autoBroadcastJoinThreshold": -1 if is_small else 16 * MB,
+        "spark.sql.adaptive.enabled": not is_one_task,
+        "spark.sql.autoBroadcastJoinThreshold": -1 if is_one_task else 16 * MB,
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
-        "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT,
+        "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT and not is_one_task,
     }
     _set_defaults(spark, {key: str(value) for key, value in settings.items()})
+
+
+def has_one_partition(spark: SparkSession) -> bool:
+    return spark.conf.get(_PARTITIONS) == "1"
+
+
+def in_one_task_if_few(rows: DataFrame) -> DataFrame:
+    """Spark never shuffles what it knows to be a single partition, which spares a small run most of its stages."""
+    return rows.coalesce(1) if has_one_partition(rows.sparkSession) else rows
+
+
+def is_local(spark: SparkSession) -> bool:
+    return bool(_LOCAL_MASTER.fullmatch(spark.sparkContext.master))
 
 
 def cause_of(error: Exception) -> str:
@@ -120,7 +143,7 @@ def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
     if master:
         conf.setMaster(master)
     defaults = dict(_CONTEXT)
-    if re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")):
+    if _LOCAL_MASTER.fullmatch(conf.get("spark.master", "local")):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         defaults |= _LOCAL_CONTEXT
         if Path(daemon.__file__).is_file():  # What --py-files sends arrives too late for the workers' parent.
