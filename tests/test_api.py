@@ -41,7 +41,7 @@ def assert_same_as_run(documents: list[Document], run: Path) -> None:
     def as_document(row: dict[str, Any]) -> dict[str, Any]:
         own = [table for table in tables if table["capture_id"] == row["capture_id"]]
         row["tables"] = [{name: table[name] for name in Table.__annotations__} for table in own]
-        return {field.name: row[field.name] for field in fields(Document)}
+        return {field.name: (row | {"sections": None})[field.name] for field in fields(Document)}
 
     def order(document: dict[str, Any]) -> tuple[Any, ...]:
         return document["url"], document["fetched_at"]

@@ -163,13 +163,13 @@ def _window(studies: Mapping[int, tuple[Study, int]], outlines: Outlines, site: 
     opinion = (outlines.leaves["prior"] + site.path["vote"] / site.path["pages"]) / (2 * PRIOR_STEPS)
     is_own, pages = ~site.is_template, []
     for first, (it, end) in studies.items():
-        if it.sightings is None:
+        if it.occurrences is None:
             return None
         wanted = opinion[first:end] > _MAY_BE_CONTENT
         for table in it.tables:
             wanted[table] = True
         wanted &= is_own[first:end]
         wanted[list(it.byline)] = True
-        pages.append((it.sightings, wanted))
+        pages.append((it.occurrences, wanted))
     fields = Counter(name for it, _ in studies.values() for name in it.fields)
     return choose_window(pages, sorted(name for name, count in fields.items() if count >= _USUALLY * len(pages)))

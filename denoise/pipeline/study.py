@@ -15,7 +15,7 @@ from denoise.pipeline.extract import each_by_itself, examine_orders, in_batches
 from denoise.pipeline.orders import Order
 from denoise.pipeline.rows import Row, pointer_row
 from denoise.pipeline.toolkit import Toolkit
-from denoise.site.landmarks import Sighting, Surveyor
+from denoise.site.landmarks import Occurrence, Surveyor
 
 _BYLINE_FIELDS = ("author", "published")
 _LONG_LINES, _LONGEST_LINE = 12, 300
@@ -27,7 +27,7 @@ class Study:
 
     gist: int | None
     # None where the site is too small for a window, or the page's text is not all in its markup.
-    sightings: list[Sighting] | None
+    occurrences: list[Occurrence] | None
     # The leaves that its metadata rests on, the fields of its byline that it has, and the leaves of each data table.
     byline: tuple[int, ...]
     fields: list[str]
@@ -82,7 +82,9 @@ def _studies(pages: Examination, surveyed: set[str]) -> Iterator[tuple[int, Stud
             page,
             Study(
                 gist=gist_of("\n".join(texts[leaf] for leaf in kept.nonzero()[0]), url) if is_notice_sized else None,
-                sightings=surveyor.sightings(page) if url in surveyed and not batch.has_embedded_text[page] else None,
+                occurrences=surveyor.occurrences(page)
+                if url in surveyed and not batch.has_embedded_text[page]
+                else None,
                 byline=metadata.lines_used,
                 fields=[name for name in _BYLINE_FIELDS if getattr(metadata, name)],
                 tables=[slice(table.first_leaf, table.end_leaf) for table in tables],

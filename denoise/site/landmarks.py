@@ -28,7 +28,7 @@ _MAY_BE_LANDMARK = tag_set(_NAMES)
 _START_TAG = re.compile(rb"<(?i:%b)(?:\s[^<>]{0,300})?>" % _NAMES.replace(" ", "|").encode())
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """A start tag that one page has once."""
 
     tag: bytes
@@ -48,7 +48,7 @@ class Surveyor:
         self._batch, self._elements = batch, batch.elements
         self._chars_before = running_total(leaf_chars)
 
-    def sightings(self, page: int) -> list[Sighting]:
+    def occurrences(self, page: int) -> list[Occurrence]:
         body = self._batch.captures[page].body
         shown = Skim(body).shown(0, len(body))
         tags = [(match[0], match.start()) for match in _START_TAG.finditer(shown)]
@@ -67,7 +67,7 @@ class Surveyor:
                     [*before.tolist(), int(chars[leaf] - chars[first])],
                     [*(whole - before).tolist(), int(chars[end] - chars[leaf])],
                 )
-                found.append(Sighting(tag, int(self._paths[element]), self._ancestors(element), leaf - first, *sides))
+                found.append(Occurrence(tag, int(self._paths[element]), self._ancestors(element), leaf - first, *sides))
         return found
 
     @cached_property
@@ -90,21 +90,21 @@ class Surveyor:
         return b"".join(reversed(tags)).decode().encode("ascii", "xmlcharrefreplace")
 
 
-def choose_window(pages: Sequence[tuple[list[Sighting], Bools]], expected: list[str]) -> Window | None:
+def choose_window(pages: Sequence[tuple[list[Occurrence], Bools]], expected: list[str]) -> Window | None:
     """Each page comes with the leaves that the window must hold."""
-    spans = [(sightings, wanted.nonzero()[0]) for sightings, wanted in pages if wanted.any()]
-    before = _landmarks([[(s, s.leaves <= wanted[0], s.before) for s in sightings] for sightings, wanted in spans])
-    after = _landmarks([[(s, s.leaves > wanted[-1], s.after) for s in sightings] for sightings, wanted in spans])
+    spans = [(occurrences, wanted.nonzero()[0]) for occurrences, wanted in pages if wanted.any()]
+    before = _landmarks([[(s, s.leaves <= wanted[0], s.before) for s in occurrences] for occurrences, wanted in spans])
+    after = _landmarks([[(s, s.leaves > wanted[-1], s.after) for s in occurrences] for occurrences, wanted in spans])
     page_end = Landmark("", "", [0, 0, 0], [0, 0, 0], 0)
     return Window(list(before), [*after, page_end], expected) if before else None
 
 
-def _landmarks(pages: list[list[tuple[Sighting, bool, list[int]]]]) -> list[Landmark]:
-    """On one side. Each sighting comes with whether all content was on its inner side, and what lay beyond it."""
+def _landmarks(pages: list[list[tuple[Occurrence, bool, list[int]]]]) -> list[Landmark]:
+    """On one side. Each occurrence comes with whether all content was on its inner side, and what lay beyond it."""
     by_tag = defaultdict(list)
-    for page, sightings in enumerate(pages):
-        for sighting, is_outside, beyond in sightings:
-            by_tag[sighting.tag].append((page, sighting, is_outside, beyond))
+    for page, occurrences in enumerate(pages):
+        for occurrence, is_outside, beyond in occurrences:
+            by_tag[occurrence.tag].append((page, occurrence, is_outside, beyond))
     proven = []
     for seen in by_tag.values():
         numbers, alike, verdicts, amounts = zip(*seen, strict=True)
@@ -129,10 +129,10 @@ def _covering(closest_first: list[tuple[Landmark, set[int]]]) -> Iterator[Landma
             yield landmark
 
 
-def _landmark(sighting: Sighting, beyond: Ints) -> Landmark:
+def _landmark(occurrence: Occurrence, beyond: Ints) -> Landmark:
     least, most = beyond[:, :3].min(axis=0), beyond[:, :3].max(axis=0)
     room = (_ROOM_BY_RANGE * (most - least) + _ROOM_BY_TOP * most + _ROOM).astype(int)
-    tag, ancestors = sighting.tag.decode("latin-1"), sighting.ancestors.decode()
+    tag, ancestors = occurrence.tag.decode("latin-1"), occurrence.ancestors.decode()
     return Landmark(tag, ancestors, (least - room).tolist(), (most + room).tolist(), int(beyond[:, 3].mean()))
 
 

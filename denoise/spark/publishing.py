@@ -7,7 +7,7 @@ from typing import Self
 from pyspark.sql import DataFrame
 
 from denoise.spark.runtime.folder import Folder
-from denoise.spark.runtime.session import MB, SMALL_INPUT
+from denoise.spark.runtime.session import MB, SMALL_INPUT, has_one_partition
 
 
 class Publisher:
@@ -27,7 +27,8 @@ class Publisher:
 
     def write(self, rows: DataFrame, name: str) -> None:
         """Rebalancing evens the files out, however the rows lay before."""
-        self._writes.append(self._pool.submit(self._results.write, rows.hint("rebalance"), name))
+        rows = rows.coalesce(1) if has_one_partition(rows.sparkSession) else rows.hint("rebalance")
+        self._writes.append(self._pool.submit(self._results.write, rows, name))
 
     def write_in_place(self, rows: DataFrame, name: str, size: int, count: int = 0) -> None:
         """For large rows, which are not worth shuffling, if their `size` and perhaps their `count` can be guessed."""

@@ -130,8 +130,9 @@ class Stages:
             # With few rows nothing is broadcast unasked, and the text must not be shuffled for its marks.
             marks = marked.marks.hint("broadcast") if has_one_partition(self._spark) else marked.marks
             publisher.write_in_place(documents_of(rows, marks), "documents", work.size(), facts["captures"])
-            for name in ("tables", *(name for name in _OPTIONAL_PARTS if getattr(config.output, name))):
-                publisher.write(parts_of(rows, marks, name), name)
+            publisher.write(parts_of(rows, marks, "tables"), "tables")
+            for name in (name for name in _OPTIONAL_PARTS if getattr(config.output, name)):
+                publisher.write_in_place(parts_of(rows, marks, name), name, work.size())
             publisher.write(changes_of(marked.urls), "changes")
             publisher.write(marked.urls.where("gone IS NULL").select(schemas.INDEX.names), "index")
             publisher.write(marked.urls.where("gone != 'expired'").select(schemas.GONE.names), "gone")
