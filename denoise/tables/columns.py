@@ -52,7 +52,8 @@ def guess_header_rows(rows: Grid) -> int:
     for row in rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]:
         above = [row[x] for x in typed if row[x] and not _YEAR.fullmatch(row[x])]
         words = sum(not is_typed(cell) and cell.strip("-") not in ("", "N/A", "NA") for cell in above)
-        if 2 * words <= len(above) or row[0].endswith(COLONS):
+        is_units = count > 0 and _is_row_of_units(row) and not any(map(is_typed, row))
+        if (2 * words <= len(above) and not is_units) or row[0].endswith(COLONS):
             break
         count += 1
     # In a record of names and values, a first value that is a word among numbers makes no header.

@@ -24,7 +24,7 @@ from denoise.tables.text import text_tables
 from denoise.tables.xml import xml_tables
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING = 0.12
+WORTH_READING = 0.1
 IS_DATA = 0.4
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.

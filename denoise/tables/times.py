@@ -20,6 +20,7 @@ _CLOCK = re.compile(
 )
 # The names of columns that each hold one part of a time, from the year down.
 _PARTS = ("yy yyyy yr year 年", "mm mo month 月", "dd dy day 日", "hh hr hour 时", "mm mn min minute 分")
+_UTC = re.compile(r"\b(?:UTC|GMT)\b(?! ?[-+−])")
 _TIME_TYPES = ("datetime", "date", "time")
 
 
@@ -36,10 +37,11 @@ def row_times(body: Grid, columns: Sequence[Column]) -> tuple[list[str | None], 
         used = timed[:1]
     else:
         used = []
-    return read_times([" ".join(row[x] for x in used) for row in body]), set(used)
+    zone = "Z" if any(_UTC.search(columns[x].name or "") for x in used) else ""
+    return read_times([" ".join(row[x] for x in used) for row in body], zone), set(used)
 
 
-def read_times(cells: Sequence[str]) -> list[str | None]:
+def read_times(cells: Sequence[str], zone: str = "") -> list[str | None]:
     """Whether the day or the month comes first is settled for the whole column; if it cannot be, the time is None."""
     moments = [MOMENT.fullmatch(cell.strip().translate(FROM_FULL_WIDTH)) for cell in cells]
     dates = {moment["date"] for moment in moments if moment and moment["date"]}
@@ -50,7 +52,7 @@ def read_times(cells: Sequence[str]) -> list[str | None]:
     def stamp(moment: re.Match[str] | None) -> str | None:
         if not moment:
             return None
-        clock = moment["time"] and _clock(moment["time"])
+        clock = moment["time"] and _clock(moment["time"], zone)
         if not moment["date"]:
             return clock or None
         days = {reading[moment["date"]] for reading in possible}
@@ -75,13 +77,14 @@ def _date(text: str, day_first: bool) -> str | None:
     return _from_parts(numbers)
 
 
-def _clock(text: str) -> str | None:
+def _clock(text: str, zone: str) -> str | None:
     if not (clock := _CLOCK.match(text)):
         return None
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"].lower() == "p")
-    zone = "Z" if clock["utc"] else f"{clock['offset']}:{clock['offset_minutes']}" if clock["offset"] else ""
+    if clock["utc"] or clock["offset"]:
+        zone = "Z" if clock["utc"] else f"{clock['offset']}:{clock['offset_minutes']}"
     with suppress(ValueError):
         return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0)).isoformat() + zone
     return None

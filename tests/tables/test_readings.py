@@ -92,3 +92,7 @@ def test_transposed_table_takes_its_times_and_labels_from_the_header():
 def test_time_is_put_together_from_columns_of_its_parts():
     text = "#YY  MM DD hh mm WSPD\n" + "".join(f"2024 05 01 0{hour} 30  {hour}.5\n" for hour in range(4))
     assert readings_of(only_table(text, "text"))[1] == (2, 5, "2024-05-01T01:30:00", None, "WSPD", 1.5, None, "1.5")
+
+
+def test_zone_in_the_name_of_a_column_is_that_of_its_times():
+    assert long_form("Time (UTC)|Level (m) // 2024-05-01 10:00|1.5 // 2024-05-01 11:00|1.6")[0][0] == "2024-05-01T10:00:00Z"

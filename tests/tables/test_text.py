@@ -142,3 +142,7 @@ def test_csv_stays_one_table_whatever_a_cell_holds(note: str) -> None:
 
 def test_quote_that_is_never_closed_swallows_no_rows() -> None:
     assert len(only_table('id,note,n\n1,"wet,3\n2,dry,4\n3,a 5" nail,5\n4,dry,6\n', "text").rows) == 5
+
+
+def test_row_of_units_with_gaps_is_a_header_row() -> None:
+    assert only_table("site,level,count\n,m,-\nWeir,1.5,4\nQuay,2.5,5\nFord,0.5,6\n", "text").header_rows == 2
