@@ -47,7 +47,7 @@ _SENSOR = {
     "scale_pos_weight": 1.6,
 }
 _FOR_DATA = word_set(
-    """kept names_repeat_values_change is_declared is_table header_cells with_units physical_units about_readings
+    """kept names_repeat_values_change is_declared is_definitions is_table header_cells with_units physical_units about_readings
     measured_words physical_words setting_words summary_words other_words is_product near_product"""
 )
 _AGAINST_DATA = word_set(

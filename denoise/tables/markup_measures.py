@@ -71,7 +71,9 @@ def _of_parts(source: Pieces, candidates: Candidates) -> dict[str, Array]:
     linked = source.link_size_before[end] - source.link_size_before[first]
     first_leaf, end_leaf = leaves_of(source, candidates.part_start, candidates.part_end)
     digits = source.digits_before_leaf[end_leaf] - source.digits_before_leaf[first_leaf]
-    opening = source.size_before[np.minimum(first + 1, end)] - source.size_before[first]
+    second = np.minimum(first + 1, end)
+    opening = source.size_before[second] - source.size_before[first]
+    opens_with_link = source.link_size_before[second] > source.link_size_before[first]
     all_pieces, all_size = sums_between(pieces, bounds), sums_between(size, bounds)
     return {
         "parts": parts,
@@ -86,6 +88,7 @@ def _of_parts(source: Pieces, candidates: Candidates) -> dict[str, Array]:
         "most_leaves": np.maximum.reduceat(end_leaf - first_leaf, bounds[:-1]),
         "link_share": sums_between(linked, bounds) / all_size,
         "linked_parts": sums_between(linked > 0, bounds) / parts,
+        "linked_names": sums_between(opens_with_link, bounds) / parts,
         "size_per_linked_part": sums_between(linked, bounds) / np.maximum(1, sums_between(linked > 0, bounds)),
         "digit_share": sums_between(digits, bounds) / all_size,
         "parts_with_digits": sums_between(digits > 0, bounds) / parts,
