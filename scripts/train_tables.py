@@ -37,7 +37,7 @@ _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deter
 _SCREEN = {"num_iterations": 60, "learning_rate": 0.15, "num_leaves": 16, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
 _SMOOTH = {"extra_trees": True, "learning_rate": 0.07, "min_data_in_leaf": 4, "num_iterations": 300}
-_DATA = {**_SMOOTH, "num_leaves": 14, "feature_fraction": 0.4}
+_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 450, "learning_rate": 0.05}
 _SENSOR = {
     **_SMOOTH,
     "num_leaves": 4,
@@ -47,12 +47,12 @@ _SENSOR = {
     "scale_pos_weight": 1.6,
 }
 _FOR_DATA = word_set(
-    """kept names_repeat_values_change is_declared is_definitions is_table header_cells with_units physical_units about_readings
-    measured_words physical_words setting_words summary_words other_words is_product near_product"""
+    """kept names_repeat_values_change is_declared is_definitions is_table header_cells with_units physical_units
+    about_readings measured_words physical_words setting_words summary_words other_words is_product near_product"""
 )
 _AGAINST_DATA = word_set(
-    """is_menu is_teasers is_post is_byline near_menu near_teasers near_post near_byline controls formulas
-    without_words posting_words parts_of_many_leaves size_per_linked_part inner_tables largest_part"""
+    """is_menu is_teasers is_post is_byline near_menu near_teasers near_post near_byline controls formulas without_words
+    posting_words repeated_posting_words parts_of_many_leaves size_per_linked_part inner_tables largest_part"""
 )
 
 

@@ -53,7 +53,9 @@ class Survey:
 
     def all_measures(self, number: int, draft: Draft) -> dict[str, float]:
         is_declared = self.source.is_declared_table(int(self.candidates.holder[number]))
-        return {**self.measures_of(number), "is_declared": is_declared, **cell_measures(draft)}
+        measures = {**self.measures_of(number), "is_declared": is_declared, **cell_measures(draft)}
+        # A member's card comes with every post.
+        return measures | {"repeated_posting_words": measures["posting_words"] * (measures["twins"] > 1)}
 
     def place(self, number: int) -> Place:
         source, candidates = self.source, self.candidates

@@ -95,4 +95,7 @@ def test_time_is_put_together_from_columns_of_its_parts():
 
 
 def test_zone_in_the_name_of_a_column_is_that_of_its_times():
-    assert long_form("Time (UTC)|Level (m) // 2024-05-01 10:00|1.5 // 2024-05-01 11:00|1.6")[0][0] == "2024-05-01T10:00:00Z"
+    assert (
+        long_form("Time (UTC)|Level (m) // 2024-05-01 10:00|1.5 // 2024-05-01 11:00|1.6")[0][0]
+        == "2024-05-01T10:00:00Z"
+    )
