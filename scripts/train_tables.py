@@ -34,7 +34,7 @@ from denoise.tables.units import word_set
 
 FOLDS = 10
 _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
-_SCREEN = {"num_iterations": 60, "learning_rate": 0.15, "num_leaves": 16, "feature_fraction": 0.5}
+_SCREEN = {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 20, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
 _SMOOTH = {"extra_trees": True, "learning_rate": 0.07, "min_data_in_leaf": 4, "num_iterations": 300}
 _DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 450, "learning_rate": 0.05}

@@ -24,7 +24,7 @@ from denoise.tables.text import text_tables
 from denoise.tables.xml import xml_tables
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING = 0.1
+WORTH_READING, WORTH_READING_IF_DECLARED = 0.17, 0.08
 IS_DATA = 0.4
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
@@ -84,7 +84,9 @@ def _in_markup(survey: Survey, models: TableModels, pages: list[Findings]) -> It
     candidates, is_table = survey.candidates, survey.measures["is_table"]
     chance = models.screen.of_columns(survey.measures)
     # Template is read only to be counted and explained, so only where it is likely to be data.
-    to_read = chance >= np.where(survey.is_repeated & (survey.measures["kept"] == 0), IS_DATA, WORTH_READING)
+    is_template = survey.is_repeated & (survey.measures["kept"] == 0)
+    is_declared = is_table | survey.measures["is_definitions"]
+    to_read = chance >= np.select([is_template, is_declared], [IS_DATA, WORTH_READING_IF_DECLARED], WORTH_READING)
     is_written = np.zeros(len(candidates), bool)
     taken = np.zeros(len(survey.source.markup.start), bool)
 
