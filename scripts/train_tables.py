@@ -52,7 +52,7 @@ _FOR_DATA = word_set(
 )
 _AGAINST_DATA = word_set(
     """is_menu is_teasers is_post is_byline near_menu near_teasers near_post near_byline controls formulas without_words
-    posting_words repeated_posting_words parts_of_many_leaves size_per_linked_part inner_tables largest_part"""
+    posting_words repeated_posting_words parts_of_many_leaves size_per_linked_part inner_tables largest_cell"""
 )
 
 

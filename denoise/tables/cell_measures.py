@@ -18,7 +18,7 @@ _CLOCK = re.compile(r"\d:\d\d|\d{4}[-/.]\d|\d[-/.]\d{4}|, \d{4}")
 _LONGEST_LABEL = 40
 _ROWS_READ = 8
 _COLUMNS_READ = 12
-_CHARACTERS_READ = 200
+_CHARACTERS_READ = 120
 
 
 def cell_measures(draft: Draft) -> dict[str, float]:

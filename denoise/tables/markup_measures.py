@@ -30,6 +30,7 @@ _HINTS = {
     "product": Hint.PRODUCT,
 }
 _WIDER_LEVELS = 4
+_LONG_PART = 160
 _LIST = tag_set("ul ol")
 
 
@@ -75,15 +76,17 @@ def _of_parts(source: Pieces, candidates: Candidates) -> dict[str, Array]:
     opening = source.size_before[second] - source.size_before[first]
     opens_with_link = source.link_size_before[second] > source.link_size_before[first]
     all_pieces, all_size = sums_between(pieces, bounds), sums_between(size, bounds)
+    # One long value says little about the other rows of a record.
+    typical_size = sums_between(np.minimum(size, _LONG_PART), bounds)
     return {
         "parts": parts,
         "filled_parts": sums_between(pieces > 0, bounds) / parts,
         "pieces_per_part": all_pieces / parts,
         "unevenness": parts * sums_between(pieces * pieces, bounds) / all_pieces**2,
-        "size_per_part": all_size / parts,
-        "size_per_piece": all_size / all_pieces,
+        "size_per_part": typical_size / parts,
+        "size_per_piece": typical_size / all_pieces,
         "opening_size": sums_between(opening, bounds) / parts,
-        "largest_part": np.maximum.reduceat(size, bounds[:-1]) / all_size,
+        "largest_cell": np.maximum.reduceat(size, bounds[:-1]) / all_size * (candidates.pattern == Pattern.CELLS),
         "parts_of_many_leaves": sums_between(end_leaf - first_leaf > 3, bounds) / parts,
         "most_leaves": np.maximum.reduceat(end_leaf - first_leaf, bounds[:-1]),
         "link_share": sums_between(linked, bounds) / all_size,
