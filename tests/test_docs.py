@@ -63,3 +63,11 @@ def test_clusters_follow_the_topics_better_than_chance(run_examples, sample_fold
     wanted, found = [topics[row.url] for row in clusters], [row.cluster for row in clusters]
     by_luck = [clustering_scores(list(zip(wanted, chance.sample(found, len(found)), strict=True))) for _ in range(50)]
     assert clustering_scores(list(zip(wanted, found, strict=True)))["nmi"] > max(scores["nmi"] for scores in by_luck)
+
+
+def test_query_of_readings_finds_each_gauges_peak(run_examples, sample_run):
+    peaks = run_examples(ROOT / "docs/tables.md")["peaks"].collect()
+    gauges = [table for table in pq.read_table(sample_run / "tables").to_pylist() if "/station/" in table["url"]]
+    levels = {table["url"]: max(float(row[1]) for row in table["rows"][1:]) for table in gauges}
+    assert {peak.url: peak.level for peak in peaks} == levels != {}
+    assert all(peak.reached for peak in peaks)
