@@ -40,7 +40,7 @@ class Page:
     fetched_at: datetime | None = None
 
 
-class Table(TypedDict):
+class TableRow(TypedDict):
     table_index: int
     form: str
     rows: list[list[str]]
@@ -91,7 +91,7 @@ class Document:
     page_chars: int
     site_pages: int
     warnings: list[str]
-    tables: list[Table]
+    tables: list[TableRow]
     sections: list[Section] | None
 
 

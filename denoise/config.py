@@ -12,11 +12,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from denoise.hosts import host_and_path
 
 
-class Section(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Input(Section):
+class Input(SettingsGroup):
     url_column: str = "url"
     html_column: str = "html"
     content_type_column: str = "content_type"
@@ -26,42 +26,42 @@ class Input(Section):
     split_mb: float = Field(default=128, gt=0)
 
 
-class Limits(Section):
+class Limits(SettingsGroup):
     page_mb: float = Field(default=32, gt=0, le=256)
     rejected_share: float = Field(default=0.05, ge=0, le=1)
     rejected_records: int = Field(default=100, ge=0)
     empty_share_rise: float = Field(default=0.2, ge=0, le=1)
 
 
-class Keywords(Section):
+class Segmentation(SettingsGroup):
     segmenter: Literal["rjieba", "jieba"] = "rjieba"
     dictionary: str | None = None
 
 
-class Profiles(Section):
+class Profiles(SettingsGroup):
     sample_pages: int = Field(default=16, ge=1, le=10_000)
     broadcast_mb: float = Field(default=256, ge=0)
     expire_days: int = Field(default=90, ge=1)
 
 
-class Model(Section):
+class Model(SettingsGroup):
     path: str | None = None
 
 
-class Tables(Section):
+class Tables(SettingsGroup):
     enabled: bool = True
     row_weight: float = Field(default=0.8, ge=0)
     cell_weight: float = Field(default=0.2, ge=0)
     max_cells: int = Field(default=500_000, ge=1)
 
 
-class Duplicates(Section):
+class Duplicates(SettingsGroup):
     similarity: float = Field(default=0.8, gt=0, le=1)
     min_words: int = Field(default=30, ge=1)
     expire_days: int = Field(default=365, ge=1)
 
 
-class Output(Section):
+class Output(SettingsGroup):
     keywords: bool = False
     leaves: bool = False
     readings: bool = False
@@ -97,7 +97,7 @@ Selectors = Annotated[
 ]
 
 
-class Site(Section):
+class Site(SettingsGroup):
     only: Selectors = ()
     keep: Selectors = ()
     drop: Selectors = ()
@@ -120,11 +120,11 @@ class Site(Section):
         return self.model_copy(update=update)
 
 
-class Config(Section):
+class Config(SettingsGroup):
     method: Literal["model", "admj"] = "model"
     input: Input = Input()
     limits: Limits = Limits()
-    keywords: Keywords = Keywords()
+    keywords: Segmentation = Segmentation()
     profiles: Profiles = Profiles()
     model: Model = Model()
     tables: Tables = Tables()

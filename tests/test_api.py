@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 import denoise
 from denoise import Cleaner, DenoiseError, Document, Page, clean_dataframe, clean_pages
-from denoise.api import Table
+from denoise.api import TableRow
 from denoise.config import Profiles
 from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
@@ -40,7 +40,7 @@ def assert_same_as_run(documents: list[Document], run: Path) -> None:
 
     def as_document(row: dict[str, Any]) -> dict[str, Any]:
         own = [table for table in tables if table["capture_id"] == row["capture_id"]]
-        row["tables"] = [{name: table[name] for name in Table.__annotations__} for table in own]
+        row["tables"] = [{name: table[name] for name in TableRow.__annotations__} for table in own]
         return {field.name: (row | {"sections": None})[field.name] for field in fields(Document)}
 
     def order(document: dict[str, Any]) -> tuple[Any, ...]:
@@ -110,7 +110,7 @@ def test_a_folder_that_is_no_run_is_refused(tmp_path: Path) -> None:
 def test_the_typed_records_keep_up_with_the_schemas() -> None:
     marks = {"duplicate_of", "similarity", "superseded", "change"}
     assert {field.name for field in fields(Document)} == {*DOCUMENTS.names, "tables", "sections"} - {*PLACE, *marks}
-    assert set(Table.__annotations__) == set(TABLES.names) - {"url", "doc_id", "capture_id", "site"}
+    assert set(TableRow.__annotations__) == set(TABLES.names) - {"url", "doc_id", "capture_id", "site"}
 
 
 def test_cleaning_in_process_does_not_load_pyspark() -> None:

@@ -19,7 +19,7 @@ from denoise.store.run import StoredRun
 
 
 @dataclass(frozen=True)
-class Page:
+class ScoredPage:
     url: str
     site: str
     topic: str | None
@@ -32,7 +32,7 @@ class Page:
     headlines: tuple[str, ...]
 
 
-def read_pages(run: StoredRun, gold: str) -> list[Page]:
+def read_pages(run: StoredRun, gold: str) -> list[ScoredPage]:
     """The labelled pages in order of URL, each with its newest capture in the run."""
     urls = [labelled.url for labelled in read_labelled(gold, run.config) if labelled.gold or labelled.topic]
     if not urls:
@@ -54,7 +54,7 @@ def terms(text: str | None) -> list[int]:
     return hashes
 
 
-def _pages(run: StoredRun, gold: str, documents: dict[str, dict[str, Any]]) -> Iterator[Page]:
+def _pages(run: StoredRun, gold: str, documents: dict[str, dict[str, Any]]) -> Iterator[ScoredPage]:
     # The file is read a second time so that only one batch of its HTML is ever in memory.
     for labelled in read_labelled(gold, run.config):
         if labelled.gold or labelled.topic:
@@ -63,7 +63,9 @@ def _pages(run: StoredRun, gold: str, documents: dict[str, dict[str, Any]]) -> I
             title = document.get("title")
             site = labelled.site or site_of(labelled.url, run.config.sites)
             headlines = (*headings, title) if title else headings
-            yield Page(labelled.url, site, labelled.topic, labelled.gold, raw, document.get("text"), title, headlines)
+            yield ScoredPage(
+                labelled.url, site, labelled.topic, labelled.gold, raw, document.get("text"), title, headlines
+            )
 
 
 def _capture_of(labelled: Labelled, document: dict[str, Any], run: StoredRun) -> Capture | None:

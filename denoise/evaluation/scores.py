@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from denoise.evaluation.measures import Characters, Score, characters, content_score, removed_terms, without_headlines
-from denoise.evaluation.pages import Page, terms
+from denoise.evaluation.pages import ScoredPage, terms
 
 DIGITS = 4
 
@@ -21,7 +21,7 @@ class _Site:
     template: set[int] = field(default_factory=set)
     removed: set[int] = field(default_factory=set)
 
-    def add(self, page: Page, beta: float) -> None:
+    def add(self, page: ScoredPage, beta: float) -> None:
         gold, cleaned, raw = (without_headlines(t or "", page.headlines) for t in (page.gold, page.cleaned, page.raw))
         self.content.append(content_score(cleaned, gold, beta))
         if page.raw is not None:
@@ -32,7 +32,7 @@ class _Site:
             self.removed |= removed_terms(on_page, terms(cleaned))
 
 
-def score_pages(pages: Sequence[Page], beta: float) -> dict[str, Any]:
+def score_pages(pages: Sequence[ScoredPage], beta: float) -> dict[str, Any]:
     """A labelled page that the run lacks counts as one whose content was all lost."""
     labelled = [page for page in pages if page.gold]
     sites: defaultdict[str, _Site] = defaultdict(_Site)

@@ -6,18 +6,18 @@ from collections.abc import Hashable, Sequence
 from statistics import fmean
 
 from denoise.evaluation.measures import Score
-from denoise.evaluation.pages import Page
+from denoise.evaluation.pages import ScoredPage
 
 FOLDS = 3
 
 
-def held_out(pages: Sequence[Page]) -> str:
+def held_out(pages: Sequence[ScoredPage]) -> str:
     """Whole sites if every topic is on several, so that a template cannot give a topic away; else single pages."""
     sites_of_topic = Counter(topic for topic, _ in {(page.topic, page.site) for page in pages})
     return "sites" if min(sites_of_topic.values()) > 1 else "pages"
 
 
-def folds_of(pages: Sequence[Page]) -> list[int]:
+def folds_of(pages: Sequence[ScoredPage]) -> list[int]:
     """Each page's fold. Sites or pages are dealt out topic by topic, so every fold has its share of each."""
     by_site = held_out(pages) == "sites"
     units = [page.site if by_site else page.url for page in pages]

@@ -12,7 +12,7 @@ from denoise.metadata.author import Credit, author_of
 from denoise.metadata.byline import Byline, find_prose
 from denoise.metadata.dates import Locale
 from denoise.metadata.language import language_of
-from denoise.metadata.lines import Lines
+from denoise.metadata.lines import PageLines
 from denoise.metadata.published import Day, Days
 from denoise.metadata.site_names import SiteNames
 from denoise.metadata.title import Titles
@@ -60,7 +60,7 @@ def read_metadata(
 
     `habits` has the share of the site's sampled pages that gave each of `Metadata.habits`.
     """
-    declared, capture, lines = batch.declared[page], batch.captures[page], Lines(batch, page, scores)
+    declared, capture, lines = batch.declared[page], batch.captures[page], PageLines(batch, page, scores)
     site, prose = SiteNames.of(declared, capture.url), find_prose(lines)
     language = language_of(lines, declared.language or capture.language)
     titles = Titles(declared, lines, prose)

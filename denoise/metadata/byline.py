@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from denoise.metadata.lines import Lines
+from denoise.metadata.lines import PageLines
 from denoise.page.hints import Hint
 
 _LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 8, 14, 8, 14
@@ -42,7 +42,7 @@ def is_prose(text: str) -> bool:
     return is_long and not ABOUT_THE_POST.match(text)
 
 
-def find_prose(lines: Lines) -> range:
+def find_prose(lines: PageLines) -> range:
     """From the content's first paragraph to its last; empty if it has none."""
     first = next((line for line in lines.content if is_prose(lines.texts[line])), None)
     if first is None:
@@ -54,7 +54,7 @@ def find_prose(lines: Lines) -> range:
 class Byline:
     """The stretches of a page's lines in which its byline may stand."""
 
-    lines: Lines
+    lines: PageLines
     headline: int | None = None
     prose: range = range(0)
     above: range = range(0)
@@ -67,7 +67,7 @@ class Byline:
     _texts: dict[range, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, lines: Lines, headline: int | None, prose: range) -> "Byline":
+    def of(cls, lines: PageLines, headline: int | None, prose: range) -> "Byline":
         if headline is None and not prose:
             # This is a list, and its names and dates are those of other pages.
             return cls(lines)
@@ -154,7 +154,7 @@ class Byline:
                     yield places.item()
 
 
-def _before_body(lines: Lines, stretch: range) -> range:
+def _before_body(lines: PageLines, stretch: range) -> range:
     """The lines before the third paragraph, as a summary and a caption may stand above the byline."""
     paragraphs = [line for line in stretch if len(text := lines.texts[line]) > 30 and is_prose(text)]
     return range(stretch.start, paragraphs[2]) if len(paragraphs) > 2 else stretch

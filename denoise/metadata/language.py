@@ -4,7 +4,7 @@ import re
 
 from resiliparse.parse.lang import detect_fast, supported_langs
 
-from denoise.metadata.lines import Lines
+from denoise.metadata.lines import PageLines
 
 _SAMPLE_LINES = 24
 _SAMPLE_CHARS = 600
@@ -27,7 +27,7 @@ _KANA = re.compile(r"[\u3040-\u30ff]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
 
 
-def language_of(lines: Lines, declared_tag: str | None) -> str | None:
+def language_of(lines: PageLines, declared_tag: str | None) -> str | None:
     """A BCP 47 primary subtag: the declared one, unless the text clearly says otherwise."""
     subtag = _PRIMARY_SUBTAG.match((declared_tag or "")[:20].lower())
     declared = _ALIASES.get(subtag[1], subtag[1]) if subtag else None
@@ -49,7 +49,7 @@ def language_of(lines: Lines, declared_tag: str | None) -> str | None:
     return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
 
 
-def _sample(lines: Lines) -> str:
+def _sample(lines: PageLines) -> str:
     """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
     places = lines.content or range(len(lines))
     texts = [lines.texts[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]

@@ -20,7 +20,7 @@ _BREAKING_TAG = re.compile(rb"</?(?:br|div|p|li|td|dd|dt|h\d|time|button|address
 _TAG = re.compile(rb"<[^>]*>?")
 
 
-class Lines:
+class PageLines:
     """A line is a leaf, counted from the page's first. Elements are counted in the batch."""
 
     def __init__(self, batch: PageBatch, page: int, scores: Floats) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from denoise.metadata.byline import is_prose
-from denoise.metadata.lines import Lines
+from denoise.metadata.lines import PageLines
 from denoise.metadata.site_names import SiteNames, letters, name_key
 from denoise.page.declared import Declared, tidy
 from denoise.page.hints import Hint
@@ -45,7 +45,7 @@ class Title(NamedTuple):
 class Titles:
     """What one page offers as its title."""
 
-    def __init__(self, declared: Declared, lines: Lines, prose: range) -> None:
+    def __init__(self, declared: Declared, lines: PageLines, prose: range) -> None:
         self._lines, self._prose = lines, prose
         self._window_title = declared.title
         self._shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
@@ -181,7 +181,7 @@ def _headline_text(text: str) -> str:
     return tidy(text[label.end() if label else 0 :].removesuffix("¶"))
 
 
-def _better_spelling(h1: Title, declared: str, lines: Lines) -> Title:
+def _better_spelling(h1: Title, declared: str, lines: PageLines) -> Title:
     """A kicker or subtitle inside the heading is set apart by style alone, where the declared title has punctuation."""
     assert h1.line is not None
     is_in_parts = h1.text.count(" ") < declared.count(" ") or len(lines.texts[h1.line]) < len(h1.text)

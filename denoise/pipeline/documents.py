@@ -32,9 +32,8 @@ def documents_of(
     if for_history:
         columns["signature"] = signatures(columns["text"], config.duplicates)
         for row, order, text, metadata in zip(rows, orders, columns["text"], pages.metadata, strict=True):
-            # A fingerprint covers the excerpt alone, and not the capture's time.
-            is_reproducible = not (are_whole and order.excerpt) and not metadata.is_provisional
-            row |= traits_of(row, text) | {"fingerprint": order.fingerprint if is_reproducible else None}
+            fingerprint = order.whole_fingerprint if are_whole else order.fingerprint
+            row |= traits_of(row, text) | {"fingerprint": None if metadata.is_provisional else fingerprint}
     return batch_of(rows, columns)
 
 

@@ -114,7 +114,8 @@ def doubted(orders: Sequence[Order], pages: Examination) -> Bools:
     for page, (order, metadata) in enumerate(zip(orders, pages.metadata, strict=True)):
         if order.excerpt and order.profile and order.profile.window:
             is_doubtful[page] |= order.excerpt.skips_data and chars[page] < LONGEST_TEASER
-            is_doubtful[page] |= any(getattr(metadata, name) is None for name in order.profile.window.expected)
+            expected = order.profile.window.expected if pages.page_type[page] != "listing" else []
+            is_doubtful[page] |= any(getattr(metadata, name) is None for name in expected)
         else:
             is_doubtful[page] = False
     return np.asarray(is_doubtful)

@@ -40,7 +40,15 @@ class Order:
     @cached_property
     def fingerprint(self) -> int:
         """Equal for two captures that are bound to give one document, though their adverts and tokens differ."""
-        capture, page, excerpt, size = self.capture, self._skim, self.excerpt, len(self.capture.body)
+        return self._fingerprint(self.excerpt)
+
+    @cached_property
+    def whole_fingerprint(self) -> int:
+        """The same for a page whose excerpt is set aside."""
+        return self._fingerprint(None) if self.excerpt else self.fingerprint
+
+    def _fingerprint(self, excerpt: Excerpt | None) -> int:
+        capture, page, size = self.capture, self._skim, len(self.capture.body)
         start, end = (excerpt.start, excerpt.end) if excerpt else (0, size)
         tools = self.toolkit.extraction_id, self.profile and self.profile.digest, excerpt and excerpt.skips_data
         context = capture.url, capture.content_type, capture.robots, capture.language, capture.warnings

@@ -15,7 +15,7 @@ from denoise.report.pages import render_page
 from denoise.store.run import StoredRun
 
 
-class Stretch(NamedTuple):
+class Band(NamedTuple):
     """Neighbouring leaves with the same fate. `start` and `size` are percentages of the page's text."""
 
     first_leaf: int
@@ -34,7 +34,7 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
     page = render_page(
         "explain.html",
         **vars(explanation),
-        stretches=_stretches(explanation.document["leaves"]),
+        bands=_bands(explanation.document["leaves"]),
         method=run.config.method,
         entry=entry,
         source=html_file or f"{capture.source_file} at {capture.offset}",
@@ -46,12 +46,12 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
         raise UsageError(f"--output: cannot write {output}: {error.strerror}") from error
 
 
-def _stretches(leaves: list[dict[str, Any]]) -> list[Stretch]:
+def _bands(leaves: list[dict[str, Any]]) -> list[Band]:
     whole = sum(len(leaf["text"]) for leaf in leaves) or 1
-    stretches, start = [], 0.0
+    bands, start = [], 0.0
     for kept, group in groupby(leaves, key=lambda leaf: leaf["kept"]):
         members = list(group)
         size = 100 * sum(len(leaf["text"]) for leaf in members) / whole
-        stretches.append(Stretch(members[0]["leaf_index"], kept, start, size))
+        bands.append(Band(members[0]["leaf_index"], kept, start, size))
         start += size
-    return stretches
+    return bands

@@ -23,7 +23,7 @@ _MOST_SORTED, _MOST_COMPARED = 200_000, 2000
 
 
 @dataclass(frozen=True)
-class Entry:
+class KnownPage:
     """The columns of documents/ and index/ that lead to a page's record, and what the run made of it."""
 
     url: str
@@ -35,7 +35,7 @@ class Entry:
     duplicate_of: str | None
 
 
-def find_entry(run: StoredRun, url: str) -> Entry | None:
+def find_entry(run: StoredRun, url: str) -> KnownPage | None:
     """The URL's newest capture: tonight's, which may be a wall, or else the index's. Any spelling of it will do."""
     entries = _entries(run, ds.field("url") == url)
     if not entries:
@@ -48,12 +48,12 @@ def find_entry(run: StoredRun, url: str) -> Entry | None:
     return max(entries, key=lambda entry: entry.fetched_at.timestamp() if entry.fetched_at else 0, default=None)
 
 
-def _entries(run: StoredRun, wanted: ds.Expression) -> list[Entry]:
-    tables = (run.dataset(name).to_table(list(Entry.__annotations__), wanted) for name in _TABLES)
-    return [Entry(**row) for table in tables for row in table.to_pylist()]
+def _entries(run: StoredRun, wanted: ds.Expression) -> list[KnownPage]:
+    tables = (run.dataset(name).to_table(list(KnownPage.__annotations__), wanted) for name in _TABLES)
+    return [KnownPage(**row) for table in tables for row in table.to_pylist()]
 
 
-def capture_of(run: StoredRun, url: str, entry: Entry | None, html_file: Path | None) -> Capture:
+def capture_of(run: StoredRun, url: str, entry: KnownPage | None, html_file: Path | None) -> Capture:
     """The page from `html_file` if there is one, and else from its archive."""
     if html_file is not None:
         return Capture(url, _read_html(run, html_file), fetched_at=entry.fetched_at if entry else None)

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.errors import UsageError
-from denoise.evaluation.pages import Page, read_pages, terms
+from denoise.evaluation.pages import ScoredPage, read_pages, terms
 from denoise.evaluation.scores import DIGITS, score_pages
 from denoise.evaluation.topics import classification_scores, clustering_scores, folds_of, held_out
 from denoise.spark.runtime.session import fit_to_size, open_spark
@@ -73,14 +73,14 @@ def evaluate_run(
     return result
 
 
-def effects(spark: SparkSession, pages: Sequence[Page]) -> Scores:
+def effects(spark: SparkSession, pages: Sequence[ScoredPage]) -> Scores:
     """Each task's scores on all the visible text of the pages, and on their cleaned text."""
     pages = [page for page in pages if page.raw is not None and page.cleaned is not None]
     fit_to_size(spark, sum(len(page.raw or "") for page in pages) * _WORK_PER_CHARACTER)
     return {"search": _search(spark, pages), **_by_topic(spark, [page for page in pages if page.topic])}
 
 
-def _search(spark: SparkSession, pages: Sequence[Page]) -> Scores:
+def _search(spark: SparkSession, pages: Sequence[ScoredPage]) -> Scores:
     """Look for pages among all of them by their headlines, with BM25."""
     headlines = [terms(page.title) for page in pages]
     usable = [index for index, headline in enumerate(headlines) if headline]
@@ -96,7 +96,7 @@ def _search(spark: SparkSession, pages: Sequence[Page]) -> Scores:
     return scores
 
 
-def _by_topic(spark: SparkSession, pages: Sequence[Page]) -> Scores:
+def _by_topic(spark: SparkSession, pages: Sequence[ScoredPage]) -> Scores:
     topics = sorted({page.topic or "" for page in pages})
     if len(topics) < 2 or len(pages) < 2 * len(topics):
         skipped = {"skipped": "it needs a column 'topic' with two topics, and on average two pages for each"}
@@ -156,7 +156,7 @@ def _rows(spark: SparkSession, texts: pa.Array, **columns: Any) -> DataFrame:
     return rows.repartition(partitions, "id").sortWithinPartitions("id").localCheckpoint()
 
 
-def _terms(pages: Sequence[Page], version: str) -> pa.Array:
+def _terms(pages: Sequence[ScoredPage], version: str) -> pa.Array:
     return pa.array([terms(getattr(page, version)) for page in pages], _TERMS)
 
 

@@ -19,7 +19,7 @@ from denoise.report.run_page import render_report
 from denoise.spark.checks import failures_of
 from denoise.spark.night import Previous
 from denoise.spark.runtime.folder import Folder
-from denoise.spark.runtime.output import Output, claim_output
+from denoise.spark.runtime.output import Claim, claim_output
 from denoise.spark.runtime.session import open_spark
 from denoise.spark.stages import Stages
 from denoise.store.layout import FORMAT, REPORT, REPORT_PAGE
@@ -95,7 +95,7 @@ def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | 
     return digest.hexdigest()
 
 
-def _take_stages(stages: Stages, output: Output, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+def _take_stages(stages: Stages, output: Claim, progress: Progress) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Run the stages that no earlier attempt finished. Return the timings and the facts of all of them."""
     timings, facts = [], dict[str, Any]()
     for name in stages.steps:

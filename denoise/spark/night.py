@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.errors import UsageError
@@ -87,7 +88,9 @@ class Memory:
 
     @cached_property
     def profiles(self) -> DataFrame:
-        return self._read(PROFILES, schemas.PROFILES)
+        profiles = self._read(PROFILES, schemas.PROFILES)
+        # Two spellings of one host have become one site.
+        return profiles.dropDuplicates(["site"]) if self._previous and self._previous.is_migrated else profiles
 
     @cached_property
     def samples(self) -> DataFrame:
@@ -116,7 +119,10 @@ class Memory:
 
     def _read(self, name: str, schema: pa.Schema) -> DataFrame:
         if self._previous and self._previous.folder.has(name):
-            return in_one_task_if_few(self._previous.folder.read(name, schema))
+            rows = self._previous.folder.read(name, schema)
+            if self._previous.is_migrated:
+                rows = rows.withColumn("site", F.udf(migration.migrated_site)("site"))
+            return in_one_task_if_few(rows)
         return no_rows(self._spark, schema)
 
 

@@ -83,7 +83,8 @@ def later_pass(
                 continue
             order = Order(record, cache.get(request["site"]), tools, request["keeps_outline"])
             for item in triage([order]) if may_wait else [order]:
-                is_known = item is order and request["fingerprint"] and request["fingerprint"] == order.fingerprint
+                known = request["fingerprint"]
+                is_known = item is order and known and known in (order.fingerprint, order.whole_fingerprint)
                 yield request | {"outcome": "unchanged", "records": 1} if is_known else item
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

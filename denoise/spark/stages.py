@@ -19,7 +19,7 @@ from denoise.spark.passes import RECORDS, Counted, first_pass, later_pass
 from denoise.spark.publishing import Publisher
 from denoise.spark.results import changes_of, documents_of, parts_of, rejects_of
 from denoise.spark.runtime.counter import Tally
-from denoise.spark.runtime.output import Output
+from denoise.spark.runtime.output import Claim
 from denoise.spark.runtime.session import MB, SMALL_INPUT, fit_to_size, has_one_partition, in_one_task_if_few
 from denoise.spark.summary import summarise
 from denoise.spark.work import UNCHANGED, Work
@@ -38,7 +38,7 @@ class Stages:
     """A stage is given the facts that the earlier ones returned, and returns its own. They are kept as JSON."""
 
     def __init__(
-        self, files: list[InputFile], toolkit: Toolkit, output: Output, previous: Previous | None, progress: Progress
+        self, files: list[InputFile], toolkit: Toolkit, output: Claim, previous: Previous | None, progress: Progress
     ) -> None:
         self._files, self._input_bytes = files, sum(file.size for file in files)
         self._toolkit, self._config = toolkit, toolkit.config

@@ -7,6 +7,7 @@ aside, and each site is learned again from its stored outlines when it is next n
 from collections.abc import Mapping
 from typing import Any
 
+from denoise.hosts import host_and_path
 from denoise.store.layout import segmentation_of
 from denoise.store.schemas import GONE, HASH_OF_NO_TEXT, SAMPLES
 
@@ -15,6 +16,12 @@ def migrated_report(report: Mapping[str, Any]) -> dict[str, Any]:
     documents = report["documents"]
     page_types = {"empty": documents["empty"], "article": documents["total"] - documents["empty"]}
     return {"page_types": page_types, **report}
+
+
+def migrated_site(site: str) -> str:
+    """It spelled a host as its URLs did, where now it is always in punycode."""
+    host, slash, folders = site.partition("/")
+    return site if host.isascii() else host_and_path(host)[0] + slash + folders
 
 
 def sample_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:

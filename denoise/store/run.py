@@ -1,8 +1,10 @@
 """Read a complete run's folder, without a JVM."""
 
 import json
+from functools import cached_property
 from typing import Any
 
+import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from pyarrow.fs import FileType
 
@@ -12,7 +14,7 @@ from denoise.errors import UsageError
 from denoise.site.profile import Profile
 from denoise.store import schemas
 from denoise.store.layout import FORMAT, FORMAT_FILE, PROFILES, REPORT, SAMPLES, SUCCESS, require_format
-from denoise.store.migration import sample_defaults
+from denoise.store.migration import migrated_site, sample_defaults
 
 _SCHEMAS = {
     "documents": schemas.DOCUMENTS,
@@ -54,10 +56,18 @@ class StoredRun:
 
     def sample(self, site: str) -> list[dict[str, Any]]:
         """The sampled pages behind a site's profile; none if it has no profile."""
-        if not self.dataset(PROFILES).count_rows(ds.field("site") == site):
+        of_site = ds.field("site").isin([site, *self._former_names.get(site, ())])
+        if not self.dataset(PROFILES).count_rows(of_site):
             return []
-        rows = self.dataset(SAMPLES).to_table(filter=ds.field("site") == site).to_pylist()
+        rows = self.dataset(SAMPLES).to_table(filter=of_site).to_pylist()
         return [row | sample_defaults(self._format) for row in rows]
+
+    @cached_property
+    def _former_names(self) -> dict[str, list[str]]:
+        if self._format["format"] == FORMAT:
+            return {}
+        sites = self.dataset(PROFILES).to_table(["site"], ~pc.string_is_ascii(ds.field("site")))["site"].to_pylist()
+        return {migrated_site(site): [site] for site in sites}
 
     def _has(self, name: str) -> bool:
         return bool(self._filesystem.get_file_info(f"{self._path}/{name}".rstrip("/")).type != FileType.NotFound)

@@ -21,7 +21,7 @@ _INCH_MARKS = ('"', "”", "″", "''")
 _QUANTITIES = (Subject.MEASURED, Subject.PHYSICAL)
 
 
-class Reading(NamedTuple):
+class SensorReading(NamedTuple):
     # Its cell in the table's `rows`.
     row_index: int
     column_index: int
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
     text: str
 
 
-def readings_of(table: Table) -> list[Reading]:
+def readings_of(table: Table) -> list[SensorReading]:
     body, columns = table.rows[table.header_rows :], table.columns
     mark = decimal_mark(amount.numeral for row in body for amount in map(amount_of, row) if amount and amount.numeral)
     worded = [x for x, column in enumerate(zip(*sample(body), strict=True)) if _is_worded(column)]
@@ -62,7 +62,7 @@ def _names_quantities(side: list[str], columns: list[Column]) -> bool:
     return share(side) > max(0.3, share([column.name for column in columns]))
 
 
-def _by_column(body: Grid, columns: list[Column], side: int | None, mark: DecimalMark | None) -> Iterator[Reading]:
+def _by_column(body: Grid, columns: list[Column], side: int | None, mark: DecimalMark | None) -> Iterator[SensorReading]:
     times, timed = row_times(body, columns)
     for x, (column, cells) in enumerate(zip(columns, zip(*body, strict=True), strict=True)):
         present = [cell for cell in cells if read_value(cell).type != "empty"]
@@ -70,10 +70,10 @@ def _by_column(body: Grid, columns: list[Column], side: int | None, mark: Decima
             continue
         for y, value, unit in _values(cells, mark):
             label = None if side is None else _name(body[y][side])
-            yield Reading(y, x, times[y], label, _name(column.name), value, unit or _name(column.unit), cells[y])
+            yield SensorReading(y, x, times[y], label, _name(column.name), value, unit or _name(column.unit), cells[y])
 
 
-def _by_row(body: Grid, columns: list[Column], side: int, mark: DecimalMark | None) -> Iterator[Reading]:
+def _by_row(body: Grid, columns: list[Column], side: int, mark: DecimalMark | None) -> Iterator[SensorReading]:
     """A column's name is then the label, or the time."""
     times, timed = row_times(body, columns)
     names = [_name(column.name) or "" for column in columns]
@@ -87,7 +87,7 @@ def _by_row(body: Grid, columns: list[Column], side: int, mark: DecimalMark | No
         row_unit = unit_of_label(quantity or "")
         for x, value, unit in _values(["" if x in skipped else cell for x, cell in enumerate(row)], mark):
             time, label = times[y] or column_times[x] or record_time, None if column_times[x] else names[x] or None
-            yield Reading(y, x, time, label, quantity, value, unit or row_unit or column_units[x], row[x])
+            yield SensorReading(y, x, time, label, quantity, value, unit or row_unit or column_units[x], row[x])
 
 
 def _values(cells: Sequence[str], mark: DecimalMark | None) -> Iterator[tuple[int, float | None, str | None]]:

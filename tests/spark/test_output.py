@@ -16,7 +16,7 @@ from pyspark.sql import SparkSession
 from denoise.errors import CheckError, DenoiseError, UsageError
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.lock import STALE_SECONDS
-from denoise.spark.runtime.output import Output, claim_output
+from denoise.spark.runtime.output import Claim, claim_output
 from tests.conftest import Command
 from tests.spark.crawls import snapshot
 
@@ -32,7 +32,7 @@ def root(spark: SparkSession, tmp_path: Path) -> Folder:
     return Folder(spark, str(tmp_path))
 
 
-def fill(output: Output, text: str, *extra: str) -> None:
+def fill(output: Claim, text: str, *extra: str) -> None:
     if not output.finished("all"):
         for name in ("documents/part", "profiles/_format.json", "report.json", *extra):
             output.results.write_text(name, text)

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -46,6 +47,14 @@ def test_a_cut_file_is_refused(denoise, tmp_path):
     crawl = write_warc(tmp_path / "2.warc.gz", FIRST_NIGHT)
     outcome = denoise("run", crawl, "-o", tmp_path / "out", "--previous", tmp_path / "cut")
     assert (outcome.code, "is cut off" in outcome.err) == (2, True)
+
+
+def test_a_site_in_unicode_is_found_under_its_punycode(tmp_path):
+    stored = shutil.copytree(STORED, tmp_path / "run")
+    for file in stored.glob("profiles/*/*.parquet"):
+        table = pq.read_table(file)
+        pq.write_table(table.set_column(0, "site", pc.replace_substring(table["site"], "old", "渡轮")), file)
+    assert Cleaner(stored).clean(page("渡轮.example", 50)).site_pages == 8
 
 
 def test_a_cleaner_uses_its_sample():

@@ -16,7 +16,7 @@ from denoise.store.status import FAILURE, STATE
 _NEXT = "next"
 
 
-class Output:
+class Claim:
     """A claimed folder. Stages write what is passed on to `work`, and what users read to `results`."""
 
     def __init__(self, root: Folder, lock: Lock, fingerprint: str) -> None:
@@ -82,7 +82,7 @@ class Output:
 
 
 @contextmanager
-def claim_output(root: Folder, fingerprint: str, overwrite: bool) -> Iterator[Output]:
+def claim_output(root: Folder, fingerprint: str, overwrite: bool) -> Iterator[Claim]:
     """`fingerprint` stands for the input and settings: a dead run is resumed only if it had the same."""
     _require_usable(root, overwrite)
     lock = Lock(root.child(WORK))
@@ -90,7 +90,7 @@ def claim_output(root: Folder, fingerprint: str, overwrite: bool) -> Iterator[Ou
     try:
         # Another run may have finished in the meantime.
         _require_usable(root, overwrite)
-        output = Output(root, lock, fingerprint)
+        output = Claim(root, lock, fingerprint)
         try:
             yield output
         except Exception as error:

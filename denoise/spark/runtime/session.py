@@ -119,7 +119,7 @@ def in_one_task_if_few(rows: DataFrame) -> DataFrame:
 
 
 def is_local(spark: SparkSession) -> bool:
-    return bool(_LOCAL_MASTER.fullmatch(spark.sparkContext.master))
+    return bool(_LOCAL_MASTER.fullmatch(spark.sparkContext.master or ""))
 
 
 def cause_of(error: Exception) -> str:
