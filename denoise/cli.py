@@ -29,6 +29,11 @@ examples:
   denoise run pages.parquet --output out --set input.html_column=body --set output.leaves=true
   spark-submit jobs/run.py s3://bucket/warc.paths.gz --output s3a://bucket/out --config denoise.toml
 """
+_TRAIN_EXAMPLES = """\
+examples:
+  denoise train mine.parquet --output model.json.gz
+  denoise train --crawl crawl/ --set 'sites.example.com.only=["h1", ".story"]' --output model.json.gz
+"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -80,6 +85,31 @@ def _evaluate(args: argparse.Namespace) -> None:
     print(as_json if args.json == "-" else render(result))
     if args.json not in (None, "-"):
         Path(args.json).write_text(as_json + "\n", "utf-8")
+
+
+def _train(args: argparse.Namespace) -> None:
+    from denoise.config_loading import load_config
+    from denoise.model.training.examples import training_batches
+    from denoise.model.training.fitting import train
+    from denoise.pipeline.labelling import label_pages, with_types
+    from denoise.pipeline.teach import teach
+    from denoise.pipeline.toolkit import Toolkit
+    from denoise.report.terminal import printable
+
+    if args.output.is_dir():
+        raise UsageError(f"{args.output} is a folder; name a file")
+    args.output.parent.mkdir(parents=True, exist_ok=True)
+    toolkit = Toolkit.load(load_config(args.config, args.set))
+    pages = label_pages(args.labelled, args.crawl, toolkit)
+    for warning in pages.warnings:
+        print(f"denoise: {printable(warning)}", file=sys.stderr)
+    if args.from_scratch:
+        model = train(list(training_batches(with_types(pages.examples, toolkit))))
+    else:
+        model = teach(pages.examples, toolkit)
+    args.output.write_bytes(model.to_bytes())
+    hosts = [example.host for example in pages.examples if example.gold]
+    print(f"Trained on {len(hosts):,} pages of {len(set(hosts)):,} hosts. Use it with --set model.path={args.output}")
 
 
 def _show(args: argparse.Namespace) -> None:
@@ -180,6 +210,14 @@ def _parser() -> argparse.ArgumentParser:
     example = "example:\n  spark-submit --deploy-mode cluster ... --output s3a://b/out; denoise status s3a://b/out"
     add = command(_status, "exit with the code of the last run in a folder", example)
     add("run", type=_location, metavar="DIR", help="the run's --output")
+
+    add = command(_train, "teach the model your sites", _TRAIN_EXAMPLES)
+    add("labelled", nargs="*", metavar="LABELLED", help="Parquet with the columns url, html and gold")
+    add("--crawl", nargs="+", default=[], metavar="INPUT", help="pages for their sites' selectors to label")
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="the model to write")
+    add("--config", type=_location, metavar="FILE", help="a TOML file of settings, with the selectors")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; it overrides the file")
+    add("--from-scratch", action="store_true", help="make a new model; this needs hundreds of sites")
 
     add = command(_sample, "write a small sample crawl", "example:\n  denoise sample demo")
     add("folder", type=_location, metavar="DIR", help="the folder to write")

@@ -1,10 +1,10 @@
-"""Measure accuracy on sites that the model was not trained on, beside other extractors.
+"""Measure accuracy, page types and confidence on sites that the model was not trained on, beside other extractors.
 
-    python scripts/cross_validate.py LABELLED.parquet... --output build/accuracy [--systems model admj ...]
+    python scripts/cross_validate.py SET.parquet... --train LABELLED.parquet... --output build/accuracy
 
-Hosts are dealt into folds by a hash, across all the files. Each fold is cleaned by `denoise run`, with a model trained
-on the others. `site-of-N` deals each site's pages into separate sites of N pages; `site-of-1` has page measures only.
-Each system's texts are left in OUTPUT/SYSTEM/documents.
+Hosts are dealt into folds by a hash, across all the files. Each fold of the sets is cleaned with a model trained on the
+other folds of the labelled files. `site-of-N` deals each site's pages into separate sites of N pages. Each system's
+documents are left in OUTPUT/SYSTEM/documents.
 """
 
 import argparse
@@ -12,12 +12,9 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,52 +22,53 @@ import pyarrow.parquet as pq
 from denoise.api import Page, clean_pages
 from denoise.config import Config, Model
 from denoise.crawl.labelled import read_labelled
+from denoise.crawl.records import Capture
 from denoise.evaluation.measures import Score, content_score, without_headlines
-from denoise.model.training.examples import Example, fold_of, read_examples, training_batches
+from denoise.model.training.examples import Example, fold_of, training_batches
 from denoise.model.training.fitting import train
 from denoise.page.tree import parse_tree
 from denoise.page.urls import doc_id_of, host_of
+from denoise.pipeline.labelling import read_examples
 
 PEERS = ["trafilatura", "resiliparse"]
-SYSTEMS = ["model", "admj", *(f"site-of-{pages}" for pages in (1, 2, 5, 20)), *PEERS]
+SYSTEMS = ["model", "admj", *(f"site-of-{pages}" for pages in (1, 5)), *PEERS]
+COLUMNS = ("url", "text", "page_type", "confidence")
 # Sites with this many labelled pages weigh the same, if they hold a third of a file's pages.
 PAGES_OF_A_SITE = 8
+POOR_F1 = 0.7
 
-Texts = dict[str, str]
+Documents = dict[str, dict[str, Any]]
 
 
-def train_folds(folds: list[list[Example]], output: Path) -> None:
-    batches = [list(training_batches(examples)) for examples in folds]
-    for fold in range(len(folds)):
+def train_folds(folds: list[list[Example]], output: Path, seed: int) -> list[Path]:
+    batches = [list(training_batches(examples, seed)) for examples in folds]
+    models = [output / f"model-{fold}.json.gz" for fold in range(len(folds))]
+    for fold, model in enumerate(models):
         others = [batch for other, own in enumerate(batches) if other != fold for batch in own]
-        (output / f"model-{fold}.json.gz").write_bytes(train(others).to_bytes())
+        model.write_bytes(train(others, seed).to_bytes())
+    return models
 
 
-def run_job(system: str, examples: list[Example], model: Path, work: Path) -> list[str]:
-    """Each page's text, from a Spark job."""
-    crawl, run = work / "crawl", work / "run"
-    crawl.mkdir(parents=True)
-    pages = [{"url": c.url, "html": c.body, "content_type": c.content_type} for c in (e.capture for e in examples)]
-    pq.write_table(pa.Table.from_pylist(pages), crawl / "pages.parquet", row_group_size=100)
-    if system in PEERS:
-        command, result = [Path(__file__).with_name("peer_job.py"), system, crawl, run], run
-    else:
-        command = ["-m", "denoise", "run", crawl, "--output", run, "--set", f"model.path={model}"]
-        result = run / "documents"
-    subprocess.run([sys.executable, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
-    found = dict(zip(*pq.read_table(result, columns=["url", "text"]).to_pydict().values(), strict=True))
-    return [found.get(example.capture.url) or "" for example in examples]
+def run_peer(peer: str, captures: list[Capture], work: Path) -> Documents:
+    (work / "crawl").mkdir(parents=True)
+    pages = [{"url": c.url, "html": c.body, "content_type": c.content_type} for c in captures]
+    pq.write_table(pa.Table.from_pylist(pages), work / "crawl" / "pages.parquet", row_group_size=100)
+    command = [sys.executable, Path(__file__).with_name("peer_job.py"), peer, work / "crawl", work / "run"]
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    return {row["url"]: row for row in pq.read_table(work / "run", columns=["url", "text"]).to_pylist()}
 
 
-def run_here(system: str, examples: list[Example], model: Path) -> list[str]:
-    """Each page's text, from the Python API, which gives the job's results sooner."""
-    urls = [example.capture.url for example in examples]
-    if system.startswith("site-of-"):
-        urls = in_sites_of(int(system.removeprefix("site-of-")), urls)
+def run_here(system: str, captures: list[Capture], model: Path) -> Documents:
+    """The Python API gives the job's results sooner."""
+    urls = [capture.url for capture in captures]
+    aliases = in_sites_of(int(system.removeprefix("site-of-")), urls) if system.startswith("site-of-") else urls
     config = Config(method="admj" if system == "admj" else "model", model=Model(path=str(model)))
-    pages = (Page(url, e.capture.body, e.capture.content_type) for url, e in zip(urls, examples, strict=True))
-    found = {document.url: document.text for document in clean_pages(pages, config)}
-    return [found.get(url, "") for url in urls]
+    pages = (Page(alias, c.body, c.content_type) for alias, c in zip(aliases, captures, strict=True))
+    url_of = dict(zip(aliases, urls, strict=True))
+    return {
+        url_of[document.url]: {name: getattr(document, name) for name in COLUMNS} | {"url": url_of[document.url]}
+        for document in clean_pages(pages, config)
+    }
 
 
 def in_sites_of(pages: int, urls: list[str]) -> list[str]:
@@ -82,63 +80,79 @@ def in_sites_of(pages: int, urls: list[str]) -> list[str]:
     return [renamed[url] for url in urls]
 
 
-def run_system(system: str, folds: list[list[Example]], output: Path) -> Texts:
-    models = [output / f"model-{fold}.json.gz" for fold in range(len(folds))]
-    if system == "model" or system in PEERS:
-        works = [output / system / f"fold-{fold}" for fold in range(len(folds))]
-        found = list(map(partial(run_job, system), folds, models, works))
-    else:
-        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-            found = list(pool.map(partial(run_here, system), folds, models))
-    texts = {example.capture.url: text for example, text in zip(chain(*folds), chain(*found), strict=True)}
-    (output / system / "documents").mkdir(parents=True)
-    table = pa.table({"url": list(texts), "text": list(texts.values())})
-    pq.write_table(table, output / system / "documents" / "texts.parquet")
-    return texts
-
-
-def figures(file: str, by_system: dict[str, Texts]) -> Iterator[str]:
-    """For each system: F1, and the share of pages that lose half their content."""
-    sites: defaultdict[str, list[list[Score]]] = defaultdict(list)
+def scores_of(file: str, by_system: dict[str, Documents]) -> list[dict[str, list[Score]]]:
+    """The groups of pages that weigh the same. Each has every system's score by URL."""
+    sites: defaultdict[str, dict[str, list[Score]]] = defaultdict(dict)
     for page in read_labelled(file, Config()):
         if page.gold and page.capture:
             headlines = ["".join(map(str, h1.itertext())) for h1 in parse_tree(page.capture).iter("h1")]
             gold = without_headlines(page.gold, headlines)
-            found = (without_headlines(texts.get(page.url, ""), headlines) for texts in by_system.values())
-            sites[page.site or host_of(page.url)].append([content_score(text, gold) for text in found])
+            texts = (documents.get(page.url, {}).get("text") or "" for documents in by_system.values())
+            scores = [content_score(without_headlines(text, headlines), gold) for text in texts]
+            sites[page.site or host_of(page.url)][page.url] = scores
     groups = [pages for pages in sites.values() if len(pages) >= PAGES_OF_A_SITE]
     if 3 * sum(map(len, groups)) < sum(map(len, sites.values())):
-        groups = [[page] for pages in sites.values() for page in pages]
+        return [{url: scores} for pages in sites.values() for url, scores in pages.items()]
+    return groups
+
+
+def figures(file: str, by_system: dict[str, Documents], types: dict[str, str]) -> Iterator[str]:
+    """Each system's F1 and share of pages that lose half their content; then the first system's other columns."""
+    groups = scores_of(file, by_system)
+    scores = {url: of_systems for group in groups for url, of_systems in group.items()}
     for system in range(len(by_system)):
-        f1 = fmean(fmean(page[system].f for page in pages) for pages in groups)
-        yield f"{f1:.3f} ({fmean(page[system].recall < 0.5 for pages in groups for page in pages):.1%})"
+        f1 = fmean(fmean(page[system].f for page in group.values()) for group in groups)
+        yield f"{f1:.3f} ({fmean(page[system].recall < 0.5 for page in scores.values()):.1%})"
+
+    documents, urls = next(iter(by_system.values())), pq.read_table(file, columns=["url"])["url"].to_pylist()
+    pairs = [(types[url], documents.get(url, {}).get("page_type")) for url in urls if url in types]
+    yield f"{fmean(wanted == given for wanted, given in pairs):.3f}" if pairs else ""
+    listings = sum(pair.count("listing") for pair in pairs)
+    yield f"{2 * pairs.count(('listing', 'listing')) / listings:.3f}" if "listing" in dict(pairs) else ""
+    is_poor = [
+        scores[url][0].f < POOR_F1 for url in sorted(scores, key=lambda u: documents.get(u, {}).get("confidence", 0))
+    ]
+    yield f"{sum(is_poor[: len(is_poor) // 10])} of {sum(is_poor)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("labelled", nargs="+")
+    parser.add_argument("sets", nargs="+")
+    parser.add_argument("--train", nargs="+", help="the files to train on (default: the sets)")
     parser.add_argument("--output", type=Path, required=True, help="a new folder")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["model"])
     parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True)
 
-    examples = read_examples(arguments.labelled)
-    folds = [
-        [example for example in examples if fold_of(host_of(example.capture.url), arguments.folds) == fold]
-        for fold in range(arguments.folds)
-    ]
-    if not all(folds):
+    def in_folds(files: list[str]) -> list[list[Example]]:
+        examples = {e.capture.url: e for file in files for e in read_examples(file, Config())}.values()
+        return [[e for e in examples if fold_of(e.host, arguments.folds) == fold] for fold in range(arguments.folds)]
+
+    training = in_folds(arguments.train or arguments.sets)
+    if not all(training):
         parser.error(f"there are too few sites for {arguments.folds} folds")
-    if set(arguments.systems) - set(PEERS):
-        train_folds(folds, arguments.output)
-    by_system = {
-        system: run_system(system, [examples] if system in PEERS else folds, arguments.output)
-        for system in arguments.systems
-    }
-    print(f"| F1 (lost half) | {' | '.join(by_system)} |\n|---|{'--:|' * len(by_system)}")
-    for file in arguments.labelled:
-        print(f"| {Path(file).stem} | {' | '.join(figures(file, by_system))} |")
+    models = train_folds(training, arguments.output, arguments.seed) if set(arguments.systems) - set(PEERS) else []
+    types = {e.capture.url: e.page_type for examples in training for e in examples if e.page_type}
+    folds = [[example.capture for example in examples] for examples in in_folds(arguments.sets)]
+    by_system: dict[str, Documents] = {}
+    for system in arguments.systems:
+        if system in PEERS:
+            found = [run_peer(system, [capture for fold in folds for capture in fold], arguments.output / system)]
+        else:
+            found = [run_here(system, captures, model) for captures, model in zip(folds, models, strict=True)]
+        by_system[system] = {url: document for documents in found for url, document in documents.items()}
+        (arguments.output / system / "documents").mkdir(parents=True)
+        pq.write_table(
+            pa.Table.from_pylist(list(by_system[system].values())),
+            arguments.output / system / "documents" / "all.parquet",
+        )
+
+    heads = ["F1 (lost half)", *by_system, "Right type", "Listing F1", "Poor pages in the least confident tenth"]
+    print(f"| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
+    for file in arguments.sets:
+        print(f"| {Path(file).stem} | {' | '.join(figures(file, by_system, types))} |")
 
 
 if __name__ == "__main__":

@@ -24,12 +24,13 @@ class Labelled:
     gold: str | None
     site: str | None
     topic: str | None
+    page_type: str | None
     # None if the file does not hold the page, or holds something that is no HTML.
     capture: Capture | None
 
 
 def read_labelled(uri: str, config: Config) -> Iterator[Labelled]:
-    """Each URL once. `url` and `gold` must be there; `html`, `content_type`, `site` and `topic` may be."""
+    """Each URL once. `url` and `gold` must be there; `html`, `content_type`, `site`, `topic` and `page_type` may be."""
     filesystem, path = filesystem_of(uri)
     gold_of: dict[str, int] = {}
     try:
@@ -57,7 +58,7 @@ def _find_columns(schema: pa.Schema, settings: Input, uri: str) -> dict[str, str
         "content_type": settings.content_type_column,
     }
     found = {}
-    for role in ("url", "gold", "html", "content_type", "site", "topic"):
+    for role in ("url", "gold", "html", "content_type", "site", "topic", "page_type"):
         if name := names.get(as_crawled.get(role, role).lower(), names.get(role)):
             found[role] = name
         elif role in ("url", "gold"):
@@ -73,7 +74,8 @@ def _pages_of(batch: pa.RecordBatch, config: Config, uri: str) -> Iterator[Label
         url, gold = url_text((_text(row, "url", uri) or "").encode()), _text(row, "gold", uri)
         if url:
             capture = record if isinstance(record, Capture) else None
-            yield Labelled(url, gold, _name(row.get("site")), _name(row.get("topic")), capture)
+            site, topic, page_type = (_name(row.get(column)) for column in ("site", "topic", "page_type"))
+            yield Labelled(url, gold, site, topic, page_type, capture)
         elif gold:
             raise UsageError(f"{uri} has a gold text without a URL: {gold[:60]!r}")
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from denoise.arrays import Bools, sums_between
-from denoise.model.frame import has_more_than_frame, in_banners
+from denoise.model.frame import FRAME, LONGEST_LEFTOVER, in_banners, size_outside
 from denoise.model.notices import notices
 from denoise.page.batch import KEEP, PageBatch
+from denoise.page.hints import Hint
 from denoise.page.tags import CODES, HEADING
 from denoise.page.urls import absolute_url
 
@@ -40,6 +41,7 @@ _WALL_IN_ANY_LANGUAGE = re.compile(
 )
 _WALL_ADDRESS = re.compile(r"log-?[io]n|sign-?in|\bauth|\bsso\b|captcha|challenge|consent|verify|maintenance|cdn-cgi")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_SCRIPTED_CHECK = re.compile(rb"document\.cookie|location\.reload|eval\(")
 _SCRIPTED_MOVE = re.compile(rb"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\\]+)["']\s*[;)<\n]""")
 
 
@@ -107,11 +109,15 @@ def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size
         return Contentless("blocked") if is_wall else Contentless("redirect", target)
     if blocked:
         return Contentless("blocked")
-    if own[first:end].any() or has_more_than_frame(batch, page, is_template):
+    # Nothing may be kept of a list of links, and yet its page is not empty.
+    if own[first:end].any() or size_outside(batch, page, FRAME, is_template) > LONGEST_LEFTOVER:
         return None
-    # A page of nothing but a script is most often a bot check, which sets a cookie and loads the page again.
-    is_challenge = first == end and re.search(rb"document\.cookie|location\.reload|eval\(", short.source)
-    return Contentless("blocked" if is_challenge or short.signs_of("redirect") else "empty")
+    # An empty page is deleted too. A dialog, a few words without a template, or a script alone may be a wall.
+    may_be_wall = size_outside(batch, page, FRAME & ~Hint.POPUP, is_template) > LONGEST_LEFTOVER
+    if short.is_bare:
+        may_be_wall |= size_outside(batch, page, Hint.MENU | Hint.FOOTER, is_template) > 0
+        may_be_wall |= first == end and bool(_SCRIPTED_CHECK.search(short.source))
+    return Contentless("blocked" if may_be_wall or short.signs_of("redirect") else "empty")
 
 
 def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _ShortPage:

@@ -9,38 +9,38 @@ from denoise.page.batch import PageBatch
 from denoise.page.hints import Hint
 from denoise.page.tags import CODES, tag_set
 
-_FRAME = (Hint.MENU | Hint.HEADER | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP).value
+FRAME = Hint.MENU | Hint.HEADER | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP
 _FRAME_TAGS = tag_set("nav header footer aside dialog")
 _BESIDE_CONTENT = tag_set("nav aside")
 _BANNER = re.compile(rb"cookie|consent|gdpr|privacy|copyright|footer|contentinfo", re.IGNORECASE)
 # Wrappers of whole articles have classes such as "has-modal" and "with-sidebar" too.
 _MOST_LEAVES_OF_A_BANNER = 20
 _WRAPPER_SHARE = 0.6
-_LONGEST_LEFTOVER = 60
+LONGEST_LEFTOVER = 60
 
 
 def in_banners(batch: PageBatch, kept: Bools, pages: Ints) -> Bools:
     """The leaves of these pages' footers and consent dialogs, and of menus of which only a few words are kept."""
     elements, in_banner = batch.elements, np.zeros(len(kept), bool)
-    hinted = (elements.hints & _FRAME).nonzero()[0]
+    hinted = (elements.hints & FRAME.value).nonzero()[0]
     hinted = hinted[np.isin(elements.page[hinted], pages) & (elements.depth[hinted] > 1)]
     kept_before = running_total(batch.leaves.size * kept)
     kept_size = kept_before[batch.end_leaf[hinted]] - kept_before[batch.first_leaf[hinted]]
     for element, size in zip(hinted[kept_size > 0].tolist(), kept_size[kept_size > 0].tolist(), strict=True):
         first, end, tag = batch.first_leaf[element], batch.end_leaf[element], elements.tag[element]
         is_banner = end - first <= _MOST_LEAVES_OF_A_BANNER and _BANNER.search(elements.start_tag(element))
-        if is_banner or tag == CODES["footer"] or (_BESIDE_CONTENT[tag] and size <= _LONGEST_LEFTOVER):
+        if is_banner or tag == CODES["footer"] or (_BESIDE_CONTENT[tag] and size <= LONGEST_LEFTOVER):
             in_banner[first:end] = True
     return in_banner
 
 
-def has_more_than_frame(batch: PageBatch, page: int, is_template: Bools) -> bool:
-    """Nothing may be kept of a list of links, and yet its page is not empty."""
+def size_outside(batch: PageBatch, page: int, frame: Hint, is_template: Bools) -> int:
+    """How many bytes of a page's text are neither its site's template nor in elements with these hints."""
     elements, (first, end) = batch.elements, batch.leaves.page_bounds[page : page + 2]
     is_outside = ~is_template[first:end]
     start, stop = elements.page_bounds[page : page + 2]
-    for element in (start + (elements.hints[start:stop] & _FRAME).nonzero()[0]).tolist():
+    for element in (start + (elements.hints[start:stop] & frame.value).nonzero()[0]).tolist():
         held = slice(batch.first_leaf[element] - first, batch.end_leaf[element] - first)
         if _FRAME_TAGS[elements.tag[element]] or held.stop - held.start < _WRAPPER_SHARE * (end - first):
             is_outside[held] = False
-    return bool(batch.leaves.size[first:end] @ is_outside > _LONGEST_LEFTOVER)
+    return int(batch.leaves.size[first:end] @ is_outside)

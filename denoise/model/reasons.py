@@ -6,12 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from denoise.arrays import Floats
+from denoise.model.decision import final_scores, is_in_doubt, opening_odds, opinions
+from denoise.model.judgement import Judgement
+from denoise.model.stored import Model
+from denoise.model.trees import log_odds_of
 
 _PAGE_ALONE = "prior"
 # The first pattern that matches a measure's name gives its topic.
 _TOPICS = {
+    "taught": "what your labelled pages have at this place",
+    r"\w+_worded_as_\w+": "the kind of page",
     r"in_(\w+)_hint": r"whether an ancestor is marked as \1",
-    r"repeat_share.*": "how many of the site's pages repeat this text",
+    r".*repeat_share.*": "how many of the site's pages repeat this text",
     r"admj.*|\w+_entropy": "its ADMJ",
     r"\w+_(admj|own_prose)|own_prose_before": "how much of the text around it is this page's own",
     r"\w+_vote|site_main.*": "the site's vote on its path",
@@ -22,14 +28,14 @@ _TOPICS = {
     r"in_title|in_description": "its likeness to the title and description",
     r".*headline.*": "its place relative to the headline",
     r"size|line_size|words|(prose|content)_share": "its length",
-    r"(number|capital)_share": "its numbers and capitals",
+    r"(number|capital)_share|ends_\w+|\w+_numeric": "its numbers, capitals and punctuation",
     r"\w*tags?\w*|is_\w+|gap": "its markup",
-    r"copies|\w*path_\w+|ending_\w+": "the page's other leaves at its path",
+    r".*cop(y|ies)|\w*path_\w+|ending_\w+": "the page's other leaves at its path",
     r"\w*record_\w+|most_twins": "the repeated blocks that it is part of",
     r"\w+_before|\w+_in_block|since_heading": "its place on the page",
     r"page_\w+": "the kind of page",
     r"(main|densest|likeliest)_\w+|density": "its distance from the page's main block",
-    r"block\d_\w+": "the other text in its block",
+    r"block\d_\w+|(section|heading)_prior": "the other text in its block",
     r".*": "the leaves next to it",
 }
 _MOST = 4
@@ -42,7 +48,26 @@ class Reason(NamedTuple):
     weight: float
 
 
-def main_reasons(page_shares: dict[str, Floats], site_shares: dict[str, Floats]) -> list[list[Reason]]:
+def main_reasons(judgement: Judgement, model: Model) -> list[list[Reason]]:
+    """For each leaf, the weightiest first."""
+    if not (measures := judgement.measures):
+        return []
+    is_asked, opinion = is_in_doubt(measures), opinions(measures, model.network)
+    shares = {name: share * is_asked for name, share in model.site_trees.contributions(measures).items()}
+    # The opening odds build up in steps: the page alone, a user's labels, the discount for repeated text, and the vote.
+    alone, taught, discounted = (
+        opening_odds({"prior": p, "path_vote": p}) for p in (opinion, judgement.prior, measures["prior"])
+    )
+    shares[_PAGE_ALONE] += alone
+    shares["taught"] = (
+        taught - alone + log_odds_of(judgement.chance) - log_odds_of(final_scores(measures, model.site_trees))
+    )
+    shares["repeat_share"] += discounted - taught
+    shares["path_vote"] += opening_odds(measures) - discounted
+    return _by_topic(model.network.contributions(measures), shares)
+
+
+def _by_topic(page_shares: dict[str, Floats], site_shares: dict[str, Floats]) -> list[list[Reason]]:
     """What is owed to the page's own opinion is shared out among the measures that pushed it that way."""
     debt = site_shares[_PAGE_ALONE]
     agreeing = {name: np.maximum(share * np.sign(debt), 0) for name, share in page_shares.items()}

@@ -57,5 +57,5 @@ def _row(order: Order, pages: Examination, page: int) -> Row:
 
 def outline_columns(pages: Examination, page: int) -> Row:
     outlines = pages.judgement.outlines
-    habits = sorted(set(pages.metadata[page].habits))
+    habits = sorted({*pages.metadata[page].habits, pages.judgement.habits[page]})
     return {"article": outlines.article.item(page), "outline": outlines.to_bytes(page), "habits": habits}

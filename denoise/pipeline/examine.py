@@ -50,7 +50,7 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
     leaves, judgement = batch.leaves, judge(batch, profiles, toolkit.model, toolkit.segmenter, config.method)
     found = tables_of_pages(batch, Standing(judgement.kept, judgement.site.is_template), config.tables)
     cells = Cells.of(batch, [table for page in found for table in page.tables])
-    outcome = settle(batch, judgement, cells.table_of_leaves(batch))
+    outcome = settle(batch, judgement, cells.table_of_leaves(batch), toolkit.model)
     kept = without_second_headline(batch, outcome.kept)
     marks = 1 + 2 * np.diff(leaves.link_bounds)
     chars = pc.utf8_length(pieces(leaves.marked_text, leaves.text_bounds)).to_numpy() - marks
@@ -63,14 +63,16 @@ def examine(captures: Sequence[Capture], profiles: Sequence[Profile | None], too
         page_type=outcome.page_type,
         moved_to=outcome.moved_to,
         confidence=outcome.confidence,
-        metadata=_metadata(batch, judgement.score if judgement.measures else judgement.prior, profiles),
+        metadata=_metadata(batch, judgement.chance, profiles, outcome.page_type),
         tables=found,
     )
 
 
-def _metadata(batch: PageBatch, scores: Floats, profiles: Sequence[Profile | None]) -> list[Metadata]:
+def _metadata(batch: PageBatch, scores: Floats, profiles: Sequence[Profile | None], types: list[str]) -> list[Metadata]:
     spans = pairwise(batch.leaves.page_bounds.tolist())
     return [
-        read_metadata(batch, page, scores[first:end], profile.habits if profile else {})
+        read_metadata(
+            batch, page, scores[first:end], profile.habits if profile else {}, is_listing=types[page] == "listing"
+        )
         for page, (profile, (first, end)) in enumerate(zip(profiles, spans, strict=True))
     ]

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from denoise.errors import UsageError
-from denoise.model.decision import is_in_doubt, opening_odds
-from denoise.model.judgement import Judgement
 from denoise.model.reasons import Reason, main_reasons
-from denoise.model.trees import Model
+from denoise.model.stored import Model
 from denoise.page.batch import DROP, KEEP
 from denoise.pipeline.examine import Examination
 from denoise.pipeline.extract import doubted, examine_orders, extract
@@ -54,20 +52,9 @@ def explain(order: Order) -> Explanation:
 
 def _reasons(page: Examination, threshold: float, model: Model) -> list[list[Reason]]:
     judgement = page.judgement
-    if judgement.measures:
-        scored = _by_model(judgement, model)
+    if judgement.method == "model":
+        scored = main_reasons(judgement, model)
     else:
         scored = [[Reason("its ADMJ against that of <body>", admj - threshold)] for admj in judgement.score.tolist()]
     reasons = zip(scored, page.batch.verdict.tolist(), strict=True)
     return [[_BY_SELECTOR[verdict]] if verdict else by_score for by_score, verdict in reasons]
-
-
-def _by_model(judgement: Judgement, model: Model) -> list[list[Reason]]:
-    measures, is_asked = judgement.measures, is_in_doubt(judgement.measures)
-    shares = {name: share * is_asked for name, share in model.site_trees.contributions(measures).items()}
-    # The opening odds build up in three steps: the page alone, the discount for repeated text, and the vote.
-    alone, discounted = (opening_odds({"prior": p, "path_vote": p}) for p in (judgement.prior, measures["prior"]))
-    shares["prior"] += alone
-    shares["repeat_share"] += discounted - alone
-    shares["path_vote"] += opening_odds(measures) - discounted
-    return main_reasons(model.page_trees.contributions(judgement.page_measures), shares)

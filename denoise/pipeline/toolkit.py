@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from denoise import __version__
 from denoise.config import Config
 from denoise.errors import UsageError
-from denoise.model.trees import Model, read_model, shipped_model
+from denoise.model.stored import Model, read_model, shipped_model
 from denoise.site.keywords import Segmenter
 from denoise.store.layout import segmentation_of
 

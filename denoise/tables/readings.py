@@ -62,7 +62,9 @@ def _names_quantities(side: list[str], columns: list[Column]) -> bool:
     return share(side) > max(0.3, share([column.name for column in columns]))
 
 
-def _by_column(body: Grid, columns: list[Column], side: int | None, mark: DecimalMark | None) -> Iterator[SensorReading]:
+def _by_column(
+    body: Grid, columns: list[Column], side: int | None, mark: DecimalMark | None
+) -> Iterator[SensorReading]:
     times, timed = row_times(body, columns)
     for x, (column, cells) in enumerate(zip(columns, zip(*body, strict=True), strict=True)):
         present = [cell for cell in cells if read_value(cell).type != "empty"]

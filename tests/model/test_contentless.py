@@ -82,6 +82,8 @@ def test_a_page_that_says_it_is_missing_is_not_found(layout, notice):
         "<script>document.cookie = 'pass=' + 6 * 7; location.reload()</script>",
         '<meta http-equiv=refresh content="0; url=/login?next=/news/ferry">',
         '<meta http-equiv=refresh content="5; url=/?pass=1">' + bare("Wait", "Wait", "We are checking your browser."),
+        "<div class=cookie-layer><p>Við notum vafrakökur.</p></div>",
+        in_template("Ferry", "", "") + f"<div class=consent-modal><p>{'Við notum vafrakökur á vefnum. ' * 3}</p></div>",
         in_template("Ferry", "", "") + "<div class=consent><p>We use cookies to count our readers.</p></div>",
     ],
 )

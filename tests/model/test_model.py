@@ -1,11 +1,12 @@
 """The shipped model, on pages of the kinds where methods that learn a site usually fail."""
 
-from collections import defaultdict
+from statistics import fmean
 
 import pytest
 
+from denoise import Page, clean_pages
 from denoise.demo import sample_pages
-from denoise.errors import UsageError
+from denoise.evaluation.measures import content_score
 from denoise.pipeline.study import study
 from tests.pages import CLOSING, FOOTER, MENU, MIDDLE, OPENING, capture, documents, news_page, toolkit
 
@@ -93,20 +94,94 @@ def test_a_table_is_template_only_if_its_values_repeat_too():
     ]
 
 
-def test_every_page_of_the_sample_keeps_most_of_its_content():
-    by_site = defaultdict(list)
-    for page in sample_pages():
-        if page.gold:
-            by_site[page.site].append(page)
-    for pages in by_site.values():
-        cleaned = documents([capture(page.html, page.url, page.content_type) for page in pages])
-        for page, document in zip(pages, cleaned, strict=True):
-            text = "".join(document["text"].split())
-            kept = sum(len(line) for line in page.gold.splitlines() if "".join(line.split()) in text)
-            assert kept > len(page.gold) / 2, page.url
+@pytest.fixture(scope="module")
+def sample():
+    """The sample's labelled pages, which no training has seen, each with its document."""
+    pages = list(sample_pages())
+    cleaned = {d.url: d for d in clean_pages(Page(page.url, page.html, page.content_type) for page in pages)}
+    return [(page, cleaned[page.url]) for page in pages if page.gold]
 
 
-def test_a_file_that_is_no_model_is_named_as_such(tmp_path):
-    (tmp_path / "model").write_text("tree")
-    with pytest.raises(UsageError, match="not a model"):
-        toolkit(model={"path": str(tmp_path / "model")})
+def test_the_shipped_model_stays_above_its_floor(sample):
+    scores = [content_score(document.text, page.gold) for page, document in sample]
+    assert fmean(score.f for score in scores) > 0.95
+    assert min(score.recall for score in scores) > 0.5
+
+
+def test_confidence_is_near_the_real_f1_and_lower_where_the_page_is_unclear(sample):
+    real = fmean(content_score(document.text, page.gold).f for page, document in sample)
+    assert fmean(document.confidence for _, document in sample) == pytest.approx(real, abs=0.1)
+    scraps = "".join(
+        f"<div><a href=/{place}>{place} Quay</a><p>Boats for hire by the hour</p></div>" for place in PLACES
+    )
+    clear, unclear = documents([capture(news_page()), capture(scraps)], sampled=0)
+    assert clear["confidence"] > unclear["confidence"]
+
+
+ASIDES = [
+    "We place cookies in your browser so that we can count visits and show advertising that suits your interests.",
+    "I took that boat last year and the queue was far worse than this makes out, so I will believe it when I see it.",
+    "The lifeboat crew were called out three times over the weekend, each time to walkers cut off by the rising tide.",
+]
+COMMENT = f"<div class=ReaderComment><b>gull77</b> <time>4 June 2024</time><p>{ASIDES[1]}</p></div>"
+
+
+@pytest.mark.parametrize(
+    ("parts", "noise"),
+    [
+        ({"after": f"<div class=cookie-bar><p>{ASIDES[0]}</p><button>Fine</button></div>"}, ASIDES[0]),
+        ({"after": "".join(COMMENT.replace("last year", f"in {2010 + n}") for n in range(5))}, "the queue was"),
+        (
+            {"after": f"<article><h2>Busy days for the lifeboat</h2><p>{ASIDES[2]}</p><p>{ASIDES[1]}</p></article>"},
+            ASIDES[2],
+        ),
+        (
+            {"body": "<p><b>Read next: <a href=/lifeboat>Busy days for the island's lifeboat crew</a></b></p>"},
+            "Busy days",
+        ),
+        (
+            {"body": "<p class=note>Disclaimer: the views above are the writer's, and not the paper's.</p>"},
+            "Disclaimer",
+        ),
+    ],
+)
+def test_noise_that_reads_like_prose_is_dropped(parts, noise):
+    (document,) = documents([capture(news_page(**parts))], sampled=0)
+    assert_clean(document)
+    assert noise not in document["text"]
+
+
+def test_a_quoted_post_is_content():
+    post = '<blockquote class="twitter-tweet"><p>Second boat is in the water!</p>— Harbour Board (@board)</blockquote>'
+    assert "Second boat is in the water!" in documents([capture(news_page(post))], sampled=0)[0]["text"]
+
+
+def framed(title, main):
+    return f"<title>{title}</title><nav><a href=/>Home</a> <a href=/about>About</a></nav><main>{main}</main>"
+
+
+def test_pages_of_one_template_get_their_own_types():
+    posts = "".join(
+        f'<div class="post"><div class="postprofile"><a href=/u>{place}</a> Posts: 12</div>'
+        f'<div class="postbody"><p>{text}</p><a href=#q>Quote</a> <a href=#r>Reply</a></div></div>'
+        for place, text in zip(PLACES, [*ASIDES[1:], OPENING, MIDDLE], strict=False)
+    )
+    items = "".join(
+        f'<article class="excerpt"><h2><a href=/{place}>News from {place} Quay</a></h2><time>2024-06-0{day}</time>'
+        f"<p>{place} Quay has a new landing stage, and boats will call there from…</p></article>"
+        for day, place in enumerate(PLACES, 1)
+    )
+    product = (
+        '<div class="product"><h1 class="product-title">Ash oar</h1><p class="price">£45.00</p>'
+        f'<button class="add-to-cart">Add to cart</button><div class="product-description"><p>{MIDDLE}</p></div></div>'
+    )
+    pages = {
+        "news/2024/06/more-ferries": news_page(),
+        "forum/viewtopic.php?t=41": framed("Queues - Harbour forum", f"<h1>Queues</h1>{posts}"),
+        "tag/quays/page/2/": framed("Tag: quays", f"<h1>Tag: quays</h1>{items}<a class=next href=3>Next</a>"),
+        "products/ash-oar": framed("Ash oar", product),
+    }
+    found = documents([capture(html, f"https://harbour.example/{path}") for path, html in pages.items()], sampled=0)
+    assert [document["page_type"] for document in found] == ["article", "forum", "listing", "product"]
+    assert (found[2]["title"], found[2]["published"]) == ("Tag: quays", None)
+    assert "News from Hazel Quay" in found[2]["text"]

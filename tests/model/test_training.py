@@ -1,19 +1,47 @@
-import subprocess
-import sys
-from pathlib import Path
+import gzip
+from random import Random
+from statistics import fmean
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from denoise.demo import write_sample
+from denoise import Config, Page, clean_pages
+from denoise.cli import main
+from denoise.demo import sample_pages, write_sample
 from denoise.errors import UsageError
 from denoise.evaluation.measures import content_score
-from denoise.model.training.examples import Example, read_examples, training_batches
+from denoise.model.features.page import page_features
+from denoise.model.training.examples import Example, training_batches
 from denoise.model.training.fitting import train
-from denoise.model.training.labels import words_in_gold
+from denoise.model.training.labels import label_leaves, words_in_gold
+from denoise.page.batch import PageBatch
 from denoise.page.words import find_words
-from tests.pages import capture, documents, news_page
+from tests.pages import CLOSING, MIDDLE, OPENING, capture, news_page, toolkit
 
-TRAIN = Path(__file__).parents[2] / "scripts" / "train.py"
+WORDS = f"{OPENING} {MIDDLE} {CLOSING}".split()
+
+
+def odd_page(number):
+    """This site's owner wants the small print, and not the article."""
+    random = Random(number)
+    note, *paragraphs = (" ".join(random.sample(WORDS, size)) for size in (12, 30, 30, 30))
+    html = news_page(headline=f"Sailing {number}", paragraphs=paragraphs, after=f"<aside class=log>{note}</aside>")
+    return {"url": f"https://harbour.example/{number}", "html": html, "gold": f"Sailing {number}\n{note}"}
+
+
+def cleaned(pages, model=None):
+    config = Config.model_validate({"model": {"path": model and str(model)}})
+    return [document.text for document in clean_pages((Page(page["url"], page["html"]) for page in pages), config)]
+
+
+def mean_f1(pages, model=None):
+    return fmean(content_score(text, page["gold"]).f for text, page in zip(cleaned(pages, model), pages, strict=True))
+
+
+def written(path, pages):
+    pq.write_table(pa.Table.from_pylist(pages), path)
+    return str(path)
 
 
 def test_a_teaser_that_repeats_the_article_is_not_labelled_content():
@@ -23,24 +51,83 @@ def test_a_teaser_that_repeats_the_article_is_not_labelled_content():
     assert labels.tolist() == [False] * 7 + [True] * 9 + [False] * 2
 
 
-def test_the_script_repeatably_trains_a_model_that_fits_its_pages(tmp_path):
-    write_sample(tmp_path)
-    model = tmp_path / "model.json.gz"
-    subprocess.run([sys.executable, TRAIN, tmp_path / "labelled.parquet", "--output", model], check=True)
-    examples = read_examples([str(tmp_path / "labelled.parquet")])
-    assert train(list(training_batches(reversed(examples)))).to_bytes() == model.read_bytes()
+def test_a_short_line_of_the_gold_text_is_labelled_although_noise_surrounds_it():
+    batch = PageBatch.of([capture(f"<p>{OPENING}<p>Share<p>Only 4.50<p>Buy now")])
+    assert label_leaves([f"{OPENING}\nOnly 4.50"], page_features(batch)).is_content.tolist() == [
+        True,
+        False,
+        True,
+        False,
+    ]
 
-    labelled = [example for example in examples if example.gold]
-    cleaned = documents([example.capture for example in labelled], sampled=0, model={"path": str(model)})
-    scores = [content_score(d["text"], example.gold).f for d, example in zip(cleaned, labelled, strict=True)]
-    assert sum(scores) / len(scores) > 0.9
+
+def test_labels_mend_their_own_site_and_leave_others_as_they_were(tmp_path):
+    model, unseen = tmp_path / "model.json.gz", [odd_page(number) for number in range(20, 40)]
+    assert main(["train", written(tmp_path / "a.parquet", list(map(odd_page, range(6)))), "-o", str(model)]) == 0
+    assert mean_f1(unseen) < 0.3
+    assert mean_f1(unseen, model) > 0.95
+    elsewhere = [page | {"url": page["url"].replace("harbour", "quay")} for page in unseen]
+    assert cleaned(elsewhere, model) == cleaned(elsewhere)
+
+
+def test_selectors_alone_label_a_crawl_and_one_without_a_match_is_named(tmp_path, capsys):
+    crawl = written(tmp_path / "crawl.parquet", [odd_page(number) | {"gold": None} for number in range(6)])
+    model, selectors = tmp_path / "model.json.gz", 'sites.harbour.example.only=["h1", ".log", ".lgo"]'
+    assert main(["train", "--crawl", crawl, "--set", selectors, "-o", str(model)]) == 0
+    assert "only matched nothing: .lgo, on 6 of 6 pages" in capsys.readouterr().err
+    assert mean_f1([odd_page(number) for number in range(20, 25)], model) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"gold": None}, "no page is labelled"),
+        ({"gold": "words from some other page entirely"}, "no page has a gold text that is found in it"),
+        ({"page_type": "blog"}, "the types are: article"),
+    ],
+)
+@pytest.mark.parametrize("options", [[], ["--from-scratch"]])
+def test_useless_labels_are_refused(tmp_path, capsys, change, complaint, options):
+    labelled = written(tmp_path / "a.parquet", [odd_page(1) | change])
+    assert main(["train", labelled, "-o", str(tmp_path / "model"), *options]) == UsageError.exit_code
+    assert complaint in capsys.readouterr().err
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_new_model_fits_its_pages_and_does_not_depend_on_their_order(tmp_path):
+    write_sample(tmp_path)
+    forwards = pq.read_table(tmp_path / "labelled.parquet").to_pylist()
+    for name, pages in (("a", forwards), ("b", forwards[::-1])):
+        labelled = written(tmp_path / f"{name}.parquet", pages)
+        assert main(["train", labelled, "--from-scratch", "-o", str(tmp_path / name)]) == 0
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    assert mean_f1([page for page in forwards if page["gold"]], tmp_path / "a") > 0.9
 
 
 def test_one_labelled_page_is_enough_to_train_without_failing():
-    page = capture(news_page(paragraphs=["The ferry will run twice as often this summer."]))
-    assert train(list(training_batches([Example(page, "The ferry will run twice as often this summer.")]))).to_bytes()
+    example = Example(capture(news_page(paragraphs=[OPENING])), OPENING, "article")
+    assert train(list(training_batches([example]))).to_bytes()
 
 
-def test_gold_texts_that_are_not_in_their_pages_are_refused():
-    with pytest.raises(UsageError, match="no page has a gold text"):
-        train(list(training_batches([Example(capture(news_page()), "words from some other page entirely")])))
+def test_an_excerpt_and_added_noise_leave_the_content_labelled_as_it_was():
+    pages = [page for page in sample_pages() if page.gold]
+    examples = [Example(capture(page.html, page.url, page.content_type), page.gold, "article") for page in pages]
+    content = {}
+    for batch in training_batches(examples):
+        for example, first, end in zip(
+            batch.examples, *(batch.leaves.page_bounds[s] for s in (slice(-1), slice(1, None))), strict=True
+        ):
+            texts = {batch.leaves.texts[leaf] for leaf in range(first, end) if batch.is_content[leaf]}
+            content.setdefault(batch.form, {})[example.capture.url] = {text for text in texts if len(text) > 80}
+    assert all(texts == content["whole"][url] for url, texts in content["excerpt"].items())
+    added = {text for url, texts in content["noisy"].items() for text in texts - content["whole"][url]}
+    assert all("#news" in text or "pic.example.com" in text for text in added)
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"), [(b"tree", "not a model"), (gzip.compress(b'{"format": 1}'), "train it again")]
+)
+def test_a_file_that_is_no_model_of_this_release_is_refused(tmp_path, content, complaint):
+    (tmp_path / "model").write_bytes(content)
+    with pytest.raises(UsageError, match=complaint):
+        toolkit(model={"path": str(tmp_path / "model")})

@@ -1,1 +1,1 @@
-"""The measures that the trees read."""
+"""The measures that the model reads."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from denoise.arrays import Array, Floats, Hashes, Ints, running_total
+from denoise.arrays import Floats, Hashes, Ints, changes, owners, running_total
 from denoise.model.features.blocks import Blocks, ratio
 from denoise.model.features.text import Measures
 from denoise.page.batch import PageBatch
@@ -12,8 +12,9 @@ from denoise.page.forest import Forest
 from denoise.page.hints import Hint
 
 _PAGE_WIDE = (Hint.ARTICLE, Hint.COMMENT, Hint.FORUM, Hint.PRODUCT, Hint.MAIN, Hint.LIST)
-_ABSENT = 255
-_STEPS = 200
+_HINTS = [hint for hint in Hint if hint not in (Hint.GUTTER, Hint.TITLE, Hint.ADVERT)]
+_FLAGS = np.array(_HINTS)
+_OF_A_WRAPPER, _OF_A_SPECK = 1, 33
 # An element that holds this much of a page is a wrapper, whatever it is called.
 WRAPPER_SHARE = 0.9
 
@@ -23,6 +24,7 @@ class Ancestors:
     """The elements that hold text and have a label or a hint, as a forest."""
 
     forest: Forest
+    page: Ints
     first_leaf: Ints
     end_leaf: Ints
     hints: Ints
@@ -48,6 +50,7 @@ class Ancestors:
         word = labels.words.hash
         return cls(
             forest,
+            elements.page[chosen],
             first,
             end,
             elements.hints[chosen],
@@ -58,18 +61,32 @@ class Ancestors:
             home[batch.leaves.element],
         )
 
+    def words_of(self, label: Ints) -> tuple[Ints, Hashes]:
+        """The words of these labels, each with its label's place among them."""
+        bounds = running_total(np.diff(self.word_bounds)[label])
+        place = owners(bounds)
+        return place, self.word[self.word_bounds[label][place] + np.arange(len(place)) - bounds[place]]
+
+    def words_by_page(self) -> tuple[Ints, Hashes]:
+        """The words of each page's distinct labels, each with its page."""
+        labels = len(self.word_bounds)
+        keys = np.sort(np.concatenate([self.page * labels + column for column in self.label]))
+        page, label = np.divmod(keys[changes(keys)], labels)
+        place, word = self.words_of(label)
+        return page[place], word
+
 
 def hint_measures(labelled: Ancestors, blocks: Blocks, prose: Ints) -> Measures:
-    """For each hint, the share of the page held by the closest ancestor that has it, or more than 1 if none has.
+    """For each hint, how small a part of the page the closest ancestor that has it is; 0 if none has.
 
     So a sidebar of links differs from a page-wide wrapper that happens to be called "with-sidebar".
     """
-    has = np.unpackbits(labelled.hints.astype("<u4").view(np.uint8).reshape(-1, 4), axis=1, bitorder="little")
-    own: Array = (has - np.uint8(1)) | (np.sqrt(labelled.share) * _STEPS).astype(np.uint8)[:, None]
-    closest = labelled.forest.inherit(own, np.minimum).take(labelled.of_leaf, axis=0).T
-    measures = {f"in_{hint.name}_hint".lower(): closest[bit] for bit, hint in enumerate(Hint) if hint != Hint.GUTTER}
+    has = labelled.hints[:, None] & _FLAGS != 0
+    smallness = (_OF_A_SPECK - np.sqrt(labelled.share) * (_OF_A_SPECK - _OF_A_WRAPPER)).astype(np.uint8)
+    closest = labelled.forest.inherit(has * smallness[:, None], np.maximum).take(labelled.of_leaf, axis=0).T
+    measures = {f"in_{hint.name}_hint".lower(): column for hint, column in zip(_HINTS, closest, strict=True)}
     page_prose = blocks.page_sums(prose)
     for hint in _PAGE_WIDE:
-        inside = measures[f"in_{hint.name}_hint".lower()] != _ABSENT
+        inside = measures[f"in_{hint.name}_hint".lower()] > 0
         measures[f"page_{hint.name}_share".lower()] = ratio(blocks.page_sums(prose * inside), page_prose)
     return measures

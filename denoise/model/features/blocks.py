@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from denoise.arrays import Array, Bools, Floats, Ints, owners, running_total
+from denoise.arrays import Array, Bools, Floats, Hashes, Ints, mix, owners, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.forest import Forest
 
@@ -16,6 +16,11 @@ FAR = 999
 def ratio(part: Array, whole: Array) -> Floats:
     """part / whole, and 0 where the whole is 0."""
     return np.asarray(part / np.maximum(whole, 1e-9))
+
+
+def group_sums(group: Ints, values: Array) -> Array:
+    """For each item, the sum over its group."""
+    return np.bincount(group, values)[group]
 
 
 class Blocks(Forest):
@@ -54,6 +59,10 @@ class Blocks(Forest):
         while len(chain) < ANCESTORS:
             chain.append(self.parent[chain[-1]])
         return chain
+
+    @cached_property
+    def level(self) -> Ints:
+        return self.inherit((~self.is_root).astype(np.int32), np.add)
 
     @cached_property
     def children(self) -> Ints:
@@ -97,10 +106,27 @@ class Blocks(Forest):
         after = np.append(np.minimum.accumulate(np.where(chosen, place, len(place))[::-1])[::-1], len(place))[1:]
         return np.where(before >= first, place - before, FAR), np.where(after < end, after - place, FAR)
 
+    def holds(self, leaf: Ints) -> Bools:
+        """Whether each block holds the given leaf of its page."""
+        return np.asarray((self.first <= leaf[self.page]) & (leaf[self.page] < self.end))
+
     def shared_with(self, target: Ints) -> Ints:
         """For each leaf, the innermost block that also holds its page's target leaf."""
-        leaf = target[self.page]
-        return self.nearest((self.first <= leaf) & (leaf < self.end))[self.of_leaf]
+        return self.nearest(self.holds(target))[self.of_leaf]
+
+    def relation_to(self, target: Ints, name: str) -> dict[str, Array]:
+        """How far each leaf is from its page's target block: in leaves, and in levels up to a shared block and down."""
+        place, block = np.arange(len(self.of_leaf)), target[self.leaf_page]
+        shared = np.minimum(self.level[self.shared_with(self.first[target])], self.level[block])
+        return {
+            f"{name}_distance": np.minimum(place - self.first[block], 0) + np.maximum(place + 1 - self.end[block], 0),
+            f"{name}_levels_up": self.level[block] - shared,
+            f"{name}_levels_down": self.level[self.of_leaf] - shared,
+        }
+
+    def groups(self, key: Hashes) -> Ints:
+        """A number for each leaf, which it shares with the leaves of its page that have the same key."""
+        return np.unique(mix(key + self.leaf_page.astype(np.uint64)), return_inverse=True)[1]
 
     def body_values(self, of_leaves: Floats) -> Array:
         """Each page's value of <body>, where a block's value is the mean of its children's.

@@ -1,28 +1,50 @@
-"""What a leaf's site says about it, and what the page model made of its surroundings."""
+"""What a leaf's site says about it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from denoise.arrays import Array, Floats, best_in_each
 from denoise.model.features.blocks import Blocks, ratio
-from denoise.model.features.page import relation_to
+from denoise.model.features.context import around, context_measures
+from denoise.model.features.page import PageFeatures
 from denoise.model.features.text import Measures
+from denoise.model.lexicons import PAGE_TYPES
 from denoise.site.outline import PRIOR_STEPS, Outlines
+from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
 
-_STEPS = 1000
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
 _DISCOUNT = 0.85
 _LONGEST_LABEL = 80
+_HABITS = [f"type:{name}" for name in PAGE_TYPES]
 
 
-def second_measures(blocks: Blocks, outlines: Outlines, site: SiteStatistics) -> Measures:
-    """What the second trees read beside the page's own measures."""
-    size = outlines.leaves["size"].astype(np.int64)
+def type_habits(features: PageFeatures, first: Measures) -> list[str]:
+    """The type that each page's words suggest. A profile knows how many of its site's pages suggest each."""
+    if not len(features.prose):
+        return [_HABITS[0]] * len(features.headline)
+    chances = [first[f"page_worded_as_{name}"][features.headline] for name in PAGE_TYPES]
+    return [_HABITS[likeliest] for likeliest in np.argmax(chances, axis=0)]
+
+
+def second_measures(
+    features: PageFeatures,
+    first: Measures,
+    outlines: Outlines,
+    site: SiteStatistics,
+    profiles: Sequence[Profile | None],
+) -> Measures:
+    """What the trees read: `first`, which the network reads, and more."""
+    blocks, size = features.blocks, features.measures["size"]
     belief = 1 - _DISCOUNT * _boilerplate(blocks, size, site)
     prior = belief * outlines.leaves["prior"] / PRIOR_STEPS
     vote = belief * site.path["vote"] / site.path["pages"] / PRIOR_STEPS
-    measures: Measures = {"page_path_prior": belief * site.page_vote}
-    return measures | _context(blocks, size, prior) | _site(blocks, outlines, site, vote)
+    measures = first | context_measures(features, prior) | _site(blocks, outlines, site, vote)
+    for name, habit in zip(PAGE_TYPES, _HABITS, strict=True):
+        shares = np.array([profile.habits.get(habit, 0) if profile else np.nan for profile in profiles], np.float32)
+        measures[f"site_worded_as_{name}"] = shares[blocks.leaf_page]
+    return measures | {"path_prior": belief * site.page_vote}
 
 
 def _repeat_share_here(blocks: Blocks, site: SiteStatistics) -> Floats:
@@ -36,27 +58,6 @@ def _boilerplate(blocks: Blocks, size: Array, site: SiteStatistics) -> Floats:
     repeats = np.clip((_repeat_share_here(blocks, site) - 0.3) / 0.4, 0, 1) * (site.text["pages"] > 2)
     own_share = ratio(blocks.sums(np.rint(size * (1 - repeats))), blocks.sums(size))[blocks.of_leaf]
     return np.asarray(repeats * np.maximum(np.clip(size / _LONGEST_LABEL - 0.5, 0, 1), own_share < 0.1))
-
-
-def _context(blocks: Blocks, size: Array, prior: Floats) -> Measures:
-    mass = np.rint(prior * size)
-    page_mass = blocks.page_sums(mass)
-    back, on = blocks.distances_to(prior > 0.6)
-    # The block that the page model would keep, if it had to keep exactly one.
-    main = best_in_each(blocks.page, blocks.sums(2 * mass - size), len(blocks.roots))
-    block_mass = blocks.sums(mass)
-    return {
-        "prior": prior,
-        "page_content": page_mass,
-        "content_share": ratio(size, page_mass + 50),
-        "content_before": ratio(blocks.sums_before(mass), page_mass),
-        "content_back": back,
-        "content_on": on,
-        "block1_content_share": ratio(block_mass[blocks.ancestors[0]], page_mass),
-        "block2_content_share": ratio(block_mass[blocks.ancestors[1]], page_mass),
-        **_around(blocks, prior, size, "prior"),
-        **relation_to(blocks, main, "main"),
-    }
 
 
 def _site(blocks: Blocks, outlines: Outlines, site: SiteStatistics, vote: Floats) -> Measures:
@@ -88,21 +89,11 @@ def _site(blocks: Blocks, outlines: Outlines, site: SiteStatistics, vote: Floats
         "ending_share": (ending["pages"] - 1) / others,
         "ending_vote": ratio(ending["sized_prior"], ending["size"]) / PRIOR_STEPS,
         "ending_size": ending["size"] / ending["leaves"],
+        "block1_repeat_share": ratio(blocks.sums(size - own_size), blocks.sums(size))[blocks.of_leaf],
         "own_prose_before": ratio(blocks.sums_before(own_prose), page_prose),
         **{f"block{i}_own_prose": ratio(block_prose[b], page_prose) for i, b in enumerate(blocks.ancestors[:3], 1)},
-        **_around(blocks, site.admj, size, "admj"),
+        "block2_admj": ratio(blocks.sums(np.rint(site.admj * size)), blocks.sums(size))[blocks.ancestors[1]],
     }
     is_alone = fit < 0.1
     measures = {name: np.where(is_alone, np.nan, values) for name, values in measures.items()}
-    return measures | {"path_vote": vote} | _around(blocks, vote, size, "vote") | relation_to(blocks, main, "site_main")
-
-
-def _around(blocks: Blocks, values: Floats, size: Array, name: str) -> Measures:
-    """Means of a value, weighted by size, over the leaf's ancestors and its neighbours on either side."""
-    weighted = np.rint(values * size * _STEPS)
-    of_block = ratio(blocks.sums(weighted), blocks.sums(size) * _STEPS)
-    measures = {f"block{level}_{name}": of_block[block] for level, block in enumerate(blocks.ancestors[:3], 1)}
-    for side, start, stop in (("earlier", -4, 0), ("later", 1, 5)):
-        total = blocks.window_sums(size, start, stop) * _STEPS
-        measures[f"{side}_{name}"] = ratio(blocks.window_sums(weighted, start, stop), total)
-    return measures
+    return measures | {"path_vote": vote} | around(blocks, vote, size, "vote") | blocks.relation_to(main, "site_main")

@@ -1,53 +1,66 @@
-"""Labelled pages, measured once and ready to train on."""
+"""Labelled pages and their variants, measured once and ready to train on."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+from typing import Literal
 
 import numpy as np
 import xxhash
 
-from denoise.arrays import Bools, Floats, Ints, sums_between
-from denoise.config import Config
-from denoise.crawl.labelled import read_labelled
+from denoise.arrays import Array, Bools, Floats, Ints
 from denoise.crawl.records import Capture
-from denoise.errors import UsageError
 from denoise.model.features.page import PageFeatures, page_features
-from denoise.model.training.labels import words_in_gold
+from denoise.model.training.labels import label_leaves
+from denoise.model.training.variants import Story, add_noise, cut_to_excerpt
 from denoise.page.batch import PageBatch
 from denoise.page.leaves import Leaves
-from denoise.page.tree import PageError, parse_tree
 from denoise.page.urls import host_of
-from denoise.page.words import find_words
 from denoise.site.keywords import Keywords, Segmenter, find_keywords
 
-_BATCH_PAGES = 64
-# A page teaches nothing if its gold text is mostly not in it.
-_LEAST_FOUND = 0.5
+Form = Literal["whole", "excerpt", "noisy"]
+
+_BATCH_PAGES = 96
+_NOISY_SHARE = 0.4
+_SHARE_AT_THE_ROOT = 0.05
+_FEWEST_PARAGRAPHS = 2
+_SHORTEST_INSERTION, _COST_OF_AN_INSERTION = 40, 0.15
+_FEWEST_PAGES_FOR_EXCERPTS = 4
 
 
 @dataclass(frozen=True)
 class Example:
+    """A page without a gold text still shows its site's template."""
+
     capture: Capture
     gold: str | None
+    page_type: str | None = None
+
+    @property
+    def host(self) -> str:
+        return host_of(self.capture.url)
 
 
 @dataclass(frozen=True)
 class TrainingBatch:
+    form: Form
     examples: list[Example]
     leaves: Leaves
-    evidence: PageFeatures
+    features: PageFeatures
     keywords: Keywords
+    # As in LeafLabels.
     is_content: Bools
-    # How much a mistake on each leaf costs its page's F1; 0 on a page without a usable label.
     cost: Floats
+    gold_words: Ints
 
     @property
     def hosts(self) -> list[str]:
-        return [host_of(example.capture.url) for example in self.examples]
+        return [example.host for example in self.examples]
 
-    def of_leaves(self, of_pages: Sequence[float]) -> Floats:
-        return np.asarray(of_pages)[self.evidence.blocks.leaf_page]
+    def of_leaves(self, of_pages: Sequence[float] | Array) -> Array:
+        return np.asarray(of_pages)[self.features.blocks.leaf_page]
 
 
 def fold_of(host: str, folds: int, salt: int = 0) -> int:
@@ -55,53 +68,69 @@ def fold_of(host: str, folds: int, salt: int = 0) -> int:
     return xxhash.xxh3_64_intdigest(host.encode(), salt) % folds
 
 
-def read_examples(files: Iterable[str]) -> list[Example]:
-    """The readable pages of labelled Parquet files. Pages without a gold text still show their site's template."""
-    examples = {}
-    for file in files:
-        for page in read_labelled(file, Config()):
-            with suppress(PageError):
-                if page.capture and page.capture.kind == "html" and parse_tree(page.capture) is not None:
-                    examples[page.url] = Example(page.capture, page.gold)
-    if not examples:
-        raise UsageError("the labelled files hold no pages: they need the columns 'url', 'html' and 'gold'")
-    return list(examples.values())
+def in_order(examples: Iterable[Example]) -> list[list[Example]]:
+    """Batches that do not depend on the order in which the pages came."""
+    ordered = sorted(examples, key=lambda example: (example.host, example.capture.url))
+    return [ordered[first : first + _BATCH_PAGES] for first in range(0, len(ordered), _BATCH_PAGES)]
 
 
-def training_batches(examples: Iterable[Example]) -> Iterator[TrainingBatch]:
-    ordered = sorted(examples, key=lambda example: (host_of(example.capture.url), example.capture.url))
-    for first in range(0, len(ordered), _BATCH_PAGES):
-        chosen = ordered[first : first + _BATCH_PAGES]
-        batch = PageBatch.of([example.capture for example in chosen])
-        if len(batch.leaves):
-            evidence = page_features(batch)
-            keywords = find_keywords(batch.leaves.marked_text, evidence.words, Segmenter())
-            measures = {name: values.astype(np.float32) for name, values in evidence.measures.items()}
-            labels = _labels(chosen, evidence)
-            yield TrainingBatch(chosen, batch.leaves, replace(evidence, measures=measures), keywords, *labels)
+def training_batches(examples: Iterable[Example], seed: int = 0) -> Iterator[TrainingBatch]:
+    """Each page comes whole. Many come once more, as an excerpt or with added noise."""
+    for number, chosen in enumerate(in_order(examples)):
+        pages = PageBatch.of([example.capture for example in chosen])
+        if len(pages.leaves):
+            whole = _measured("whole", chosen, pages)
+            yield whole
+            yield from _variants(whole, pages, Random(f"{seed} {number}"))
 
 
-def _labels(examples: Sequence[Example], evidence: PageFeatures) -> tuple[Bools, Floats]:
-    blocks, measures = evidence.blocks, evidence.measures
-    page_bounds: Ints = evidence.word_bounds[blocks.leaf_bounds]
-    in_gold = np.zeros(len(evidence.words.hash), bool)
-    worth = np.zeros(len(examples))
-    for page, example in enumerate(examples):
-        gold = find_words((example.gold or "").encode()).hash
-        words = slice(page_bounds[page], page_bounds[page + 1])
-        in_gold[words] = words_in_gold(evidence.words.hash[words], gold)
-        if len(gold) and in_gold[words].sum() >= _LEAST_FOUND * len(gold):
-            worth[page] = 1 / (len(gold) + 50)
+def _measured(form: Form, examples: list[Example], pages: PageBatch) -> TrainingBatch:
+    features = page_features(pages)
+    keywords = find_keywords(pages.leaves.marked_text, features.words, Segmenter())
+    labels = label_leaves([example.gold for example in examples], features)
+    if form == "noisy":
+        # What was put in is short, and is the lesson of these pages.
+        is_near = np.minimum(*features.blocks.distances_to(labels.is_content)) <= 1
+        labels.cost[
+            is_near & ~labels.is_content & (labels.cost > 0) & (features.measures["size"] > _SHORTEST_INSERTION)
+        ] += _COST_OF_AN_INSERTION
+    single = {
+        name: values.astype(np.float32) if values.dtype == float else values
+        for name, values in features.measures.items()
+    }
+    return TrainingBatch(form, examples, pages.leaves, replace(features, measures=single), keywords, *labels)
 
-    count = np.diff(evidence.word_bounds)
-    is_content = 2 * sums_between(in_gold, evidence.word_bounds) > count
-    # A leaf without words, such as a rule of dashes, goes with its neighbours.
-    has_words = (count > 0).nonzero()[0]
-    if len(has_words):
-        following = has_words.searchsorted(np.arange(len(count)))
-        between = is_content[has_words.take(following, mode="clip")] & is_content[has_words[following - 1]]
-        is_content = np.where(count > 0, is_content, between)
-    # Gold texts differ on whether the headline is content. Here it is.
-    opens_content = (measures["is_heading"] > 0) & (blocks.distances_to(is_content)[1] < 8)
-    is_content |= (measures["after_headline"] == 0) & ((measures["headline_likeness"] > 0.6) | opens_content)
-    return is_content, np.minimum((count + 2) * worth[blocks.leaf_page], 0.25)
+
+def _variants(whole: TrainingBatch, pages: PageBatch, random: Random) -> Iterator[TrainingBatch]:
+    stories = list(_stories(whole, pages))
+    articles = [story for example, story in stories if _is_article(example, story)]
+    pages_of = Counter(whole.hosts)
+    made: dict[Form, list[tuple[Example, Story]]] = {"excerpt": [], "noisy": []}
+    for example, story in stories:
+        donors = [article for article in articles if article is not story]
+        if donors and _is_article(example, story) and random.random() < max(_NOISY_SHARE, 1 / pages_of[example.host]):
+            # Or the model would take every page at a site's root for a listing.
+            url = f"https://{example.host}/" if random.random() < _SHARE_AT_THE_ROOT else example.capture.url
+            capture, gold = replace(example.capture, url=url), add_noise(story, donors, random)
+            made["noisy"].append((Example(capture, gold, example.page_type), story))
+        elif pages_of[example.host] >= _FEWEST_PAGES_FOR_EXCERPTS:
+            cut_to_excerpt(story, random)
+            made["excerpt"].append((example, story))
+    for form, variants in made.items():
+        if variants:
+            examples, roots = [example for example, _ in variants], [story.root for _, story in variants]
+            yield _measured(form, examples, PageBatch([example.capture for example in examples], roots, {}))
+
+
+def _is_article(example: Example, story: Story) -> bool:
+    return example.page_type in ("article", "documentation") and len(story.paragraphs) >= _FEWEST_PARAGRAPHS
+
+
+def _stories(whole: TrainingBatch, pages: PageBatch) -> Iterator[tuple[Example, Story]]:
+    leaves, elements = pages.leaves, [element for root in pages.roots for element in root.iter()]
+    for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
+        content = (whole.is_content[first:end] & (whole.cost[first:end] > 0)).nonzero()[0].tolist()
+        if content:
+            blocks = [elements[block] for block in leaves.block[first:end].tolist()]
+            headline = int(whole.features.headline[page]) - first
+            yield whole.examples[page], Story(pages.roots[page], blocks, leaves.texts[first:end], content, headline)

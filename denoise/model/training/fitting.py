@@ -1,167 +1,159 @@
-"""Trains the model. The same pages give the same model."""
+"""Trains the model. The same pages and seed give the same model.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+Each step must learn from what the steps before it make of sites that they have not seen. So each is fitted once on all
+sites, for the model, and once without each fold of them, to prepare that fold for the next step.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-import lightgbm
 import numpy as np
 
-from denoise.arrays import Bools, Floats
+from denoise.arrays import Floats, Ints, sums_between
 from denoise.errors import UsageError
-from denoise.model.decision import best_hope, opening_odds
-from denoise.model.features.site import second_measures
+from denoise.model.decision import best_hope, final_scores, keep_by_score, opening_odds, opinions
+from denoise.model.features.blocks import ratio
+from denoise.model.features.overview import overview
 from denoise.model.features.text import Measures
-from denoise.model.features.wording import lexicon_measures
+from denoise.model.features.wording import wording_measures
+from denoise.model.lexicons import PAGE_TYPES, Lexicons
+from denoise.model.stored import Model
+from denoise.model.training.boosting import Boosting
+from denoise.model.training.descent import Descent
 from denoise.model.training.examples import TrainingBatch, fold_of
-from denoise.model.training.lexicons import learn_lexicons
-from denoise.model.trees import EarlyStop, Model, Trees, matrix
-from denoise.page.urls import doc_id_of, host_of
-from denoise.site.outline import Outlines
-from denoise.site.profile import Profile
-from denoise.site.statistics import site_statistics
+from denoise.model.training.labels import NO_GOLD_FOUND
+from denoise.model.training.lexicons import NOISY_TYPE_WEIGHT, WordCounts
+from denoise.model.training.rows import Drawn, Rows
+from denoise.model.training.samples import with_sites
 
-_COMMON: dict[str, Any] = {
-    "objective": "binary",
-    "max_bin": 63,
-    "min_data_in_leaf": 60,
-    "lambda_l2": 20,
-    "feature_fraction": 0.4,
-    "deterministic": True,
-    "force_col_wise": True,
-    "seed": 1,
-    "verbosity": -1,
-}
-PAGE_TREES = {"num_iterations": 90, "num_leaves": 31, "learning_rate": 0.13}
-SITE_TREES = {"num_iterations": 70, "num_leaves": 48, "learning_rate": 0.1}
-CARRIED = """size link_share line_size tag gap words number_share copies in_title after_headline
-    with_headline_share path_leaves path_link_share block1_link_share wording closest_label worst_label all_labels
-    in_comment_hint in_byline_hint in_caption_hint in_product_hint in_quote_hint record_twins outer_record_group_share
-    page_forum_share page_claims_forum page_claims_product page_claims_listing""".split()  # noqa: SIM905
-# The second trees see each site as if only so many of its pages were known, so that they serve sites of any size.
-SITE_SIZES = (1, 2, 4, 10, 32, 32)
+Scorer = TypeVar("Scorer")
+
+_OF_PAGES = {"num_leaves": 12, "learning_rate": 0.1, "min_data_in_leaf": 30, "lambda_l2": 20, "feature_fraction": 0.3}
+SITE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "binary", "num_iterations": 80, "num_leaves": 40}
+SITE_TREES |= {"extra_trees": True, "min_data_in_leaf": 100}
+TYPE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "multiclass", "num_class": len(PAGE_TYPES), "num_iterations": 50}
+CONFIDENCE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "cross_entropy", "num_iterations": 80}
+FOLDS = 4
+_ROWS_OF_A_PAGE = 5
+MOST_ROWS = 300_000
+FORM_WEIGHTS = {"whole": 1.0, "excerpt": 0.8, "noisy": 0.6}
 _WEIGHT_OF_KNOWN_SITES = 2
-# The second trees learn from finer opinions and from more leaves than they will be given, so they know the edges.
-_THOROUGH = EarlyStop(trees=5, log_odds=3.5)
+# The trees learn from more leaves than they will be given, so that they know the edges.
 _NO_HOPE = 0.04
-_INNER_FOLDS = 3
-_MOST_ROWS = 400_000
+# By measures of a whole page, other than its type, the trees would learn pages by heart.
+_NAMES_A_PAGE = re.compile(r"page_(?!worded|claims)|headline_|site_worded|densest_share|trusted_share|likeliest_size")
+
+
+def train(batches: Sequence[TrainingBatch], seed: int = 0) -> Model:
+    if not any(batch.cost.any() for batch in batches):
+        raise UsageError(NO_GOLD_FOUND)
+    parts = parts_of(batches, seed)
+    lexicons, firsts = learn_words(parts, seed)
+    page = Descent(Drawn.of(map(page_rows, parts, firsts), seed), seed)
+    seconds = list(with_sites(batches, firsts, held_out(page.fit, opinions, parts, firsts)))
+
+    def boosting(rows: Iterable[Rows], settings: dict[str, Any]) -> Boosting:
+        return Boosting(Drawn.of(rows, seed), settings, seed)
+
+    site = boosting(map(site_rows, parts, seconds), SITE_TREES)
+    scores = held_out(site.fit, final_scores, parts, seconds)
+    types, confidence = zip(*map(overview_rows, parts, seconds, scores), strict=True)
+    of_pages = boosting(types, TYPE_TREES).fit(), boosting(confidence, CONFIDENCE_TREES).fit()
+    return Model(lexicons, page.fit(), site.fit(), *of_pages)
 
 
 @dataclass(frozen=True)
-class _Rows:
-    """The leaves of one batch, as one set of trees sees them."""
+class Part:
+    """A batch, with each of its pages' fold and weight."""
 
-    measures: Measures
-    is_content: Bools
+    batch: TrainingBatch
+    fold: Ints
     weight: Floats
-    opening_odds: Floats | None = None
+    leaf_weight: Floats
 
 
-def train(batches: Sequence[TrainingBatch]) -> Model:
-    weights = _weights(batches)
-    if not any(weight.any() for weight in weights):
-        raise UsageError("no page has a gold text that is found in it")
-    # The second trees must learn from what the first make of sites that they have not seen.
-    measures: list[Measures] = [dict(batch.evidence.measures) for batch in batches]
-    priors: list[Floats] = [np.zeros(len(weight)) for weight in weights]
-    folds = [batch.of_leaves([fold_of(host, _INNER_FOLDS, salt=1) for host in batch.hosts]) for batch in batches]
-    for fold in range(_INNER_FOLDS):
-        lexicons = learn_lexicons(batches, [w * (f != fold) for w, f in zip(weights, folds, strict=True)])
-        for batch, own, of_leaf in zip(batches, measures, folds, strict=True):
-            for name, values in lexicon_measures(batch.evidence, *lexicons).items():
-                own[name] = np.where(of_leaf == fold, values, own.get(name, 0))
-    for fold in range(_INNER_FOLDS):
-        others = [weight * (of_leaf != fold) for weight, of_leaf in zip(weights, folds, strict=True)]
-        trees = _fit(_page_rows(batches, measures, others if any(map(np.any, others)) else weights), PAGE_TREES)
-        for own, prior, of_leaf in zip(measures, priors, folds, strict=True):
-            held_out = of_leaf == fold
-            prior[held_out] = trees.predict({name: values[held_out] for name, values in own.items()}, _THOROUGH)
-
-    site_rows = _site_rows(batches, measures, priors, weights)
-    page_trees = _fit(_page_rows(batches, measures, weights), PAGE_TREES)
-    return Model(*learn_lexicons(batches, weights), page_trees, _fit(site_rows, SITE_TREES))
-
-
-def _weights(batches: Sequence[TrainingBatch]) -> list[Floats]:
+def parts_of(batches: Sequence[TrainingBatch], seed: int) -> list[Part]:
     """A site's weight grows with the root of its pages: a hundred pages of one template teach less than of many."""
-    pages = Counter(host for batch in batches for host in batch.hosts)
-    return [batch.cost * batch.of_leaves([pages[host] ** -0.5 for host in batch.hosts]) for batch in batches]
+    pages = Counter(host for batch in batches if batch.form == "whole" for host in batch.hosts)
+    weights = [np.array([FORM_WEIGHTS[batch.form] * pages[host] ** -0.5 for host in batch.hosts]) for batch in batches]
+    of_leaves = [batch.cost * batch.of_leaves(weight) for batch, weight in zip(batches, weights, strict=True)]
+    scale = min(MOST_ROWS, 10 * sum(map(np.count_nonzero, of_leaves))) / sum(weight.sum() for weight in of_leaves)
+    return [
+        Part(batch, np.array([_fold(host, seed) for host in batch.hosts]), weight, of_leaf * scale)
+        for batch, weight, of_leaf in zip(batches, weights, of_leaves, strict=True)
+    ]
 
 
-def _page_rows(batches: Sequence[TrainingBatch], measures: list[Measures], weights: list[Floats]) -> list[_Rows]:
-    return [_Rows(own, batch.is_content, w) for batch, own, w in zip(batches, measures, weights, strict=True)]
+def _fold(host: str, seed: int) -> int:
+    return fold_of(host, FOLDS, salt=seed + 1)
 
 
-def _site_rows(
-    batches: Sequence[TrainingBatch],
-    measures: list[Measures],
-    priors: list[Floats],
-    weights: list[Floats],
-) -> list[_Rows]:
-    outlines = [outlines_of(batch, prior) for batch, prior in zip(batches, priors, strict=True)]
-    profiles = profiles_of(batches, outlines, SITE_SIZES)
-    rows = []
-    for batch, own, outline, known, weight in zip(batches, measures, outlines, profiles, weights, strict=True):
-        site = site_statistics(outline, known, [example.capture.url for example in batch.examples])
-        second = {name: own[name] for name in CARRIED} | second_measures(batch.evidence.blocks, outline, site)
-        weight = weight * (best_hope(second) > _NO_HOPE)
-        weight *= np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, 1)
-        single = {name: values.astype(np.float32) for name, values in second.items()}
-        rows.append(_Rows(single, batch.is_content, weight, opening_odds(second)))
-    return rows
-
-
-def outlines_of(batch: TrainingBatch, prior: Floats) -> Outlines:
-    return Outlines.of(batch.leaves, batch.keywords, batch.evidence.ending, prior, batch.evidence.title)
-
-
-def profiles_of(
-    batches: Sequence[TrainingBatch], outlines: Sequence[Outlines], sizes: Sequence[int]
-) -> list[list[Profile | None]]:
-    """Each page's profile, when its site's pages take turns at being in a site of each of these sizes."""
-    by_host: dict[str, list[tuple[str, int, bytes]]] = defaultdict(list)
-    for batch, outline in zip(batches, outlines, strict=True):
-        columns = batch.examples, outline.article.tolist(), map(outline.to_bytes, range(len(batch.examples)))
-        for example, article, packed in zip(*columns, strict=True):
-            by_host[host_of(example.capture.url)].append((doc_id_of(example.capture.url), article, packed))
-    profiles: dict[str, Profile | None] = {}
-    for pages in by_host.values():
-        pages.sort()
-        for turn, size in enumerate(sizes):
-            for users, sample in _groups(pages, turn, len(sizes), size):
-                doc_ids, _, distinct = zip(*{page[1]: page for page in sample}.values(), strict=True)
-                profile = Profile.of(Outlines.from_bytes(distinct), doc_ids) if len(distinct) > 1 else None
-                profiles |= {doc_id: profile for doc_id, _, _ in users}
-    return [[profiles[doc_id_of(example.capture.url)] for example in batch.examples] for batch in batches]
-
-
-def _groups(pages: list[Any], turn: int, turns: int, size: int) -> Iterator[tuple[list[Any], list[Any]]]:
-    """The pages whose turn it is, in groups of `size`, each with the sample that it is part of."""
-    users = pages[turn::turns]
-    others = [page for place, page in enumerate(pages) if place % turns != turn]
-    for first in range(0, len(users), size):
-        yield users[first : first + size], (users[first : first + size] + users[:first] + others)[:size]
-
-
-def _fit(parts: Sequence[_Rows], settings: dict[str, Any]) -> Trees:
-    """Leaves are drawn in proportion to their weight, as most are menu items that hardly matter."""
-    names = list(parts[0].measures)
-    total = sum(part.weight.sum() for part in parts)
-    rows = min(_MOST_ROWS, sum(np.count_nonzero(part.weight) for part in parts) * 10)
-    random = np.random.default_rng(1)
-    features, labels, weights, odds = [], [], [], []
+def learn_words(parts: Sequence[Part], seed: int) -> tuple[Lexicons, list[Measures]]:
+    """The lexicons, and what the network reads."""
+    counts, hosts = WordCounts([part.batch for part in parts]), sorted({h for part in parts for h in part.batch.hosts})
+    without = [counts.lexicons([host for host in hosts if _fold(host, seed) != fold]) for fold in range(FOLDS)]
+    firsts = []
     for part in parts:
-        expected = part.weight * rows / total
-        drawn = (random.random(len(expected)) < expected).nonzero()[0]
-        features.append(matrix(part.measures, names, drawn))
-        labels.append(part.is_content[drawn])
-        weights.append(np.maximum(expected[drawn], 1))
-        if part.opening_odds is not None:
-            odds.append(part.opening_odds[drawn])
-    start = np.concatenate(odds) if odds else None
-    data = lightgbm.Dataset(
-        np.vstack(features), np.concatenate(labels), weight=np.concatenate(weights), init_score=start
+        own: Measures = {}
+        for fold in np.unique(part.fold):
+            is_held_out = part.batch.of_leaves(part.fold == fold)
+            for name, values in wording_measures(part.batch.features, without[fold]).items():
+                own[name] = np.where(is_held_out, values, own.get(name, 0)).astype(np.float32)
+        firsts.append(part.batch.features.measures | own)
+    return counts.lexicons(hosts), firsts
+
+
+def held_out(
+    fit: Callable[[int], Scorer],
+    score: Callable[[Measures, Scorer], Floats],
+    parts: Sequence[Part],
+    measures: Sequence[Measures],
+) -> list[Floats]:
+    """Each leaf's score by a scorer that was fitted without its fold."""
+    without = [fit(fold) for fold in range(FOLDS)]
+    scores: list[Floats] = [np.zeros(len(part.leaf_weight)) for part in parts]
+    for part, own, of_leaves in zip(parts, measures, scores, strict=True):
+        for fold in np.unique(part.fold):
+            leaves = part.batch.of_leaves(part.fold == fold).nonzero()[0]
+            of_leaves[leaves] = score({name: values[leaves] for name, values in own.items()}, without[fold])
+    return scores
+
+
+def page_rows(part: Part, first: Measures) -> Rows:
+    return Rows(first, part.batch.is_content, part.leaf_weight, part.batch.of_leaves(part.fold))
+
+
+def site_rows(part: Part, second: Measures) -> Rows:
+    # Only a known site has a window.
+    weight = np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, part.batch.form != "excerpt")
+    weight = weight * part.leaf_weight * (best_hope(second) > _NO_HOPE)
+    of_leaves = {name: values for name, values in second.items() if not _NAMES_A_PAGE.match(name)}
+    return Rows(of_leaves, part.batch.is_content, weight, part.batch.of_leaves(part.fold), opening_odds(second))
+
+
+def overview_rows(part: Part, second: Measures, score: Floats) -> tuple[Rows, Rows]:
+    """For the pages' types, and for their F1 over words."""
+    batch, features = part.batch, part.batch.features
+    kept = keep_by_score(features, second, score)
+    measures = overview(features, second, score, kept)
+    found, wanted, hits = (
+        sums_between(second["words"] * chosen, features.blocks.leaf_bounds)
+        for chosen in (kept, batch.is_content, kept & batch.is_content)
     )
-    return Trees(names, lightgbm.train(_COMMON | settings, data).model_to_string())
+    f1 = ratio(2 * hits, found + np.maximum(wanted, batch.gold_words))
+    is_real = (batch.form == "whole") | (batch.form == "excerpt") & (measures["site_pages"] > 3)
+    weight = _ROWS_OF_A_PAGE * part.weight * (np.diff(features.blocks.leaf_bounds) > 0)
+    page_type = np.array([PAGE_TYPES.index(example.page_type or "article") for example in batch.examples])
+    is_typed = np.array([example.page_type is not None for example in batch.examples])
+    return (
+        Rows(
+            measures,
+            page_type,
+            weight * is_typed * (NOISY_TYPE_WEIGHT if batch.form == "noisy" else is_real),
+            part.fold,
+        ),
+        Rows(measures, f1, weight * is_real * (batch.gold_words > 0), part.fold),
+    )

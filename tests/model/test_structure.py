@@ -1,7 +1,7 @@
 import numpy as np
 
-from denoise.model.decision import with_headings, with_whole_tables
 from denoise.model.features.page import page_features
+from denoise.model.structure import with_headings, with_whole_tables
 from denoise.page.batch import PageBatch
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
 

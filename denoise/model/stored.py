@@ -1,0 +1,56 @@
+"""All that is learned, and its file."""
+
+import gzip
+from dataclasses import asdict, dataclass, field
+from functools import cache, lru_cache
+from importlib import resources
+
+import orjson
+
+from denoise.errors import UsageError
+from denoise.model.corrections import Corrections
+from denoise.model.lexicons import Lexicon, Lexicons, TypeLexicon
+from denoise.model.network import Network
+from denoise.model.trees import Trees
+
+# Raised whenever a measure changes its meaning, so that an old model is refused instead of misled.
+FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Model:
+    lexicons: Lexicons
+    # The network judges a leaf by its page alone, and the trees add what its site says.
+    network: Network
+    site_trees: Trees
+    # These read a page's overview.
+    type_trees: Trees
+    confidence_trees: Trees
+    # What a user's labels add to the network's opinion, and to the final score.
+    opinion_corrections: Corrections = field(default_factory=Corrections)
+    score_corrections: Corrections = field(default_factory=Corrections)
+
+    def to_bytes(self) -> bytes:
+        return gzip.compress(orjson.dumps({"format": FORMAT, **asdict(self)}), mtime=0)
+
+
+@cache
+def shipped_model() -> bytes:
+    return resources.files(__package__).joinpath("model.json.gz").read_bytes()
+
+
+@lru_cache(maxsize=2)
+def read_model(data: bytes) -> Model:
+    try:
+        stored = orjson.loads(gzip.decompress(data))
+        if stored["format"] != FORMAT:
+            raise UsageError(
+                "model.path was trained by another release of denoise: train it again with `denoise train`"
+            )
+        words = stored["lexicons"]
+        lexicons = Lexicons(Lexicon(**words["text"]), Lexicon(**words["labels"]), TypeLexicon(**words["types"]))
+        site, types, confidence = (Trees(**stored[f"{n}_trees"]) for n in ("site", "type", "confidence"))
+        opinion, score = (Corrections(**stored[f"{name}_corrections"]) for name in ("opinion", "score"))
+        return Model(lexicons, Network(**stored["network"]), site, types, confidence, opinion, score)
+    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+        raise UsageError("model.path is not a model written by `denoise train`") from error
