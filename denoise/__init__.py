@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from denoise.errors import DenoiseError
     from denoise.spark.frames import clean_dataframe
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 __all__ = ["Cleaner", "Config", "DenoiseError", "Document", "Page", "clean_dataframe", "clean_pages", "load_config"]
 
 _HOMES = {

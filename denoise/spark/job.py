@@ -20,7 +20,7 @@ from denoise.spark.checks import failures_of
 from denoise.spark.night import Previous
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.output import Claim, claim_output
-from denoise.spark.runtime.session import open_spark
+from denoise.spark.runtime.session import open_spark, start_if_submitted
 from denoise.spark.stages import Stages
 from denoise.store.layout import FORMAT, REPORT, REPORT_PAGE
 
@@ -42,6 +42,7 @@ class Job:
 def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     """Return the content of report.json. A run that fails a check writes it too, and then raises CheckError."""
     started = datetime.now(UTC)
+    start_if_submitted(job.master)
     files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
     toolkit = Toolkit.load(job.config)

@@ -12,7 +12,7 @@ import pytest
 
 from denoise.spark import job
 from tests.conftest import Command
-from tests.spark.crawls import page, report, rows, site, snapshot, write_warc
+from tests.spark.crawls import page, report, rows, site, snapshot, write_parquet, write_warc
 
 pytestmark = pytest.mark.spark
 
@@ -82,6 +82,16 @@ def test_storage_that_fails_stops_the_run_and_rejects_nothing(
     assert f"cannot read {files[1]}" in outcome.err.splitlines()[-1]
     assert "Traceback" not in outcome.err
     assert [entry.name for entry in (tmp_path / "out").iterdir()] == ["_work"]
+
+
+def test_cut_off_files_count_for_all_that_they_held(denoise: Command, tmp_path: Path) -> None:
+    whole = write_parquet(tmp_path / "0.parquet", site("b.example", 100)).read_bytes()
+    for number in range(10):
+        (tmp_path / f"{number}.parquet").write_bytes(whole[:-1000])
+    write_warc(tmp_path / "sound.warc.gz", site("a.example", 2))
+    outcome = denoise("run", tmp_path, "--output", tmp_path / "out")
+    assert (outcome.code, len(rows(tmp_path / "out"))) == (3, 2)
+    assert f"{10 * (len(whole) - 1000):,} of" in outcome.err
 
 
 def test_pathological_pages_cost_only_themselves_and_count_against_the_budget(denoise: Command, tmp_path: Path) -> None:

@@ -89,6 +89,13 @@ def open_spark(config: Config, master: str | None = None, input_bytes: int = SMA
         raise DenoiseError(f"Spark failed: {cause_of(error)}") from error
 
 
+def start_if_submitted(master: str | None) -> None:
+    """YARN gives an application 100 seconds to make its context, and listing the input can take longer."""
+    if is_submitted():
+        with open_spark(Config(), master):
+            pass
+
+
 def fit_to_size(spark: SparkSession, input_bytes: int, *, has_few_rows: bool = False) -> None:
     """Choose the number of partitions, and leave out what pays only on a larger input.
 
