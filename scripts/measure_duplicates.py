@@ -18,6 +18,7 @@ from statistics import fmean
 import pyarrow as pa
 import xxhash
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.config_loading import load_config
@@ -73,7 +74,9 @@ def index_after(spark: SparkSession, texts: dict[str, str], day: int, known: Dat
         | {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": sketch}
         for (url, text), sketch in zip(texts.items(), sketches, strict=True)
     ]
-    sightings = spark.createDataFrame(pa.Table.from_pylist(rows, EXTRACTED)).selectExpr("*", "1 AS pass")
+    sightings = spark.createDataFrame(rows, from_arrow_schema(EXTRACTED), verifySchema=False).selectExpr(
+        "*", "1 AS pass"
+    )
     night = datetime(2000, 1, day, tzinfo=UTC)
     marked = mark(slim(sightings), known, config, night, lambda rows, _: rows.localCheckpoint(), compares_all=day == 1)
     return marked.urls.select(GONE.names)
