@@ -118,9 +118,9 @@ def test_an_excerpt_and_added_noise_leave_the_content_labelled_as_it_was():
             batch.examples, *(batch.leaves.page_bounds[s] for s in (slice(-1), slice(1, None))), strict=True
         ):
             texts = {batch.leaves.texts[leaf] for leaf in range(first, end) if batch.is_content[leaf]}
-            content.setdefault(batch.form, {})[example.capture.url] = {text for text in texts if len(text) > 80}
-    assert all(texts == content["whole"][url] for url, texts in content["excerpt"].items())
-    added = {text for url, texts in content["noisy"].items() for text in texts - content["whole"][url]}
+            content.setdefault(batch.form, {})[example.capture.body] = {text for text in texts if len(text) > 80}
+    assert all(texts == content["whole"][page] for page, texts in content["excerpt"].items())
+    added = {text for page, texts in content["noisy"].items() for text in texts - content["whole"][page]}
     assert all("#news" in text or "pic.example.com" in text for text in added)
 
 
