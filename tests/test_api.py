@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import asdict, fields
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from pyspark.sql import SparkSession
 
 import denoise
 from denoise import Cleaner, DenoiseError, Document, Page, clean_dataframe, clean_pages
-from denoise.api import TableRow
+from denoise.api import Section, TableRow
 from denoise.config import Profiles
 from denoise.crawl.listing import list_inputs
 from denoise.crawl.planning import Split
@@ -36,12 +37,14 @@ def pages(sample_folder: Path) -> list[Page]:
 
 
 def assert_same_as_run(documents: list[Document], run: Path) -> None:
-    tables = sorted(rows(run, "tables"), key=lambda table: table["table_index"])
+    parts = {"tables": (TableRow, "table_index"), "sections": (Section, "section_index")}
+    written = {name: sorted(rows(run, name), key=itemgetter(place)) for name, (_, place) in parts.items()}
 
     def as_document(row: dict[str, Any]) -> dict[str, Any]:
-        own = [table for table in tables if table["capture_id"] == row["capture_id"]]
-        row["tables"] = [{name: table[name] for name in TableRow.__annotations__} for table in own]
-        return {field.name: (row | {"sections": None})[field.name] for field in fields(Document)}
+        for name, (kind, _) in parts.items():
+            own = [part for part in written[name] if part["capture_id"] == row["capture_id"]]
+            row[name] = [{column: part[column] for column in kind.__annotations__} for part in own]
+        return {field.name: row[field.name] for field in fields(Document)}
 
     def order(document: dict[str, Any]) -> tuple[Any, ...]:
         return document["url"], document["fetched_at"]

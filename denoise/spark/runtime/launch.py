@@ -43,10 +43,6 @@ def is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
-def is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
-
-
 def require_java() -> None:
     """Find Java as Spark's scripts do, and check its version."""
     home = os.environ.get("JAVA_HOME")
