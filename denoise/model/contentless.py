@@ -22,8 +22,8 @@ Kind = Literal["blocked", "not_found", "redirect", "empty"]
 _LONGEST_NOTICE = (-1, 300, 800, 1500, 3000)
 _LONGEST_HEADING = 120
 _LONGEST_MESSAGE = 1500
-# A page with no more links than this has none of its site's template.
-_LINKS_OF_A_BARE_PAGE = 6
+# A page with no more links and leaves than this has none of its site's template.
+_LINKS_OF_A_BARE_PAGE, _LEAVES_OF_A_BARE_PAGE = 6, 25
 _LONGEST_STUB = 4000
 # After a longer wait, a refresh renews a page that is meant to be read.
 _LONGEST_WAIT_SECONDS = 15
@@ -135,7 +135,8 @@ def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _Shor
         headings=[heading.lower() for heading in headings if 0 < len(heading) <= _LONGEST_HEADING],
         message=message,
         own_size=own_size,
-        is_bare=int(leaves.link_bounds[end] - leaves.link_bounds[first]) <= _LINKS_OF_A_BARE_PAGE,
+        is_bare=int(leaves.link_bounds[end] - leaves.link_bounds[first]) <= _LINKS_OF_A_BARE_PAGE
+        and int(end - first) <= _LEAVES_OF_A_BARE_PAGE,
         source=batch.captures[page].body,
     )
 

@@ -12,9 +12,11 @@ from denoise.page.tags import CODES, tag_set
 FRAME = Hint.MENU | Hint.HEADER | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP
 _FRAME_TAGS = tag_set("nav header footer aside dialog")
 _BESIDE_CONTENT = tag_set("nav aside")
-_BANNER = re.compile(rb"cookie|consent|gdpr|privacy|copyright|footer|contentinfo", re.IGNORECASE)
+_CONSENT = re.compile(rb"cookie|consent|gdpr|privacy", re.IGNORECASE)
+_FOOTER = re.compile(rb"copyright|footer|contentinfo", re.IGNORECASE)
 # Wrappers of whole articles have classes such as "has-modal" and "with-sidebar" too.
 _MOST_LEAVES_OF_A_BANNER = 20
+_LONGEST_COLOPHON = 300
 _WRAPPER_SHARE = 0.6
 LONGEST_LEFTOVER = 60
 
@@ -28,8 +30,11 @@ def in_banners(batch: PageBatch, kept: Bools, pages: Ints) -> Bools:
     kept_size = kept_before[batch.end_leaf[hinted]] - kept_before[batch.first_leaf[hinted]]
     for element, size in zip(hinted[kept_size > 0].tolist(), kept_size[kept_size > 0].tolist(), strict=True):
         first, end, tag = batch.first_leaf[element], batch.end_leaf[element], elements.tag[element]
-        is_banner = end - first <= _MOST_LEAVES_OF_A_BANNER and _BANNER.search(elements.start_tag(element))
-        if is_banner or tag == CODES["footer"] or (_BESIDE_CONTENT[tag] and size <= LONGEST_LEFTOVER):
+        start_tag = elements.start_tag(element) if end - first <= _MOST_LEAVES_OF_A_BANNER else b""
+        is_consent = elements.hints[element] & Hint.POPUP.value and _CONSENT.search(start_tag)
+        is_footer = tag == CODES["footer"] or (size <= _LONGEST_COLOPHON and _FOOTER.search(start_tag))
+        is_menu = _BESIDE_CONTENT[tag] and size <= LONGEST_LEFTOVER
+        if (is_consent or is_footer or is_menu) and CODES["h1"] not in elements.tag[batch.leaves.block[first:end]]:
             in_banner[first:end] = True
     return in_banner
 

@@ -138,6 +138,8 @@ def test_walls_never_enter_a_profile():
         '<meta http-equiv=refresh content="300; url=/">' + news_page(),
         '<noscript><meta http-equiv=refresh content="0; url=/plain"></noscript>' + news_page(),
         '<meta http-equiv=refresh content="0; url=javascript:go()">' + news_page(),
+        news_page().replace("<article>", '<article class="story enableFooterAds">'),
+        news_page().replace("<article>", '<article class="has-cookie-consent">'),
         bare("Tides", "Tides", "High water is at seven."),
     ],
 )
