@@ -13,7 +13,7 @@ from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
 from denoise.spark.results import changes_of
 from denoise.store.schemas import EXTRACTED, GONE, METADATA
-from tests.spark.frames import frame
+from tests.spark.frames import collected, frame
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 CONFIG = Config(duplicates=Duplicates(expire_days=10))
@@ -44,7 +44,8 @@ class Night:
     def __init__(self, spark, rows, day=0, previous=None, partitions=1):
         self.time, self._spark = START + timedelta(days=day, hours=23), spark
         sightings = frame(spark, [self._placed(row, day) for row in rows], EXTRACTED).selectExpr("*", "1 AS pass")
-        known = previous.known if previous else no_rows(spark, GONE)
+        # A checkpoint keeps its estimated size, which joins multiply night after night into millions of digits.
+        known = frame(spark, collected(previous.known), GONE).coalesce(partitions) if previous else no_rows(spark, GONE)
         self._marked = marked = mark(
             slim(sightings).repartition(partitions),
             known,
