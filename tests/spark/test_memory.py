@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from denoise import Page
-from denoise.model.trees import shipped_model
+from denoise.model.stored import shipped_model
 from tests.conftest import Command
 from tests.spark.crawls import FIRST_DAY, FOOTER, blank, page, report, rows, site, snapshot, write_parquet
 
