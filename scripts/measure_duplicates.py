@@ -23,8 +23,8 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from denoise.config import Config
 from denoise.config_loading import load_config
 from denoise.crawl.labelled import read_labelled
-from denoise.history.signatures import SHINGLE_WORDS, shingles, signatures
-from denoise.page.words import find_words
+from denoise.history.signatures import SHINGLE_WORDS, signatures
+from denoise.page.words import find_words, shingles
 from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
 from denoise.spark.runtime.session import fit_to_size, open_spark

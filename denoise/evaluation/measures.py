@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from denoise.arrays import Hashes, running_total
-from denoise.history.signatures import shingles
 from denoise.metadata.site_names import letters
-from denoise.page.words import find_words
+from denoise.page.words import find_words, shingles
 
 SHINGLE_WORDS = 4
 

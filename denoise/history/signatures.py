@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from denoise.arrays import Hashes, joined, mix, offsets_of
 from denoise.config import Duplicates
-from denoise.page.words import find_words
+from denoise.page.words import find_words, shingles
 
 SHINGLE_WORDS = 3
 SIGNATURE_BYTES = 128
@@ -23,16 +23,6 @@ _BINS = np.arange(SIGNATURE_BYTES, dtype=np.uint64)
 _EMPTY = np.uint64(2**64 - 1)
 # For each bin, all the bins in an order of its own, cut into rounds of eight.
 _LENDERS = np.split(mix(np.arange(SIGNATURE_BYTES**2)).reshape(SIGNATURE_BYTES, -1).argsort(axis=1), 16, axis=1)
-
-
-def shingles(words: Hashes, size: int) -> Hashes:
-    """A hash of each run of `size` words, given the hashes of the words."""
-    count = max(0, len(words) - size + 1)
-    value = words[:count].copy()
-    for step in range(1, size):
-        value *= np.uint64(0x9E3779B97F4A7C15)
-        value += words[step : step + count]
-    return value
 
 
 def signatures(texts: pa.Array, settings: Duplicates) -> pa.Array:

@@ -58,6 +58,16 @@ def find_words(utf8: bytes) -> Words:
     return Words(start, end, _hashes(windows(padded)[1:], start, end), is_cjk)
 
 
+def shingles(words: Hashes, size: int) -> Hashes:
+    """A hash of each run of `size` words, given the hashes of the words."""
+    count = max(0, len(words) - size + 1)
+    value = words[:count].copy()
+    for step in range(1, size):
+        value *= np.uint64(0x9E3779B97F4A7C15)
+        value += words[step : step + count]
+    return value
+
+
 def code_points(chars: Ints, start: Ints) -> Ints:
     """Of the three-byte characters that start at these places."""
     first, second, third = (chars[step:].take(start).astype(np.uint16) for step in range(3))

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from denoise.arrays import Bools, Floats, Hashes, Ints, run_bounds, sums_between
-from denoise.evaluation.measures import SHINGLE_WORDS
-from denoise.history.signatures import shingles
+from denoise.page.words import shingles
+
+# As many as accuracy is measured by.
+_RUN_WORDS = 4
 from denoise.model.features.page import PageFeatures
 from denoise.model.features.text import text_hashes
 from denoise.page.words import find_words
@@ -47,7 +49,7 @@ def label_leaves(golds: Sequence[str | None], features: PageFeatures) -> LeafLab
     count = np.diff(features.word_bounds)
     is_content = 2 * sums_between(in_gold, features.word_bounds) > count
     # A leaf too short for a run of its own, such as a price or "Thanks!", is known by being a line of the gold text.
-    is_short_line = is_a_line & (count > 0) & (count < SHINGLE_WORDS) & (measures["link_share"] < 1)
+    is_short_line = is_a_line & (count > 0) & (count < _RUN_WORDS) & (measures["link_share"] < 1)
     is_content |= is_short_line & ((measures["copies"] == 1) | (np.minimum(*blocks.distances_to(is_content)) <= 2))
     # A leaf without words, such as a rule of dashes, goes with its neighbours.
     has_words = (count > 0).nonzero()[0]
@@ -58,7 +60,7 @@ def label_leaves(golds: Sequence[str | None], features: PageFeatures) -> LeafLab
     # Gold texts differ on whether the headline is content. Here it is.
     opens_content = (measures["is_heading"] > 0) & (blocks.distances_to(is_content)[1] < _NEAR)
     is_content |= (measures["after_headline"] == 0) & ((measures["headline_likeness"] > 0.6) | opens_content)
-    cost = np.minimum((count + SHINGLE_WORDS - 1) * worth[blocks.leaf_page], _HIGHEST_COST)
+    cost = np.minimum((count + _RUN_WORDS - 1) * worth[blocks.leaf_page], _HIGHEST_COST)
     return LeafLabels(is_content, cost, gold_words)
 
 
@@ -68,7 +70,7 @@ def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
     Where the page says something more often than the gold does, as with a teaser or a quoted post, the longest
     passages that match are believed first.
     """
-    seen, wanted = shingles(page, SHINGLE_WORDS), shingles(gold, SHINGLE_WORDS)
+    seen, wanted = shingles(page, _RUN_WORDS), shingles(gold, _RUN_WORDS)
     matches = np.isin(seen, wanted)
     bounds = run_bounds(matches)
     starts: Ints = bounds[:-1][matches[bounds[:-1]]]
@@ -80,5 +82,5 @@ def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
         passage = seen[start:end].tolist()
         if 2 * sum(unclaimed[shingle] > 0 for shingle in passage) > len(passage):
             unclaimed.subtract(passage)
-            in_gold[start : end + SHINGLE_WORDS - 1] = True
+            in_gold[start : end + _RUN_WORDS - 1] = True
     return in_gold
