@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from denoise.arrays import Bools, Floats, Hashes, Ints, run_bounds, sums_between
-from denoise.page.words import shingles
+from denoise.model.features.page import PageFeatures
+from denoise.model.features.text import text_hashes
+from denoise.page.words import find_words, shingles
 
 # As many as accuracy is measured by.
 _RUN_WORDS = 4
-from denoise.model.features.page import PageFeatures
-from denoise.model.features.text import text_hashes
-from denoise.page.words import find_words
-
 # A page teaches nothing if its gold text is mostly not in it.
 _LEAST_FOUND = 0.5
 # No one leaf outweighs a quarter of a page, and a very short page counts as if it had a few more words.
