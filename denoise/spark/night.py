@@ -121,7 +121,7 @@ class Memory:
         if self._previous and self._previous.folder.has(name):
             rows = self._previous.folder.read(name, schema)
             if self._previous.is_migrated:
-                rows = rows.withColumn("site", F.udf(migration.migrated_site)("site"))
+                rows = rows.withColumn("site", F.udf(migration.migrated_site, useArrow=False)("site"))
             return in_one_task_if_few(rows)
         return no_rows(self._spark, schema)
 
