@@ -15,6 +15,9 @@ from denoise.render.document import keywords_of, render
 from denoise.store.schemas import METADATA
 from denoise.tables.rows import reading_rows, table_columns
 
+# A site's sample travels as one row, which a few pages as long as books would make too large for the JVM.
+MOST_SAMPLED_WORDS = 200_000
+
 
 def documents_of(
     orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, are_whole: bool, for_history: bool
@@ -52,7 +55,12 @@ def _row(order: Order, pages: Examination, page: int) -> Row:
     row |= table_columns(tables, pages.chars[own], pages.kept[own])
     if order.toolkit.config.output.readings:
         row["readings"] = reading_rows(tables, len(order.capture.body))
-    return row | outline_columns(pages, page) if order.keeps_outline and pages.has_content[page] else row
+    return row | outline_columns(pages, page) if order.keeps_outline and may_be_sampled(pages, page) else row
+
+
+def may_be_sampled(pages: Examination, page: int) -> bool:
+    first, end = pages.judgement.outlines.keyword_bounds[page : page + 2].tolist()
+    return pages.has_content[page] and end - first <= MOST_SAMPLED_WORDS
 
 
 def outline_columns(pages: Examination, page: int) -> Row:

@@ -9,7 +9,7 @@ import numpy as np
 
 from denoise.crawl.records import Capture
 from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
-from denoise.pipeline.documents import outline_columns
+from denoise.pipeline.documents import may_be_sampled, outline_columns
 from denoise.pipeline.examine import Examination
 from denoise.pipeline.extract import each_by_itself, examine_orders, in_batches
 from denoise.pipeline.orders import Order
@@ -72,7 +72,7 @@ def study(captures: Iterable[tuple[Capture, bool]], night: datetime | None, tool
 def _studies(pages: Examination, surveyed: set[str]) -> Iterator[tuple[int, Study]]:
     batch, surveyor = pages.batch, Surveyor(pages.batch, pages.chars)
     for page, (first, end) in enumerate(pairwise(batch.leaves.page_bounds.tolist())):
-        if not pages.has_content[page]:
+        if not may_be_sampled(pages, page):
             continue
         url, metadata, tables = batch.captures[page].url, pages.metadata[page], pages.tables[page].tables
         texts, kept, size = batch.leaves.texts[first:end], pages.kept[first:end], batch.leaves.size[first:end]

@@ -13,15 +13,16 @@ def _raw_text_element(name: bytes) -> bytes:
     return rb"(?i:%b)(?=[\s>])(?![^<>]*/>)[^<]*+(?:<(?!/(?i:%b))[^<]*+)*+(?:<[^>]*+>?)?" % (name, name)
 
 
-_ATTRIBUTES = rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>"""
+_ATTRIBUTES = rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>?"""
 # The parts that show no text, and in which a tag is no tag. The look-ahead turns most tags away at their first letter.
 _UNSHOWN = re.compile(
     rb"<(?=[!bBhHiIlLmMsStT])(?:!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)|(?P<script>%b)|%b|(?P<title>%b)"
     rb"|(?P<tag>(?i:meta|link|base|html|body|input(?=[^<>]*\stype=.?hidden))%b))"
     % (*map(_raw_text_element, (b"script", b"style", b"title")), _ATTRIBUTES)
 )
+# Tags that say nothing of the page: other links than the canonical one, hidden inputs, and tokens.
 _IDLE = re.compile(
-    rb"""<(?:link(?!.*canonical)|input|meta[^>]*=\s*["']?[\w:-]*(?:csrf|xsrf|nonce|token)[\w-]*["' ])""",
+    rb"""<(?:link(?!.*canonical)|input|meta[^>]*\sname=["']?[\w:-]{0,40}(?:csrf|xsrf|nonce|token))""",
     re.IGNORECASE | re.DOTALL,
 )
 _JSON_LD = re.compile(rb"<[^>]*ld\+json", re.IGNORECASE)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from denoise.crawl.records import Capture, Reject, Skip
 from denoise.pipeline.explain import explain
 from denoise.pipeline.orders import Order
+from denoise.pipeline.study import study
 from tests.pages import FOOTER, OPENING, capture, documents, extracted, news_page, tag_soup, toolkit
 
 
@@ -35,6 +36,11 @@ def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
         ("fine.example", None),
         ("bad.example", "extraction_failed"),
     ]
+
+
+def test_pages_without_content_or_as_long_as_books_are_not_sampled():
+    pages = [capture(html) for html in ("", news_page(f"<p>{'word ' * 200_000}"), news_page())]
+    assert len(list(study(((page, False) for page in pages), None, toolkit()))) == 1
 
 
 def test_text_after_a_huge_script_is_kept():

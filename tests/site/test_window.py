@@ -44,7 +44,7 @@ def cleaned(page, profile, **settings):
 
 
 def test_the_template_is_not_parsed_and_the_document_is_the_same(profile):
-    page = story(100, head='<meta name="description" content="A ferry"><link rel="canonical" href="/ferry">')
+    page = story(100, head='<meta name="description" content="Token fares"><link rel="canonical" href="/ferry">')
     excerpt = Order(page, profile, toolkit()).excerpt.body
     assert b"Section" not in excerpt
     assert FOOTER.encode() not in excerpt
@@ -113,6 +113,11 @@ def test_the_fingerprint_ignores_tokens_and_nothing_that_counts(profile, has_win
         fingerprint({"tables": {"row_weight": 0.7}}),
     ]
     assert len({fingerprint(), *changed}) == 5
+
+
+def test_tags_that_never_end_are_skimmed_as_one():
+    page = Skim(b"<p>Before" + b"<meta a" * 200_000)
+    assert page.shown(0, len(page.body)) == b"<p>Before"
 
 
 @given(st.lists(st.sampled_from(["<!--", "-->", "<script>", "</script>", "<meta ", "='", "'", ">", "<p>", "a", "<"])))
