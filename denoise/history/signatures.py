@@ -5,8 +5,6 @@ one-permutation MinHash. The shingles' hashes are dealt into bins, and each bin 
 texts agree in a bin with a probability equal to their similarity.
 """
 
-import math
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -55,8 +53,3 @@ def _fill_empty_bins(smallest: Hashes) -> None:
         lender = lenders[np.arange(len(empty)), is_filled.take(lenders).argmax(axis=1)]
         smallest[empty] = smallest[lender]
         empty = empty[~is_filled[lender]]
-
-
-def bytes_to_agree(similarity: float) -> int:
-    """How many bytes of two signatures must agree for their texts to count as this similar."""
-    return math.ceil(similarity * SIGNATURE_BYTES)

@@ -9,7 +9,6 @@ import numpy as np
 
 from denoise.crawl.records import Capture
 from denoise.history.notices import URLS_SHARING_A_NOTICE
-from denoise.page.urls import site_of
 from denoise.pipeline.rows import pointer_row
 from denoise.pipeline.study import SampledPage, Study, study
 from denoise.pipeline.toolkit import Toolkit
@@ -53,7 +52,7 @@ def learn_sites(captures: Sequence[Capture], toolkit: Toolkit) -> dict[str, Prof
     ]
     pages = defaultdict(list)
     for page in study(chosen, None, toolkit):
-        pages[site_of(page.row["url"], config.sites)].append(page)
+        pages[page.row["site"]].append(page)
     return {site: profile for site in pages if (profile := learn_site(pages[site], None, toolkit).profile)}
 
 

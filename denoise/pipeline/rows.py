@@ -47,10 +47,11 @@ def skipped_row(reason: str, records: int = 1) -> Row:
 
 
 def failure_row(capture: Capture, error: Exception, config: Config) -> Row:
-    is_foreseen = isinstance(error, PageError)
-    reason = error.reason if isinstance(error, PageError) else "extraction_failed"
-    fault = {"scope": "record", "reason": reason, "message": str(error) if is_foreseen else ascii(error)[:500]}
-    return pointer_row("rejected", capture, config) | fault
+    if isinstance(error, PageError):
+        reason, message = error.reason, str(error)
+    else:
+        reason, message = "extraction_failed", ascii(error)[:500]
+    return pointer_row("rejected", capture, config) | {"scope": "record", "reason": reason, "message": message}
 
 
 def lost_table_row(capture: Capture, table: LostTable, config: Config) -> Row:
