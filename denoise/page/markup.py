@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from lxml import etree
 
-from denoise.arrays import Bools, Hashes, Ints, slices, windows
+from denoise.arrays import Bools, Hashes, Ints, joined, slices, windows
 from denoise.page.tags import NAMES
 from denoise.page.tree import Element
 
@@ -138,6 +139,10 @@ class Markup:
 
 def _number(data: bytes) -> int:
     return int.from_bytes(data, "little")
+
+
+def unescaped(values: pa.Array) -> list[str]:
+    return unescape(joined(pc.binary_join_element_wise(values, "", "\0"))).decode().split("\0")[:-1]
 
 
 def unescape(data: bytes) -> bytes:

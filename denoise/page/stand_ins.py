@@ -11,7 +11,7 @@ from denoise.arrays import Bools, Ints, changes, matching
 from denoise.page.conventions import Convention
 from denoise.page.elements import Elements
 from denoise.page.formulas import tidy_tex
-from denoise.page.markup import unescape
+from denoise.page.markup import unescaped
 from denoise.page.runs import Runs
 from denoise.page.tags import BLOCK, CELL, CODES
 
@@ -51,7 +51,7 @@ def _formulas(elements: Elements, runs: Runs, hidden: Bools) -> dict[int, str]:
     drawn = [markup.having(name) for name in ("data-tex", "data-formula")]
     empty = np.concatenate(drawn)
     chosen = np.union1d(images[is_formula], empty[(runs.ink_in(empty) == 0) & ~hidden[empty]])
-    sources = _unescaped(markup.values_of(chosen, "alt", "data-tex", "data-formula"))
+    sources = unescaped(markup.values_of(chosen, "alt", "data-tex", "data-formula"))
     texts = (tidy_tex(source).strip("$") for source in sources)
     return {element: text for element, text in zip(chosen.tolist(), texts, strict=True) if text}
 
@@ -74,8 +74,4 @@ def _icons(elements: Elements, runs: Runs, hidden: Bools, link: Ints) -> dict[in
         names, is_named = pc.if_else(is_sign, sign, names), is_named | is_sign
     named = is_named.nonzero()[0]
     named = named[changes(cell[inside[named]])]
-    return dict(zip(inside[named].tolist(), _unescaped(names.take(named)), strict=True))
-
-
-def _unescaped(values: pa.Array) -> list[str]:
-    return [unescape(value).decode() for value in values.cast(pa.binary()).to_pylist()]
+    return dict(zip(inside[named].tolist(), unescaped(names.take(named)), strict=True))

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import xxhash
 
-from denoise.arrays import Bools, Ints, joined, offsets_of, owners, running_total
+from denoise.arrays import Bools, Ints, offsets_of, owners, running_total
 from denoise.config import Output
 from denoise.page.batch import PageBatch
 from denoise.page.images import kept_images
-from denoise.page.markup import unescape
+from denoise.page.markup import unescaped
 from denoise.page.tree import PageError
 from denoise.page.urls import absolute_url
 from denoise.page.words import find_words
@@ -39,7 +38,7 @@ def render(batch: PageBatch, kept: Bools, cells: Cells, output: Output) -> dict[
     urls = _resolved(batch, link_page, batch.hrefs.values, batch.hrefs.element.searchsorted(links))
     addresses = _resolved(batch, elements.page[images.element], images.address, np.arange(len(images.leaf)))
     images = images.where(np.array([address is not None for address in addresses], bool))
-    sources, alts = list(filter(None, addresses)), [" ".join(alt.split()) for alt in _unescaped(images.alt)]
+    sources, alts = list(filter(None, addresses)), [" ".join(alt.split()) for alt in unescaped(images.alt)]
 
     footnotes = find_footnotes(batch, kept)
     lines = kept_lines(batch, kept, images, cells, Containers.of(batch, footnotes.of_note))
@@ -89,17 +88,13 @@ def _check_signs(texts: pa.Array) -> None:
             raise PageError("too_much_output", f"the page's text has more than {MAX_SIGNS:,} signs to escape")
 
 
-def _unescaped(values: pa.Array) -> list[str]:
-    return unescape(joined(pc.binary_join_element_wise(values, "", "\0"))).decode().split("\0")[:-1]
-
-
 def _resolved(batch: PageBatch, page: Ints, hrefs: pa.Array, chosen: Ints) -> list[str | None]:
     """Links within the page lead nowhere new, so they count as none."""
     bases = [declared.base_url for declared in batch.declared]
     _check_growth(batch, page, np.array([*map(len, bases)])[page] + np.diff(offsets_of(hrefs))[chosen])
     return [
         absolute_url(bases[at], href) if href[:1] not in "#" else None
-        for at, href in zip(page.tolist(), _unescaped(hrefs.take(chosen)), strict=True)
+        for at, href in zip(page.tolist(), unescaped(hrefs.take(chosen)), strict=True)
     ]
 
 

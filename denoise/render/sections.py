@@ -10,7 +10,7 @@ import xxhash
 
 from denoise.arrays import Ints, changes, owners, running_total
 from denoise.page.batch import PageBatch
-from denoise.page.markup import unescape
+from denoise.page.markup import unescaped
 from denoise.page.tags import CODES
 from denoise.render.lines import Lines, plain_texts
 from denoise.render.markdown import Writer
@@ -90,5 +90,4 @@ def _anchors(batch: PageBatch, headings: Ints) -> Iterator[str | None]:
     is_adjacent = (before >= 0) & (batch.first_leaf[before] == batch.first_leaf[headings])
     is_adjacent &= (elements.page[before] == elements.page[headings]) & (elements.depth[before] > 1)
     chosen = np.where(inside < elements.end[headings], inside, np.where(is_adjacent, before, -1))
-    ids = markup.values_of(chosen, "name", "id").cast(pa.binary()).to_pylist()
-    return (unescape(name).decode()[:_LONGEST_HEADING] or None for name in ids)
+    return (name[:_LONGEST_HEADING] or None for name in unescaped(markup.values_of(chosen, "name", "id")))
