@@ -27,7 +27,7 @@ from denoise.evaluation.measures import content_score, without_headlines
 from denoise.metadata import read_metadata
 from denoise.metadata.site_names import letters
 from denoise.page.batch import PageBatch
-from denoise.page.tree import Element
+from denoise.page.tree import Element, parse_tree
 from denoise.page.urls import host_of
 
 # A page serves as a template only if one element holds its gold text this well, and so leaves none of it behind.
@@ -46,7 +46,8 @@ class Article:
 
 
 def read_article(capture: Capture, gold: str, topic: str) -> Article:
-    batch, wanted = PageBatch.of([capture]), letters(gold)
+    root = parse_tree(capture)
+    batch, wanted = PageBatch([capture], [root], {}), letters(gold)
     lines = batch.leaves.texts
     is_gold = np.array([letters(line) in wanted for line in lines], bool)
     title = read_metadata(batch, 0, is_gold.astype(float)).title or ""
@@ -54,8 +55,8 @@ def read_article(capture: Capture, gold: str, topic: str) -> Article:
     gains = gain[batch.end_leaf] - gain[batch.first_leaf]
     innermost_best = int((gains == gains.max()).nonzero()[0][-1])
     held = "\n".join(lines[batch.first_leaf[innermost_best] : batch.end_leaf[innermost_best]])
-    holder = list(batch.roots[0].iter())[innermost_best] if content_score(held, gold).f >= LEAST_F1 else None
-    return Article(capture.url, topic, title, without_headlines(gold, [title]).splitlines(), batch.roots[0], holder)
+    holder = list(root.iter())[innermost_best] if content_score(held, gold).f >= LEAST_F1 else None
+    return Article(capture.url, topic, title, without_headlines(gold, [title]).splitlines(), root, holder)
 
 
 def transplant(article: Article, host: Article) -> bytes:

@@ -11,7 +11,7 @@ from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.batch import PageBatch
-from denoise.page.tree import PageError
+from denoise.page.tree import PageError, parse_tree
 from denoise.page.urls import site_of
 from denoise.page.words import find_words
 from denoise.site.keywords import Segmenter, find_keywords
@@ -83,8 +83,9 @@ def _visible_text(capture: Capture | None) -> tuple[str | None, tuple[str, ...]]
     if capture is None:
         return None, ()
     try:
-        batch = PageBatch.of([capture])
+        root = parse_tree(capture)
+        batch = PageBatch([capture], [root], {})
     except PageError:
         return None, ()
-    headings = tuple("".join(map(str, heading.itertext())) for heading in batch.roots[0].iter("h1"))
+    headings = tuple("".join(map(str, heading.itertext())) for heading in root.iter("h1"))
     return "\n".join(batch.leaves.texts), headings

@@ -11,9 +11,11 @@ from typing import Literal, NamedTuple
 from denoise.arrays import Bools, sums_between
 from denoise.model.frame import FRAME, LONGEST_LEFTOVER, in_banners, size_outside
 from denoise.model.notices import notices
-from denoise.page.batch import KEEP, PageBatch
+from denoise.page.batch import PageBatch
 from denoise.page.hints import Hint
+from denoise.page.selectors import KEEP
 from denoise.page.tags import CODES, HEADING
+from denoise.page.tree import parse_tree
 from denoise.page.urls import absolute_url
 
 Kind = Literal["blocked", "not_found", "redirect", "empty"]
@@ -41,6 +43,7 @@ _WALL_IN_ANY_LANGUAGE = re.compile(
 )
 _WALL_ADDRESS = re.compile(r"log-?[io]n|sign-?in|\bauth|\bsso\b|captcha|challenge|consent|verify|maintenance|cdn-cgi")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_IN_NOSCRIPT = ".//noscript//meta[@http-equiv]"
 _SCRIPTED_CHECK = re.compile(rb"document\.cookie|location\.reload|eval\(")
 _SCRIPTED_MOVE = re.compile(rb"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\\]+)["']\s*[;)<\n]""")
 
@@ -143,19 +146,19 @@ def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _Shor
 
 def _target(batch: PageBatch, page: int, short: _ShortPage) -> str | None:
     """Where the page sends its visitor: by a refresh, by a script that is all it has, or by saying so."""
-    declared, root, url = batch.declared[page], batch.roots[page], batch.captures[page].url
+    declared, capture = batch.declared[page], batch.captures[page]
     address = None
     refresh = _REFRESH.match(declared.first("refresh"))
     # A refresh in <noscript> leads to a plainer view of a page that is still there.
-    if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and root.find(".//noscript//meta[@http-equiv]") is None:
+    if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and parse_tree(capture).find(_IN_NOSCRIPT) is None:
         address = refresh[2]
     elif short.is_bare and len(short.source) <= _LONGEST_STUB:
         says_so, script = short.signs_of("redirect"), _SCRIPTED_MOVE.search(short.source)
-        links = {link.get("href") for link in root.iterfind(".//a[@href]")}
         if script and (says_so or not short.own_size):
             address = script[1].decode(errors="replace")
         elif says_so:
+            links = {link.get("href") for link in parse_tree(capture).iterfind(".//a[@href]")}
             address = links.pop() if len(links) == 1 else declared.canonical
     target = address and absolute_url(declared.base_url, address.strip())
-    is_elsewhere = target and target.startswith("http") and target.partition("#")[0] != absolute_url(url, "")
+    is_elsewhere = target and target.startswith("http") and target.partition("#")[0] != absolute_url(capture.url, "")
     return target if is_elsewhere else None

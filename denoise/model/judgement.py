@@ -19,7 +19,8 @@ from denoise.model.lexicons import PAGE_TYPES
 from denoise.model.stored import Model
 from denoise.model.structure import with_headings, with_whole_tables, without_asides, without_other_articles
 from denoise.model.trees import chance, matrix
-from denoise.page.batch import DROP, KEEP, PageBatch
+from denoise.page.batch import PageBatch
+from denoise.page.selectors import DROP, KEEP
 from denoise.site.keywords import Segmenter, find_keywords
 from denoise.site.outline import Outlines
 from denoise.site.profile import Profile

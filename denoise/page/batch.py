@@ -1,10 +1,9 @@
-"""A batch of parsed pages: their trees, their elements as columns, and their leaves."""
+"""A batch of parsed pages: their elements as columns, and their leaves."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from lxml.cssselect import CSSSelector
 
 from denoise.arrays import Bools, Ints, running_total
 from denoise.config import Site
@@ -16,12 +15,12 @@ from denoise.page.leaves import cut_leaves
 from denoise.page.markup import Markup, serialise
 from denoise.page.reading import Reading
 from denoise.page.runs import Runs
+from denoise.page.selectors import KEEP, Selection, select
 from denoise.page.tags import BLOCK, CODES
 from denoise.page.tree import Element, PageError, parse_tree
 from denoise.page.urls import host_of, site_settings
 from denoise.page.visibility import find_hidden
 
-KEEP, DROP = 1, -1
 # A leaf takes about 3 kB of memory while it is measured.
 MAX_LEAVES = 300_000
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
@@ -31,13 +30,8 @@ class PageBatch:
     """Array operations have a fixed cost, so pages are handled a few dozen at a time. None affects another."""
 
     def __init__(self, captures: Sequence[Capture], roots: Iterable[Element], sites: Mapping[str, Site]) -> None:
-        self.captures, self.roots, self.declared = captures, list[Element](), list[Declared]()
-        # A tree is read a third faster right after it is parsed, while it is still in the processor's cache.
-        serialised = []
-        for capture, root in zip(captures, roots, strict=True):
-            serialised.append(serialise(root))
-            self.roots.append(root)
-            self.declared.append(read_declared(root, capture.url))
+        self.captures = captures
+        serialised, self.declared, selections = _read_trees(captures, roots, sites)
         self._paths: dict[int, str] = {}
         self.elements = elements = Elements(Markup(serialised))
         self.hrefs = elements.markup.attribute("href")
@@ -48,8 +42,11 @@ class PageBatch:
         self.link = link = elements.nearest(is_link)
         link[~is_link[link]] = -1
         # For each page, a warning about each of its site's selectors that it has no match for.
-        self.unmatched: list[list[str]] = [[] for _ in self.roots]
-        selected = self._selected(sites)
+        self.unmatched = [selection.unmatched for selection in selections]
+        selected = np.zeros(len(elements), np.int8)
+        for first, selection in zip(elements.page_bounds.tolist(), selections, strict=False):
+            for element, verdict in selection.verdicts.items():
+                selected[first + element] = verdict
         self.runs = runs = Runs.of(elements)
         self.hidden = find_hidden(elements, runs, link, shown=selected == KEEP)
         self.reading = Reading(elements, runs, self.hidden, link)
@@ -83,7 +80,7 @@ class PageBatch:
         """For each page, whether some of its leaves come from scripts' data, or from elsewhere in its bytes."""
         articles = self.elements.markup.having(EMBEDDED)
         articles = articles[self.end_leaf[articles] > self.first_leaf[articles]]
-        return np.bincount(self.elements.page[articles], minlength=len(self.roots)) > 0
+        return np.bincount(self.elements.page[articles], minlength=len(self.captures)) > 0
 
     def path_of(self, element: int) -> str:
         """An element's path for people to read, such as `body > div.story > p`."""
@@ -101,22 +98,18 @@ class PageBatch:
                 self._paths[step] = path
         return path
 
-    def _selected(self, sites: Mapping[str, Site]) -> Ints:
-        selected = np.zeros(len(self.elements), np.int8)
-        for page, capture in enumerate(self.captures):
-            if sites and (site := site_settings(host_of(capture.url), sites)).has_selectors:
-                index = {
-                    node: i for i, node in enumerate(self.roots[page].iter(), int(self.elements.page_bounds[page]))
-                }
-                for key, verdict in (("only", KEEP), ("keep", KEEP), ("drop", DROP)):
-                    for selector in getattr(site, key):
-                        matches = [index[node] for node in _compiled(selector)(self.roots[page])]
-                        if not matches:
-                            self.unmatched[page].append(f"{key} matched nothing: {selector}")
-                        elif key == "only" and not selected[root := self.elements.page_bounds[page]]:
-                            selected[root] = DROP
-                        selected[matches] = verdict
-        return selected
+
+def _read_trees(
+    captures: Sequence[Capture], roots: Iterable[Element], sites: Mapping[str, Site]
+) -> tuple[list[bytes], list[Declared], list[Selection]]:
+    """A tree is read a third faster right after it is parsed. They are freed together, which is faster too."""
+    trees, serialised, declared, selections = [], [], [], []
+    for capture, root in zip(captures, roots, strict=True):
+        trees.append(root)
+        serialised.append(serialise(root))
+        declared.append(read_declared(root, capture.url))
+        selections.append(select(root, site_settings(host_of(capture.url), sites)))
+    return serialised, declared, selections
 
 
 def _label(start_tag: str) -> str:
@@ -126,8 +119,3 @@ def _label(start_tag: str) -> str:
         if tag != "body" and (name := value.lstrip().partition(" ")[0][:60].translate(_WITHOUT_DIGITS)):
             return f"{tag}{sign}{name}"
     return tag
-
-
-@lru_cache(maxsize=1024)
-def _compiled(selector: str) -> CSSSelector:
-    return CSSSelector(selector, translator="html")

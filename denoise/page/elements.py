@@ -95,8 +95,13 @@ class Elements(Forest):
         return element
 
     def start_tag(self, element: int) -> bytes:
-        markup, tag = self.markup, self.open_tag[element]
-        return markup.data[markup.start[tag] : markup.end[tag]]
+        markup, tag = self.markup, self.open_tag.item(element)
+        return markup.data[markup.start.item(tag) : markup.end.item(tag)]
+
+    def start_tags(self, elements: Ints) -> list[bytes]:
+        markup, tags = self.markup, self.open_tag[elements]
+        spans = zip(markup.start[tags].tolist(), markup.end[tags].tolist(), strict=True)
+        return [markup.data[start:end] for start, end in spans]
 
     def within(self, chosen: Bools, ends: Ints | None = None) -> Bools:
         """Whether each element is chosen, or inside one that is. `ends` may stand in for `end`."""

@@ -25,8 +25,7 @@ _STATE = re.compile(
 )
 _FLIGHT = re.compile(r"\s*self\.__next_f\.push\(")
 _OPENING = 200
-_TYPE_AND_OPENING = re.compile(rb"(<[^>]*>)(.{0,%d})" % (4 * _OPENING), re.DOTALL)
-_TYPE_WITH_CONTENT = re.compile(rb"""type\s*=\s*["']?(?:application/json|[^"'>]*ld\+json|math/tex)""", re.I)
+_TYPE_WITH_CONTENT = re.compile(rb"""type\s*=\s*["']?(?:application/json|math/tex)""", re.I)
 _FLIGHT_ROW = re.compile(rb"\n*([0-9a-f]*):(?:T([0-9a-f]{1,8}),|([^\n]*))")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)")
 _LONG_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
@@ -47,12 +46,10 @@ _PROBES, _PROBE_CHARS = 32, 20
 
 
 def may_hold_content(script: bytes) -> bool:
-    """Whether a script, given with its start tag, can affect a page's text or what the page declares."""
-    parts = _TYPE_AND_OPENING.match(script)
-    if not parts:
-        return False
-    opening = parts[2].decode(errors="replace")[:_OPENING]
-    return bool(_TYPE_WITH_CONTENT.search(parts[1]) or _STATE.search(opening) or _FLIGHT.match(opening))
+    """Whether a script other than JSON-LD, given with its attributes, can affect a page's text."""
+    source = script.find(b">") + 1
+    opening = script[source : source + 4 * _OPENING].decode(errors="replace")[:_OPENING]
+    return bool(_TYPE_WITH_CONTENT.search(script, 0, source) or _STATE.search(opening) or _FLIGHT.match(opening))
 
 
 @dataclass(slots=True)

@@ -19,13 +19,11 @@ from denoise.tables.rows import reading_rows, table_columns
 MOST_SAMPLED_WORDS = 200_000
 
 
-def documents_of(
-    orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, are_whole: bool, for_history: bool
-) -> pa.RecordBatch:
-    """`are_whole` says that the pages' excerpts were set aside. Only `for_history` do rows get their traits."""
+def documents_of(orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, for_history: bool) -> pa.RecordBatch:
+    """Only `for_history` do rows get their traits."""
     config = toolkit.config
     columns = render(pages.batch, pages.kept, pages.cells, config.output)
-    skipped = [0 if are_whole or not order.excerpt else order.excerpt.skipped_chars for order in orders]
+    skipped = [order.excerpt.skipped_chars if order.excerpt else 0 for order in orders]
     columns["page_chars"] = sums_between(pages.chars, pages.batch.leaves.page_bounds) + skipped
     columns["text_chars"] = sums_between(pages.chars * pages.kept, pages.batch.leaves.page_bounds)
     columns["confidence"] = pages.confidence
@@ -35,8 +33,7 @@ def documents_of(
     if for_history:
         columns["signature"] = signatures(columns["text"], config.duplicates)
         for row, order, text, metadata in zip(rows, orders, columns["text"], pages.metadata, strict=True):
-            fingerprint = order.whole_fingerprint if are_whole else order.fingerprint
-            row |= traits_of(row, text) | {"fingerprint": None if metadata.is_provisional else fingerprint}
+            row |= traits_of(row, text) | {"fingerprint": None if metadata.is_provisional else order.fingerprint}
     return batch_of(rows, columns)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from denoise.errors import UsageError
 from denoise.model.reasons import Reason, main_reasons
 from denoise.model.stored import Model
-from denoise.page.batch import DROP, KEEP
+from denoise.page.selectors import DROP, KEEP
 from denoise.pipeline.examine import Examination
 from denoise.pipeline.extract import doubted, examine_orders, extract
 from denoise.pipeline.leaves import counterparts, leaves_of
@@ -36,8 +36,8 @@ def explain(order: Order) -> Explanation:
     row = next(row for batch in extract([order], toolkit) for row in batch.to_pylist() if row["scope"] != "table")
     if row["outcome"] == "rejected":
         raise UsageError(f"{row['url']}: {row['message']}")
-    whole = examine_orders([order], toolkit, are_whole=True)
-    cleaned = examine_orders([order], toolkit, are_whole=False) if order.excerpt else whole
+    whole = examine_orders([order.as_whole()], toolkit)
+    cleaned = examine_orders([order], toolkit) if order.excerpt else whole
     if doubted([order], cleaned)[0]:
         cleaned = whole
     threshold = float(whole.judgement.features.blocks.body_values(whole.judgement.site.admj)[0])

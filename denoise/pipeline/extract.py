@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, compress
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from denoise.page.embedded import LONGEST_TEASER
 from denoise.pipeline.documents import documents_of
 from denoise.pipeline.examine import Examination, examine
 from denoise.pipeline.leaves import leaves_of
-from denoise.pipeline.orders import Order
+from denoise.pipeline.orders import Order, triage, with_excerpt
 from denoise.pipeline.rows import Row, batch_of, failure_row, lost_table_row, pointer_row, skipped_row
 from denoise.pipeline.toolkit import Toolkit
 from denoise.store.schemas import EXTRACTED
@@ -24,9 +25,9 @@ from denoise.tables.rows import reading_rows, table_columns
 Result = TypeVar("Result")
 
 # Large enough to spread the fixed cost of array operations, and small enough to stay near the processor's caches.
-_BATCH_BYTES = 6 << 20
+_BATCH_BYTES = 8 << 20
 _BATCH_ROWS = 1024
-_BATCH_PAGES = 256
+_BATCH_PAGES = 384
 # An excerpt that gives less may have lost its content to another part of the page.
 _FEWEST_CHARS = 80
 _LEAST_CONFIDENCE = 0.5
@@ -36,9 +37,13 @@ def extract(items: Iterable[Order | Row], toolkit: Toolkit, *, for_history: bool
     """Batches of schemas.EXTRACTED, in no particular order. Rows pass through, and a page that fails is a reject."""
     skipped: Counter[str] = Counter()
     rows: list[Row] = []
+    # Pages whose excerpt gave a doubtful result. They join a later batch, whole.
+    again: list[Order] = []
 
     def pages() -> Iterator[Order | None]:
-        for item in items:
+        for item in triage(items, with_excerpt):
+            while again:
+                yield again.pop()
             if isinstance(item, Order) and item.capture.kind == "html":
                 yield item
                 continue
@@ -53,8 +58,15 @@ def extract(items: Iterable[Order | Row], toolkit: Toolkit, *, for_history: bool
     def reject(order: Order, error: Exception) -> None:
         rows.append(failure_row(order.capture, error, toolkit.config))
 
-    for orders in in_batches(pages()):
-        yield from each_by_itself(orders, lambda some: _documents(some, toolkit, for_history), reject)
+    def clean(orders: Sequence[Order]) -> list[pa.RecordBatch]:
+        examined = examine_orders(orders, toolkit)
+        in_doubt = doubted(orders, examined)
+        batches = [] if in_doubt.all() else _batches(orders, examined, toolkit, ~in_doubt, for_history)
+        again.extend(order.as_whole() for order in compress(orders, in_doubt))
+        return batches
+
+    for orders in chain(in_batches(pages()), in_batches(again)):
+        yield from each_by_itself(orders, clean, reject)
         if rows:
             yield batch_of(rows)
             rows.clear()
@@ -91,19 +103,8 @@ def each_by_itself(
     return each_by_itself(orders[:half], work, fail) + each_by_itself(orders[half:], work, fail)
 
 
-def _documents(orders: Sequence[Order], toolkit: Toolkit, for_history: bool) -> list[pa.RecordBatch]:
-    """Pages with an excerpt are cleaned from it, and again from all their bytes if the result is in doubt."""
-    pages = examine_orders(orders, toolkit, are_whole=False)
-    in_doubt = doubted(orders, pages)
-    batches = _batches(orders, pages, toolkit, ~in_doubt, are_whole=False, for_history=for_history)
-    if again := [orders[page] for page in in_doubt.nonzero()[0].tolist()]:
-        pages = examine_orders(again, toolkit, are_whole=True)
-        batches += _batches(again, pages, toolkit, np.ones(len(again), bool), are_whole=True, for_history=for_history)
-    return batches
-
-
-def examine_orders(orders: Sequence[Order], toolkit: Toolkit, *, are_whole: bool) -> Examination:
-    captures = [replace(o.capture, body=o.excerpt.body) if o.excerpt and not are_whole else o.capture for o in orders]
+def examine_orders(orders: Sequence[Order], toolkit: Toolkit) -> Examination:
+    captures = [replace(o.capture, body=o.excerpt.body) if o.excerpt else o.capture for o in orders]
     return examine(captures, [order.profile for order in orders], toolkit)
 
 
@@ -122,12 +123,13 @@ def doubted(orders: Sequence[Order], pages: Examination) -> Bools:
 
 
 def _batches(
-    orders: Sequence[Order], pages: Examination, toolkit: Toolkit, chosen: Bools, *, are_whole: bool, for_history: bool
+    orders: Sequence[Order], pages: Examination, toolkit: Toolkit, chosen: Bools, for_history: bool
 ) -> list[pa.RecordBatch]:
-    documents = documents_of(orders, pages, toolkit, are_whole=are_whole, for_history=for_history)
+    documents = documents_of(orders, pages, toolkit, for_history=for_history)
     if toolkit.config.output.leaves:
-        has_excerpts = not are_whole and any(order.excerpt for order in orders)
-        leaves = leaves_of(examine_orders(orders, toolkit, are_whole=True) if has_excerpts else pages, pages)
+        has_excerpts = any(order.excerpt for order in orders)
+        whole = examine_orders([order.as_whole() for order in orders], toolkit) if has_excerpts else pages
+        leaves = leaves_of(whole, pages)
         documents = documents.set_column(EXTRACTED.names.index("leaves"), EXTRACTED.field("leaves"), leaves)
     lost = [
         lost_table_row(orders[page].capture, table, toolkit.config)

@@ -62,5 +62,5 @@ def lost_table_row(capture: Capture, table: LostTable, config: Config) -> Row:
 def batch_of(rows: Sequence[Row], columns: Mapping[str, Any] | None = None) -> pa.RecordBatch:
     """`columns` has whole columns for these rows. Those that neither gives are null."""
     given = {name: [row.get(name) for row in rows] for name in set().union(*rows)} | dict(columns or {})
-    arrays = {field.name: given.get(field.name, pa.nulls(len(rows), field.type)) for field in EXTRACTED}
+    arrays = {field.name: pa.nulls(len(rows), field.type) for field in EXTRACTED if field.name not in given} | given
     return pa.RecordBatch.from_pydict(arrays, EXTRACTED)

@@ -15,7 +15,7 @@ from denoise.pipeline.extract import each_by_itself, examine_orders, in_batches
 from denoise.pipeline.orders import Order
 from denoise.pipeline.rows import Row, pointer_row
 from denoise.pipeline.toolkit import Toolkit
-from denoise.site.landmarks import Occurrence, Surveyor
+from denoise.site.landmarks import Occurrences, Surveyor
 
 _BYLINE_FIELDS = ("author", "published")
 _LONG_LINES, _LONGEST_LINE = 12, 300
@@ -27,7 +27,7 @@ class Study:
 
     gist: int | None
     # None where the site is too small for a window, or the page's text is not all in its markup.
-    occurrences: list[Occurrence] | None
+    occurrences: Occurrences | None
     # The leaves that its metadata rests on, the fields of its byline that it has, and the leaves of each data table.
     byline: tuple[int, ...]
     fields: list[str]
@@ -56,7 +56,7 @@ def study(captures: Iterable[tuple[Capture, bool]], night: datetime | None, tool
             yield Order(capture, None, toolkit)
 
     def work(some: Sequence[Order]) -> list[SampledPage]:
-        pages = examine_orders(some, toolkit, are_whole=True)
+        pages = examine_orders(some, toolkit)
         made = {"night": night, "model": toolkit.model_id, "segmentation": toolkit.segmentation}
         return [
             SampledPage(

@@ -32,7 +32,7 @@ _LINK_TEXT = re.compile(b"\x01([^\x02]*)")
 
 
 def render(batch: PageBatch, kept: Bools, cells: Cells, output: Output) -> dict[str, pa.Array]:
-    elements, leaves, pages = batch.elements, batch.leaves, len(batch.roots)
+    elements, leaves, pages = batch.elements, batch.leaves, len(batch.captures)
     links, images = leaves.link_element[kept[owners(leaves.link_bounds)]], kept_images(batch, kept)
     link_page = elements.page[links]
     urls = _resolved(batch, link_page, batch.hrefs.values, batch.hrefs.element.searchsorted(links))

@@ -17,7 +17,7 @@ def without_second_headline(batch: PageBatch, kept: Bools) -> Bools:
     leaves, leaf = batch.leaves, kept.nonzero()[0]
     page, block = owners(leaves.page_bounds)[leaf], leaves.block[leaf]
     is_heading, is_h1 = HEADING[batch.elements.tag[block]], batch.elements.tag[block] == CODES["h1"]
-    headline = best_in_each(page, np.add(is_heading, is_h1, dtype=np.int8), len(batch.roots))[page]
+    headline = best_in_each(page, np.add(is_heading, is_h1, dtype=np.int8), len(batch.captures))[page]
     distance = np.abs(np.arange(len(leaf)) - headline)
     is_whole_block = batch.end_leaf[block] - batch.first_leaf[block] == 1
     is_like = is_heading[headline] & (leaves.size[leaf] == leaves.size[leaf[headline]]) & is_whole_block

@@ -1,14 +1,14 @@
 """Learn a site's window: find the start tags that could bound it on each sampled page, and choose among them."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from denoise.arrays import Bools, Ints, running_total
+from denoise.arrays import Bools, Hashes, Ints, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.tags import BLOCK, tag_set
 from denoise.site.skimming import Skim, amounts_by_tag
@@ -28,17 +28,21 @@ _MAY_BE_LANDMARK = tag_set(_NAMES)
 _START_TAG = re.compile(rb"<(?i:%b)(?:\s[^<>]{0,300})?>" % _NAMES.replace(" ", "|").encode())
 
 
-class Occurrence(NamedTuple):
-    """A start tag that one page has once."""
+# The start tags round an element and below <body>: those round its parent, and the parent's. Siblings share them.
+Ancestry = tuple["Ancestry", bytes] | None
 
-    tag: bytes
-    path: int
-    ancestors: bytes
-    # How many leaves start before it.
-    leaves: int
-    # On either side of it: the amounts that `Landmark` bounds, and then the visible characters.
-    before: list[int]
-    after: list[int]
+
+class Occurrences(NamedTuple):
+    """The start tags that one page has once, as columns."""
+
+    tag: list[bytes]
+    ancestry: list[Ancestry]
+    path: Hashes
+    # How many leaves start before each.
+    leaves: Ints
+    # A row for each: the amounts that `Landmark` bounds, and then the visible characters, on one side of it.
+    before: Ints
+    after: Ints
 
 
 class Surveyor:
@@ -47,69 +51,77 @@ class Surveyor:
     def __init__(self, batch: PageBatch, leaf_chars: Ints) -> None:
         self._batch, self._elements = batch, batch.elements
         self._chars_before = running_total(leaf_chars)
+        self._ancestries: dict[int, Ancestry] = {}
 
-    def occurrences(self, page: int) -> list[Occurrence]:
-        body = self._batch.captures[page].body
-        shown = Skim(body).shown(0, len(body))
-        tags = [(match[0], match.start()) for match in _START_TAG.finditer(shown)]
-        uses, elements = Counter(tag for tag, _ in tags), self._by_spelling(page)
-        single = [(tag, at, elements.get(_spelling(tag), [])) for tag, at in tags if uses[tag] == 1]
+    def occurrences(self, page: int) -> Occurrences:
+        shown, by_spelling = Skim(self._batch.captures[page].body).shown, self._by_spelling(page)
+        places = _single((match[0], match.start()) for match in _START_TAG.finditer(shown))
+        matched = [(tag, by_spelling[spelling]) for tag in places if (spelling := _spelling(tag)) in by_spelling]
+        tags = [tag for tag, _ in matched[:_MOST_ON_A_PAGE]]
+        element = np.array([element for _, element in matched[:_MOST_ON_A_PAGE]], np.intp)
+
         opens = (np.frombuffer(shown, np.uint8) == ord("<")).nonzero()[0]
         amounts = np.array([running_total(row) for row in amounts_by_tag(shown)]).T
         first, end = self._batch.leaves.page_bounds[page : page + 2].tolist()
-        chars, whole = self._chars_before, amounts[-1]
-
-        found = []
-        for tag, at, (element, *twins) in [each for each in single if each[2]][:_MOST_ON_A_PAGE]:
-            if not twins and self._elements.depth[element] <= _DEEPEST:
-                leaf, before = int(self._batch.first_leaf[element]), amounts[opens.searchsorted(at)]
-                sides = (
-                    [*before.tolist(), int(chars[leaf] - chars[first])],
-                    [*(whole - before).tolist(), int(chars[end] - chars[leaf])],
-                )
-                found.append(Occurrence(tag, int(self._paths[element]), self._ancestors(element), leaf - first, *sides))
-        return found
+        chars, leaf = (
+            self._chars_before[first : end + 1] - self._chars_before[first],
+            self._batch.first_leaf[element] - first,
+        )
+        before = np.column_stack([amounts[opens.searchsorted([places[tag] for tag in tags])], chars[leaf]])
+        ancestry = list(map(self._ancestry_within, self._elements.parent[element].tolist()))
+        return Occurrences(
+            tags, ancestry, self._paths[element], leaf, before, np.append(amounts[-1], chars[-1]) - before
+        )
 
     @cached_property
-    def _paths(self) -> Ints:
+    def _paths(self) -> Hashes:
         return self._elements.paths(BLOCK[self._elements.tag])[self._elements.parent]
 
-    def _by_spelling(self, page: int) -> dict[bytes, list[int]]:
-        first, end = self._elements.page_bounds[page : page + 2].tolist()
-        chosen = _MAY_BE_LANDMARK[self._elements.tag[first:end]] & ~self._batch.hidden[first:end]
-        elements = defaultdict(list)
-        for element in (chosen.nonzero()[0] + first).tolist():
-            elements[_spelling(self._elements.start_tag(element))].append(element)
-        return elements
+    def _by_spelling(self, page: int) -> dict[bytes, int]:
+        elements = self._elements
+        own = slice(*elements.page_bounds[page : page + 2].tolist())
+        is_chosen = _MAY_BE_LANDMARK[elements.tag[own]] & ~self._batch.hidden[own] & (elements.depth[own] <= _DEEPEST)
+        chosen = is_chosen.nonzero()[0] + own.start
+        return _single(zip(map(_spelling, elements.start_tags(chosen)), chosen.tolist(), strict=True))
 
-    def _ancestors(self, element: int) -> bytes:
-        """Those below <body>, in ASCII, which every charset shares."""
-        tags = []
-        while self._elements.depth[element := int(self._elements.parent[element])] > 1:
-            tags.append(self._elements.start_tag(element))
-        return b"".join(reversed(tags)).decode().encode("ascii", "xmlcharrefreplace")
+    def _ancestry_within(self, element: int) -> Ancestry:
+        elements = self._elements
+        if element not in self._ancestries and elements.depth.item(element) > 1:
+            outer = self._ancestry_within(elements.parent.item(element))
+            self._ancestries[element] = outer, elements.start_tag(element)
+        return self._ancestries.get(element)
 
 
-def choose_window(pages: Sequence[tuple[list[Occurrence], Bools]], expected: list[str]) -> Window | None:
+def _single(pairs: Iterable[tuple[bytes, int]]) -> dict[bytes, int]:
+    """The pairs whose key comes once."""
+    found: dict[bytes, int] = {}
+    for key, value in pairs:
+        found[key] = -1 if key in found else value
+    return {key: value for key, value in found.items() if value >= 0}
+
+
+def choose_window(pages: Sequence[tuple[Occurrences, Bools]], expected: list[str]) -> Window | None:
     """Each page comes with the leaves that the window must hold."""
-    spans = [(occurrences, wanted.nonzero()[0]) for occurrences, wanted in pages if wanted.any()]
-    before = _landmarks([[(s, s.leaves <= wanted[0], s.before) for s in occurrences] for occurrences, wanted in spans])
-    after = _landmarks([[(s, s.leaves > wanted[-1], s.after) for s in occurrences] for occurrences, wanted in spans])
+    spans = [(tags, wanted.nonzero()[0]) for tags, wanted in pages if wanted.any()]
+    before = _landmarks([(tags, tags.leaves <= wanted[0], tags.before) for tags, wanted in spans])
+    after = _landmarks([(tags, tags.leaves > wanted[-1], tags.after) for tags, wanted in spans])
     page_end = Landmark("", "", [0, 0, 0], [0, 0, 0], 0)
-    return Window(list(before), [*after, page_end], expected) if before else None
+    return Window(before, [*after, page_end], expected) if before else None
 
 
-def _landmarks(pages: list[list[tuple[Occurrence, bool, list[int]]]]) -> list[Landmark]:
-    """On one side. Each occurrence comes with whether all content was on its inner side, and what lay beyond it."""
+def _landmarks(pages: list[tuple[Occurrences, Bools, Ints]]) -> list[Landmark]:
+    """On one side. Each tag comes with whether all content was on its inner side, and with what lay beyond it."""
     by_tag = defaultdict(list)
-    for page, occurrences in enumerate(pages):
-        for occurrence, is_outside, beyond in occurrences:
-            by_tag[occurrence.tag].append((page, occurrence, is_outside, beyond))
+    for page, (tags, is_outside, beyond) in enumerate(pages):
+        for tag, *seen in zip(
+            tags.tag, tags.ancestry, tags.path.tolist(), is_outside.tolist(), beyond.tolist(), strict=True
+        ):
+            by_tag[tag].append((page, *seen))
     proven = []
-    for seen in by_tag.values():
-        numbers, alike, verdicts, amounts = zip(*seen, strict=True)
-        if len(seen) >= FEWEST_PAGES and all(verdicts) and len({each.path for each in alike}) == 1:
-            proven.append((_landmark(alike[0], np.array(amounts)), set(numbers)))
+    for tag, sightings in by_tag.items():
+        numbers, ancestries, paths, verdicts, amounts = zip(*sightings, strict=True)
+        if len(sightings) >= FEWEST_PAGES and all(verdicts) and len(set(paths)) == 1:
+            proven.append((_landmark(tag, ancestries[0], np.array(amounts)), set(numbers)))
     proven.sort(key=lambda each: (-each[0].chars, -len(each[1]), each[0].tag))
     return list(_covering(proven))[:_MOST_ON_A_SIDE]
 
@@ -129,11 +141,17 @@ def _covering(closest_first: list[tuple[Landmark, set[int]]]) -> Iterator[Landma
             yield landmark
 
 
-def _landmark(occurrence: Occurrence, beyond: Ints) -> Landmark:
+def _landmark(tag: bytes, ancestry: Ancestry, beyond: Ints) -> Landmark:
     least, most = beyond[:, :3].min(axis=0), beyond[:, :3].max(axis=0)
     room = (_ROOM_BY_RANGE * (most - least) + _ROOM_BY_TOP * most + _ROOM).astype(int)
-    tag, ancestors = occurrence.tag.decode("latin-1"), occurrence.ancestors.decode()
-    return Landmark(tag, ancestors, (least - room).tolist(), (most + room).tolist(), int(beyond[:, 3].mean()))
+    # Every charset shares ASCII.
+    ancestors = _written(ancestry).decode().encode("ascii", "xmlcharrefreplace").decode()
+    bounds = (least - room).tolist(), (most + room).tolist()
+    return Landmark(tag.decode("latin-1"), ancestors, *bounds, int(beyond[:, 3].mean()))
+
+
+def _written(ancestry: Ancestry) -> bytes:
+    return _written(ancestry[0]) + ancestry[1] if ancestry else b""
 
 
 def _spelling(start_tag: bytes) -> bytes:

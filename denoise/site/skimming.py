@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import accumulate
 
 import numpy as np
 
@@ -13,65 +14,64 @@ def _raw_text_element(name: bytes) -> bytes:
     return rb"(?i:%b)(?=[\s>])(?![^<>]*/>)[^<]*+(?:<(?!/(?i:%b))[^<]*+)*+(?:<[^>]*+>?)?" % (name, name)
 
 
-_ATTRIBUTES = rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>?"""
-# The parts that show no text, and in which a tag is no tag. The look-ahead turns most tags away at their first letter.
-_UNSHOWN = re.compile(
-    rb"<(?=[!bBhHiIlLmMsStT])(?:!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)|(?P<script>%b)|%b|(?P<title>%b)"
-    rb"|(?P<tag>(?i:meta|link|base|html|body|input(?=[^<>]*\stype=.?hidden))%b))"
-    % (*map(_raw_text_element, (b"script", b"style", b"title")), _ATTRIBUTES)
+_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>?"""
+_TOKEN = rb"""\sname=["']?[\w:-]{0,40}(?:csrf|xsrf|nonce|token)"""
+_SCRIPT = _raw_text_element(b"script")
+# What describes a page: its title, JSON-LD, canonical link and metas, but no tokens.
+_DECLARATION = rb"(?i:meta(?=[\s/>])(?![^>]*%b)|link(?=\s[^>]*canonical)|(?:base|html|body)(?=[\s/>]))%b|%b|%b" % (
+    _TOKEN,
+    _ATTRIBUTES,
+    _raw_text_element(b"title"),
+    rb"(?=(?i:script\s[^<>]*ld\+json))" + _SCRIPT,
 )
-# Tags that say nothing of the page: other links than the canonical one, hidden inputs, and tokens.
-_IDLE = re.compile(
-    rb"""<(?:link(?!.*canonical)|input|meta[^>]*\sname=["']?[\w:-]{0,40}(?:csrf|xsrf|nonce|token))""",
-    re.IGNORECASE | re.DOTALL,
-)
-_JSON_LD = re.compile(rb"<[^>]*ld\+json", re.IGNORECASE)
+_INLINE_SCRIPT = rb"(?!script[^<>]*></script>)" + _SCRIPT
+_COMMENT = rb"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)"
+_IDLE_TAG = rb"(?i:meta|link|input(?=[^<>]*\stype=.?hidden))(?=[\s/>])" + _ATTRIBUTES
+_IDLE = b"|".join([_COMMENT, _IDLE_TAG, _SCRIPT, _raw_text_element(b"style")])
+# Turns most other tags away by their first three letters, which halves the time.
+_OPENING = rb"(?=[!bhilmstBHILMST][-aceinotACEINOT][-dmnprstyDMNPRSTY])"
+# The parts that show no text, and in which a tag is no tag.
+_UNSHOWN = re.compile(rb"<%b(?:(%b)|(%b)|(%b))" % (_OPENING, _DECLARATION, _INLINE_SCRIPT, _IDLE))
+_STEP = 1 + _UNSHOWN.groups
 _WHITE_SPACE = b" \t\r\n"
 # Keeps <a> apart from <aside> once white space is gone.
 _LINK_MARK = 1
 
 
 class Skim:
-    """A page's bytes, and where its comments, scripts, styles and the tags of its head lie."""
+    """A page's bytes, cut at its comments, scripts, styles and the tags of its head. Places count in `shown`."""
 
     def __init__(self, body: bytes) -> None:
         self.body = body
-        self._unshown = list(_UNSHOWN.finditer(body))
-        self._ends = [part.end() for part in self._unshown]
+        # Shown markup and unshown parts take turns. A part lacks its `<`, and is None in the groups of other kinds.
+        self._parts = parts = _UNSHOWN.split(body)
+        self.shown = b"".join(parts[::_STEP])
+        self._part_places = list(accumulate(map(len, parts[:-1:_STEP])))
+        self._declarations: list[bytes | None] = parts[1::_STEP]
+        self._data = [script if script and may_hold_content(script) else None for script in parts[2::_STEP]]
 
     def find_once(self, tag: bytes) -> int | None:
-        """Where this start tag stands, if it does so exactly once outside scripts and comments."""
-        found, place = list[int](), self.body.find(tag)
-        while place >= 0 and len(found) < 2:
-            following = bisect_right(self._ends, place)
-            if following == len(self._ends) or place < self._unshown[following].start():
-                found.append(place)
-            place = self.body.find(tag, place + 1)
-        return found[0] if len(found) == 1 else None
+        """Where this start tag stands, if it does so exactly once."""
+        place = self.shown.find(tag)
+        return place if place >= 0 and self.shown.find(tag, place + 1) < 0 else None
 
-    def shown(self, start: int, end: int) -> bytes:
-        """The markup between two places, without the parts that show nothing."""
-        pieces = []
-        for part in self._between(start, end):
-            pieces.append(self.body[start : part.start()])
-            start = part.end()
-        return b"".join([*pieces, self.body[start:end]])
+    def in_body(self, place: int) -> int:
+        """The offset of a place in the page's bytes."""
+        before = bisect_right(self._part_places, place)
+        unshown = (part for group in range(1, _STEP) for part in self._parts[group : before * _STEP : _STEP] if part)
+        return place + sum(map(len, unshown)) + before * len(b"<")
 
-    def declarations(self, start: int, end: int) -> list[bytes]:
-        """What describes the page between two places: title, metas, canonical link and JSON-LD, but no tokens."""
-        return [
-            part[0]
-            for part in self._between(start, end)
-            if part.lastgroup and (_JSON_LD.match(part[0]) if part.lastgroup == "script" else not _IDLE.match(part[0]))
-        ]
+    def declarations(self, start: int | None = None, end: int | None = None) -> bytes:
+        """What describes the page between two places."""
+        return self._joined(self._declarations, start, end)
 
-    def data(self, start: int, end: int) -> list[bytes]:
+    def data(self, start: int | None = None, end: int | None = None) -> bytes:
         """The other scripts between two places that may hold text, such as the state of a page that draws itself."""
-        scripts = (part[0] for part in self._between(start, end) if part.lastgroup == "script")
-        return [script for script in scripts if may_hold_content(script) and not _JSON_LD.match(script)]
+        return self._joined(self._data, start, end)
 
-    def _between(self, start: int, end: int) -> list[re.Match[bytes]]:
-        return self._unshown[bisect_right(self._ends, start) : bisect_right(self._ends, end)]
+    def _joined(self, parts: list[bytes | None], *places: int | None) -> bytes:
+        first, end = (None if place is None else bisect_right(self._part_places, place) for place in places)
+        return b"<".join([b"", *filter(None, parts[first:end])])
 
 
 def amounts_by_tag(shown: bytes) -> Ints:

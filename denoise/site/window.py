@@ -26,7 +26,7 @@ class Landmark:
 
 
 class Excerpt(NamedTuple):
-    """A small page made of another's declarations and of its bytes from `start` to `end`."""
+    """A small page made of another's declarations and of its bytes between two places of its skim."""
 
     body: bytes
     start: int
@@ -52,24 +52,19 @@ class Window:
 
     def cut(self, page: Skim) -> Excerpt | None:
         """None if a landmark is missing, or if what lies outside is unlike what lay there in the sample."""
-        size = len(page.body)
         for opener in self.before:
             start = page.find_once(opener.tag.encode("latin-1"))
-            if start is not None and opener.allows(page.shown(0, start)):
+            if start is not None and opener.allows(page.shown[:start]):
                 break
         else:
             return None
         for closer in self.after:
-            end = page.find_once(closer.tag.encode("latin-1")) if closer.tag else size
-            if end is not None and start < end and closer.allows(page.shown(end, size)):
+            end = page.find_once(closer.tag.encode("latin-1")) if closer.tag else len(page.shown)
+            if end is not None and start < end and closer.allows(page.shown[end:]):
                 break
         else:
             return None
-        parts = [
-            *page.declarations(0, start),
-            opener.ancestors.encode("latin-1"),
-            page.body[start:end],
-            *page.declarations(end, size),
-        ]
-        skips_data = bool(page.data(0, start) or page.data(end, size))
+        inside = page.body[page.in_body(start) : page.in_body(end)]
+        parts = page.declarations(None, start), opener.ancestors.encode("latin-1"), inside, page.declarations(end)
+        skips_data = bool(page.data(None, start) or page.data(end))
         return Excerpt(b"".join(parts), start, end, opener.chars + closer.chars, skips_data)

@@ -16,7 +16,7 @@ from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
 from denoise.crawl.records import Answer, Capture, Record, Reject
 from denoise.pipeline.extract import extract
-from denoise.pipeline.orders import orders_of, triage
+from denoise.pipeline.orders import orders_of, triage, unless_waiting
 from denoise.pipeline.toolkit import Toolkit
 from denoise.site.sampling import fewest_pages
 from denoise.spark import learn
@@ -62,7 +62,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     def point(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         records = (record for batch in batches for record in _records(batch, toolkit.value.config))
         pages = (record for record in records if isinstance(record, Capture) and record.kind == "html")
-        return extract(triage(orders_of(pages, lambda _: None, toolkit.value)), toolkit.value)
+        return extract(triage(orders_of(pages, lambda _: None, toolkit.value), unless_waiting), toolkit.value)
 
     pointers = _checkpoint(crawl.mapInArrow(point, ROWS))
     delivery = Delivery.plan(_checkpoint(_learn(crawl, pointers, night, toolkit)), config.profiles.broadcast_mb * 2**20)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -16,7 +17,7 @@ from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_captures, read_split
 from denoise.crawl.records import Answer, Capture, Record, Reject
 from denoise.pipeline.extract import extract
-from denoise.pipeline.orders import Order, orders_of, triage
+from denoise.pipeline.orders import Order, orders_of, triage, unless_waiting
 from denoise.pipeline.rows import Row, record_row
 from denoise.pipeline.toolkit import Toolkit
 from denoise.spark.delivery import Delivery, ProfileCache
@@ -51,9 +52,10 @@ def first_pass(
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         tools, counts = toolkit.value, Counter[Counted]()
+        holds_back = not tools.config.output.unchanged
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
             orders = orders_of(records(number, counts), ProfileCache(profiles.value).get, tools)
-            for batch in extract(triage(orders, hold_back=not tools.config.output.unchanged), tools):
+            for batch in extract(triage(orders, partial(unless_waiting, hold_back=holds_back)), tools):
                 yield in_task(batch, number)
         tally.report(counts)
 
@@ -82,10 +84,12 @@ def later_pass(
                 yield record_row(record, tools.config) | {name: request[name] for name in POINTER}
                 continue
             order = Order(record, cache.get(request["site"]), tools, request["keeps_outline"])
-            for item in triage([order]) if may_wait else [order]:
-                known = request["fingerprint"]
-                is_known = item is order and known and known in (order.fingerprint, order.whole_fingerprint)
-                yield request | {"outcome": "unchanged", "records": 1} if is_known else item
+            yield from triage([order], partial(decide, request))
+
+    def decide(request: Row, order: Order) -> Order | Row:
+        item, known = unless_waiting(order) if may_wait else order, request["fingerprint"]
+        is_known = item is order and known and any(known == each.fingerprint for each in (order, order.as_whole()))
+        return request | {"outcome": "unchanged", "records": 1} if is_known else item
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from denoise.page.batch import PageBatch
 from denoise.page.hints import Hint
 from denoise.page.tags import CODES
+from denoise.page.tree import parse_tree
 from tests.pages import capture, tag_soup
 
 XHTML = '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "http://www.w3.org/TR/xhtml1/DTD/xhtml1-strict.dtd">'
@@ -13,7 +14,7 @@ XHTML = '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "http://www.w3
 @given(st.lists(tag_soup, min_size=1, max_size=4), st.sampled_from(["", f"{XHTML}<head><title>t</title></head>"]))
 def test_columns_describe_the_same_tree_as_lxml(pages, prologue):
     batch = PageBatch.of([capture(prologue + page) for page in pages])
-    nodes = [node for root in batch.roots for node in root.iter()]
+    nodes = [node for each in batch.captures for node in parse_tree(each).iter()]
     index = {node: number for number, node in enumerate(nodes)}
     assert batch.elements.parent.tolist() == [index.get(node.getparent(), index[node]) for node in nodes]
     assert batch.elements.end.tolist() == [index[node] + len(list(node.iter())) for node in nodes]

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from denoise.page.batch import PageBatch
+from denoise.page.tree import parse_tree
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of, tag_soup
 
 ARTICLE = f"<p>{OPENING}</p><p>{MIDDLE}</p>"
@@ -127,5 +128,5 @@ def test_a_page_has_the_same_leaves_in_any_batch(pages):
 @given(tag_soup.filter(lambda page: not any(word in page for word in ("hidden", "noscript", "sup"))))
 def test_no_visible_character_is_lost_or_added(page):
     batch = PageBatch.of([capture(page)])
-    in_tree = "".join(batch.roots[0].itertext()).translate(dict.fromkeys([*range(9), 0x200B]))
+    in_tree = "".join(parse_tree(capture(page)).itertext()).translate(dict.fromkeys([*range(9), 0x200B]))
     assert "".join("".join(batch.leaves.texts).split()) == "".join(in_tree.split())

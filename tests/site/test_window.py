@@ -117,11 +117,13 @@ def test_the_fingerprint_ignores_tokens_and_nothing_that_counts(profile, has_win
 
 def test_tags_that_never_end_are_skimmed_as_one():
     page = Skim(b"<p>Before" + b"<meta a" * 200_000)
-    assert page.shown(0, len(page.body)) == b"<p>Before"
+    assert page.shown == b"<p>Before"
 
 
 @given(st.lists(st.sampled_from(["<!--", "-->", "<script>", "</script>", "<meta ", "='", "'", ">", "<p>", "a", "<"])))
-def test_what_a_skim_shows_is_the_same_in_parts(pieces):
+def test_a_place_in_a_skim_leads_back_to_its_tag_in_the_page(pieces):
     page = Skim("".join([*pieces, "<main>", *pieces]).encode())
     if (middle := page.find_once(b"<main>")) is not None:
-        assert page.shown(0, middle) + page.shown(middle, len(page.body)) == page.shown(0, len(page.body))
+        assert page.body[page.in_body(middle) :].startswith(b"<main>")
+        assert page.declarations(None, middle) + page.declarations(middle) == page.declarations()
+    assert page.in_body(len(page.shown)) == len(page.body)

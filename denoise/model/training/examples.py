@@ -17,6 +17,7 @@ from denoise.model.training.labels import label_leaves
 from denoise.model.training.variants import Story, add_noise, cut_to_excerpt
 from denoise.page.batch import PageBatch
 from denoise.page.leaves import Leaves
+from denoise.page.tree import Element, parse_tree
 from denoise.page.urls import host_of
 from denoise.site.keywords import Keywords, Segmenter, find_keywords
 
@@ -77,11 +78,13 @@ def in_order(examples: Iterable[Example]) -> list[list[Example]]:
 def training_batches(examples: Iterable[Example], seed: int = 0) -> Iterator[TrainingBatch]:
     """Each page comes whole. Many come once more, as an excerpt or with added noise."""
     for number, chosen in enumerate(in_order(examples)):
-        pages = PageBatch.of([example.capture for example in chosen])
+        captures = [example.capture for example in chosen]
+        roots = list(map(parse_tree, captures))
+        pages = PageBatch(captures, roots, {})
         if len(pages.leaves):
             whole = _measured("whole", chosen, pages)
             yield whole
-            yield from _variants(whole, pages, Random(f"{seed} {number}"))
+            yield from _variants(whole, list(_stories(whole, pages, roots)), Random(f"{seed} {number}"))
 
 
 def _measured(form: Form, examples: list[Example], pages: PageBatch) -> TrainingBatch:
@@ -101,8 +104,7 @@ def _measured(form: Form, examples: list[Example], pages: PageBatch) -> Training
     return TrainingBatch(form, examples, pages.leaves, replace(features, measures=single), keywords, *labels)
 
 
-def _variants(whole: TrainingBatch, pages: PageBatch, random: Random) -> Iterator[TrainingBatch]:
-    stories = list(_stories(whole, pages))
+def _variants(whole: TrainingBatch, stories: list[tuple[Example, Story]], random: Random) -> Iterator[TrainingBatch]:
     articles = [story for example, story in stories if _is_article(example, story)]
     pages_of = Counter(whole.hosts)
     made: dict[Form, list[tuple[Example, Story]]] = {"excerpt": [], "noisy": []}
@@ -126,11 +128,11 @@ def _is_article(example: Example, story: Story) -> bool:
     return example.page_type in ("article", "documentation") and len(story.paragraphs) >= _FEWEST_PARAGRAPHS
 
 
-def _stories(whole: TrainingBatch, pages: PageBatch) -> Iterator[tuple[Example, Story]]:
-    leaves, elements = pages.leaves, [element for root in pages.roots for element in root.iter()]
+def _stories(whole: TrainingBatch, pages: PageBatch, roots: list[Element]) -> Iterator[tuple[Example, Story]]:
+    leaves, elements = pages.leaves, [element for root in roots for element in root.iter()]
     for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
         content = (whole.is_content[first:end] & (whole.cost[first:end] > 0)).nonzero()[0].tolist()
         if content:
             blocks = [elements[block] for block in leaves.block[first:end].tolist()]
             headline = int(whole.features.headline[page]) - first
-            yield whole.examples[page], Story(pages.roots[page], blocks, leaves.texts[first:end], content, headline)
+            yield whole.examples[page], Story(roots[page], blocks, leaves.texts[first:end], content, headline)

@@ -10,6 +10,13 @@ import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+
+def _spare_survivors(phase: str, details: dict[str, int]) -> None:
+    """Spark collects after each task, and would walk the objects of every library and model each time."""
+    if phase == "stop" and details["generation"] == 2:
+        gc.freeze()
+
+
 if __name__ == "__main__":
     folders = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
     installed = PathFinder.find_spec("pyspark", folders)
@@ -18,6 +25,7 @@ if __name__ == "__main__":
         sys.path = folders
     # The stages leave no cycles, so frequent collections would only walk the libraries' objects again and again.
     gc.set_threshold(50_000)
+    gc.callbacks.append(_spare_survivors)
 
     from pyspark.daemon import manager
 

@@ -35,6 +35,8 @@ _CONTEXT = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     # Every task's few kilobytes of metrics count towards this limit, so a large crawl would reach it with no result.
     "spark.driver.maxResultSize": "0",
+    # An RDD's worker spills to disk from here on, and its libraries and dictionaries take most of Spark's default.
+    "spark.python.worker.memory": "1g",
     # Spark gives each core a worker of its own.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
