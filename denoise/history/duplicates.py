@@ -18,14 +18,17 @@ _HAS_NEWS = """
 _FAMILY = "coalesce(was.duplicate_of, url)"
 
 
-def copies(threshold: float, *, of_all: bool) -> str:
-    """`duplicate_of` and `similarity` for each of {urls} whose marks may have changed, or `of_all` searchable ones."""
+def contenders(threshold: float, *, of_all: bool) -> str:
+    """Those of {urls} whose marks may have changed, or `of_all` searchable ones. The oldest has the lowest `rank`."""
     steps = {"stirred": _stirred(threshold), "candidates": _CANDIDATES}
     if of_all:
         steps = {"candidates": "SELECT * FROM {urls} WHERE searchable"}
-    return chained(
-        **steps, pages=_PAGES, pairs=_pairs(threshold), links=_links(threshold), originals=_ORIGINALS, marks=_MARKS
-    )
+    return chained(**steps, by_age=_BY_AGE, ranked="SELECT *, monotonically_increasing_id() AS rank FROM by_age")
+
+
+def copies(threshold: float) -> str:
+    """`duplicate_of` and `similarity` for each of the {contenders}, which must be stored so that their ranks hold."""
+    return chained(texts=_TEXTS, pairs=_pairs(threshold), links=_links(threshold), originals=_ORIGINALS, marks=_MARKS)
 
 
 def _stirred(threshold: float) -> str:
@@ -42,11 +45,12 @@ def _stirred(threshold: float) -> str:
 _CANDIDATES = f"SELECT * FROM {{urls}} LEFT SEMI JOIN stirred ON {_FAMILY} = family WHERE searchable"
 
 # Each page with the earliest page that has exactly its text. That one speaks for the text from here on.
-_PAGES = """
-    SELECT doc_id, url, content_hash, signature, site, title_hash, canonical_hash, struct(since, url) AS age,
+_BY_AGE = """
+    SELECT doc_id, url, content_hash, signature, site, title_hash, canonical_hash,
            first(url) OVER (PARTITION BY content_hash ORDER BY since, url ROWS UNBOUNDED PRECEDING) AS first_url
-    FROM candidates
+    FROM candidates ORDER BY since, url
 """
+_TEXTS = "SELECT * FROM {contenders} WHERE url = first_url AND signature IS NOT NULL"
 
 
 def _pairs(threshold: float) -> str:
@@ -56,17 +60,13 @@ def _pairs(threshold: float) -> str:
     variants of its original.
     """
     return f"""
-        SELECT DISTINCT text, earliest
+        SELECT DISTINCT rank, earliest_rank
         FROM (
-            SELECT text, first(text) OVER (PARTITION BY bucket ORDER BY text.age ROWS UNBOUNDED PRECEDING) AS earliest
-            FROM (
-                SELECT struct(age, content_hash, signature, site, title_hash, canonical_hash) AS text,
-                       explode(array(title_hash, {_bands(threshold)})) AS bucket
-                FROM pages WHERE url = first_url AND signature IS NOT NULL
-            )
+            SELECT rank, min(rank) OVER (PARTITION BY bucket) AS earliest_rank
+            FROM (SELECT rank, explode(array(title_hash, {_bands(threshold)})) AS bucket FROM texts)
             WHERE bucket IS NOT NULL
         )
-        WHERE text.content_hash != earliest.content_hash
+        WHERE rank != earliest_rank
     """
 
 
@@ -78,10 +78,12 @@ def _links(threshold: float) -> str:
     """
     return f"""
         SELECT * FROM (
-            SELECT text.content_hash, earliest.content_hash AS earliest_hash, earliest.age,
+            SELECT text.content_hash, pairs.*, earliest.url,
                    NOT text.title_hash <=> earliest.title_hash AS is_retitled,
                    {similarity("text.signature", "earliest.signature")} AS similarity
-            FROM pairs WHERE NOT ({are_variants})
+            FROM pairs INNER JOIN texts AS text ON text.rank = pairs.rank
+            INNER JOIN texts AS earliest ON earliest.rank = earliest_rank
+            WHERE NOT ({are_variants})
         )
         WHERE similarity >= {threshold}D
     """
@@ -90,20 +92,20 @@ def _links(threshold: float) -> str:
 # Each text's best link to one that has no link of its own. Links are sent to both their ends, so that one window tells
 # this where an anti-join would compute the links twice.
 _ORIGINALS = """
-    SELECT content_hash, min(struct(is_retitled, age, similarity)) AS original
+    SELECT content_hash, min(struct(is_retitled, earliest_rank, url, similarity)) AS original
     FROM (
         SELECT *, bool_or(is_source) OVER (PARTITION BY side) AS leads_to_a_copy
-        FROM links LATERAL VIEW stack(2, content_hash, true, earliest_hash, false) AS side, is_source
+        FROM links LATERAL VIEW stack(2, rank, true, earliest_rank, false) AS side, is_source
     )
     WHERE NOT leads_to_a_copy GROUP BY content_hash
 """
 
 # Signatures can agree everywhere although the texts differ, and 1 is kept for the same text.
 _MARKS = """
-    SELECT doc_id, nullif(coalesce(original.age.url, first_url), url) AS duplicate_of,
-           CASE WHEN original.age IS NOT NULL THEN least(round(original.similarity, 3), 0.999D)
+    SELECT doc_id, nullif(coalesce(original.url, first_url), url) AS duplicate_of,
+           CASE WHEN original IS NOT NULL THEN least(round(original.similarity, 3), 0.999D)
                 WHEN first_url != url THEN 1D END AS similarity
-    FROM pages LEFT JOIN originals USING (content_hash)
+    FROM {contenders} LEFT JOIN originals USING (content_hash)
 """
 
 

@@ -45,14 +45,14 @@ def choose_pointers(pointers: DataFrame, config: Config) -> "RDD[tuple[Row, int]
     )
 
 
-def read_sample(chosen: "RDD[tuple[Row, int]]", tasks: int, config: Config) -> "RDD[tuple[Capture, int]]":
-    """Each page is read by the task that read it first, so every file is read in order."""
+def read_sample(chosen: "RDD[tuple[Row, int]]", partitions: int, config: Config) -> "RDD[tuple[Capture, int]]":
+    """The pages of one task of the first pass stay together, so every file is read in order."""
 
     def read(pairs: Iterable[tuple[int, tuple[Row, int]]]) -> Iterator[tuple[Capture, int]]:
         records = reread((pointer | {"sample": size} for _, (pointer, size) in pairs), config)
         return ((record, pointer["sample"]) for pointer, record in records if isinstance(record, Capture))
 
-    return chosen.keyBy(lambda pair: pair[0]["task"]).partitionBy(tasks, int).mapPartitions(read)
+    return chosen.keyBy(lambda pair: pair[0]["task"]).partitionBy(partitions, int).mapPartitions(read)
 
 
 class _Site(NamedTuple):

@@ -60,6 +60,7 @@ def mark(
     states = checkpoint(
         sql(urls.urls(night, settings, has_moves=has_moves), histories=histories, known=known), "states"
     )
-    copies = sql(duplicates.copies(settings.similarity, of_all=compares_all), urls=states)
+    contenders = sql(duplicates.contenders(settings.similarity, of_all=compares_all), urls=states)
+    copies = sql(duplicates.copies(settings.similarity), contenders=checkpoint(contenders, "contenders"))
     marked = checkpoint(sql(changes.changes(), urls=states, copies=copies), "urls")
     return Marked(histories, marked, checkpoint(sql(_MARKS, histories=histories, urls=marked), "marks"))

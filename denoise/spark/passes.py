@@ -64,7 +64,7 @@ def first_pass(
 
 def later_pass(
     requests: DataFrame,
-    tasks: int,
+    partitions: int,
     delivery: Delivery,
     toolkit: "Broadcast[Toolkit]",
     tally: Tally[None],
@@ -101,7 +101,7 @@ def later_pass(
 
     rows = delivery.with_joined_profiles(requests)
     # Ranges keep the order of the first pass, whose tasks shrink towards the end. Hashes would also collide.
-    spread = rows.repartitionByRange(4 * tasks, "task") if tasks > 1 else rows.repartition(1)
+    spread = rows.repartitionByRange(partitions, "task") if partitions > 1 else rows.repartition(1)
     return spread.sortWithinPartitions("task").mapInArrow(run_task, ROWS)
 
 

@@ -20,7 +20,7 @@ from denoise.spark.publishing import Publisher
 from denoise.spark.results import changes_of, documents_of, parts_of, rejects_of
 from denoise.spark.runtime.counter import Tally
 from denoise.spark.runtime.output import Claim
-from denoise.spark.runtime.session import MB, SMALL_INPUT, fit_to_size, has_one_partition, in_one_task_if_few
+from denoise.spark.runtime.session import MB, SMALL_INPUT, broadcast_if_few, fit_to_size, in_one_task_if_few
 from denoise.spark.summary import summarise
 from denoise.spark.work import UNCHANGED, Work
 from denoise.store import schemas
@@ -29,6 +29,7 @@ from denoise.store.layout import FORMAT_FILE, PROFILES, SAMPLES, format_record
 # Up to here, one task sorts the slim rows sooner than Spark plans how to spread them.
 FEW_RECORDS, _LITTLE_STATE = 250_000, 512 * MB
 _SMALL_PAGE_BYTES, _SLIM_ROW_BYTES = 5000, 1000
+_PAGES_WORTH_A_TASK = 400
 _OPTIONAL_PARTS = ("readings", "sections", "leaves")
 
 Facts = dict[str, Any]
@@ -75,7 +76,7 @@ class Stages:
             held = work.hold(requests.held_back(work.latest(1), known, self._index_to_skip_by()), "held")
             work.save(requests.as_unchanged(held), UNCHANGED)
             due = held.where("NOT is_unchanged")
-            self._later_pass(2, due, self._delivery_for(due, known) if delivery.joined else delivery)
+            self._later_pass(2, due, due.count(), self._delivery_for(due, known) if delivery.joined else delivery)
 
         days = Counter({day: count for day, count in counts.items() if not isinstance(day, str)})
         last_written = datetime.fromtimestamp(max(file.mtime for file in self._files) / 1e9, UTC).date()
@@ -89,16 +90,17 @@ class Stages:
         plan = work.save(
             self._sql(query, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan"
         )
-        studied = plan.where("is_studied").select("site", "voters")
-        if not studied.isEmpty():
+        studied = broadcast_if_few(plan.where("is_studied").select("site", "voters"))
+        if sites_studied := studied.count():
+            partitions = min(self._partitions_for(sites_studied * self._config.profiles.sample_pages), len(self._tasks))
             teachers = sightings.where(profiles.MAY_TEACH).join(studied, "site", "semi")
-            captures = learn.read_sample(learn.choose_pointers(teachers, self._config), len(self._tasks), self._config)
+            captures = learn.read_sample(learn.choose_pointers(teachers, self._config), partitions, self._config)
             stored = memory.samples.join(studied, "site", "inner") if self._previous else None
             rows = learn.learn_profiles(captures, stored, night, self._shared_toolkit)
             work.save(learn.as_frame(self._spark, rows), "learned")
         query = profiles.profiles(night, self._config)
         with self._publisher() as publisher:
-            merged = self._sql(query, learned=self._learned(), plan=plan, profiles=memory.profiles)
+            merged = self._sql(query, learned=self._learned(), plan=broadcast_if_few(plan), profiles=memory.profiles)
             publisher.write_in_place(merged, PROFILES, self._state_bytes())
         return {}
 
@@ -108,10 +110,10 @@ class Stages:
         remaining = work.hold(
             requests.remaining(work.latest(2), work.read("plan"), self._learned(), index), "remaining"
         )
-        if remaining.isEmpty():
+        if not (pages := remaining.count()):
             return {"profiles": {"broadcast": 0, "joined": 0}}
         delivery = self._delivery_for(remaining, self._current(self._profiles()))
-        self._later_pass(3, remaining, delivery)
+        self._later_pass(3, remaining, pages, delivery)
         return {"profiles": {"broadcast": delivery.broadcast, "joined": delivery.joined}}
 
     def _mark(self, facts: Facts) -> Facts:
@@ -121,14 +123,17 @@ class Stages:
         with self._publisher() as publisher:
             query = profiles.samples(night, config, self._toolkit.model_id, self._toolkit.segmentation)
             samples = self._sql(
-                query, learned=self._learned(), plan=work.read("plan"), samples=memory.samples, cleaned=rows
+                query,
+                learned=self._learned(),
+                plan=broadcast_if_few(work.read("plan")),
+                samples=memory.samples,
+                cleaned=rows,
             )
             publisher.write_in_place(samples, SAMPLES, self._state_bytes())
             publisher.write(rejects_of(latest), "rejects")
 
             marked = mark(latest, memory.known(night), config, night, work.hold, compares_all=self._compares_all())
-            # With few rows nothing is broadcast unasked, and the text must not be shuffled for its marks.
-            marks = marked.marks.hint("broadcast") if has_one_partition(self._spark) else marked.marks
+            marks = broadcast_if_few(marked.marks)
             publisher.write_in_place(documents_of(rows, marks), "documents", work.size(), facts["captures"])
             publisher.write(parts_of(rows, marks, "tables"), "tables")
             for name in (name for name in _OPTIONAL_PARTS if getattr(config.output, name)):
@@ -144,13 +149,18 @@ class Stages:
         )
         return summary | {name: facts[name] | summary[name] for name in ("records", "profiles")}
 
-    def _later_pass(self, number: int, asked: DataFrame, delivery: Delivery) -> None:
+    def _later_pass(self, number: int, asked: DataFrame, pages: int, delivery: Delivery) -> None:
         """Before learning, a page may still have to wait."""
-        tally, tasks, is_last = Tally[None](self._context), len(self._tasks), number == 3
+        tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
         if is_last:
-            self._progress.follow(lambda: (tally.counts().total(), tally.finished_tasks() / max(1, tasks)))
-        rows = later_pass(asked, tasks, delivery, self._shared_toolkit, tally, may_wait=not is_last)
+            self._progress.follow(lambda: (tally.counts().total(), tally.counts().total() / pages))
+        rows = later_pass(asked, partitions, delivery, self._shared_toolkit, tally, may_wait=not is_last)
         self._work.add_pass(number, rows)
+
+    def _partitions_for(self, pages: int) -> int:
+        """For pages that are read again. There are more ranges than tasks, so that the small last tasks stay apart."""
+        worthwhile = max(pages // _PAGES_WORTH_A_TASK, self._context.defaultParallelism)
+        return min(worthwhile, 4 * len(self._tasks)) if len(self._tasks) > 1 else 1
 
     def _delivery_for(self, asked: DataFrame, known: DataFrame) -> Delivery:
         needed = known.drop("pages_tonight").join(asked.groupBy("site").count(), "site", "inner")

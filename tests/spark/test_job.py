@@ -98,7 +98,7 @@ def test_format_order_partitions_and_joined_profiles_change_nothing(
 ) -> None:
     # As in a large run: many partitions, generated code, and a profile that is joined.
     monkeypatch.setattr(session, "SMALL_INPUT", 0)
-    monkeypatch.setattr(session, "MEDIUM_INPUT", 0)
+    monkeypatch.setattr(session, "WORTH_COMPILING", 0)
     monkeypatch.setattr(stages, "FEW_RECORDS", -1)
     shuffled = random.Random(0).sample(PAGES, len(PAGES))
     files = [write_parquet(tmp_path / f"{n}.parquet", shuffled[n::3]) for n in (2, 0, 1)]

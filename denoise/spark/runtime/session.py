@@ -22,9 +22,11 @@ from denoise.spark.runtime.launch import connect_to_jvm, is_submitted, limit_com
 MB = 1 << 20
 # Below this much input, starting and planning cost more than the work.
 SMALL_INPUT = 16 * MB
-# Below this, most compiling, by the JVM and by Spark, uses more time than it saves.
+# Below this, the JVM's optimising compiler uses more time than it saves.
 MEDIUM_INPUT = 4096 * MB
 INPUT_PER_PARTITION = 128 * MB
+# From here, code that Spark generates for a whole stage earns back its compiling.
+WORTH_COMPILING = 512 * MB
 
 _LOCAL_MASTER = re.compile(r"local(\[.*\])?")
 _PARTITIONS = "spark.sql.shuffle.partitions"
@@ -113,7 +115,7 @@ def fit_to_size(spark: SparkSession, input_bytes: int, *, has_few_rows: bool = F
         "spark.sql.adaptive.enabled": not is_one_task,
         "spark.sql.autoBroadcastJoinThreshold": -1 if is_one_task else 16 * MB,
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
-        "spark.sql.codegen.wholeStage": input_bytes >= MEDIUM_INPUT and not is_one_task,
+        "spark.sql.codegen.wholeStage": input_bytes >= WORTH_COMPILING,
     }
     _set_defaults(spark, {key: str(value) for key, value in settings.items()})
 
@@ -125,6 +127,11 @@ def has_one_partition(spark: SparkSession) -> bool:
 def in_one_task_if_few(rows: DataFrame) -> DataFrame:
     """Spark never shuffles what it knows to be a single partition, which spares a small run most of its stages."""
     return rows.coalesce(1) if has_one_partition(rows.sparkSession) else rows
+
+
+def broadcast_if_few(rows: DataFrame) -> DataFrame:
+    """With few rows nothing is broadcast unasked, and large rows that are joined to these would be sorted for it."""
+    return rows.hint("broadcast") if has_one_partition(rows.sparkSession) else rows
 
 
 def is_local(spark: SparkSession) -> bool:
