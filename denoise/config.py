@@ -39,7 +39,7 @@ class Segmentation(SettingsGroup):
 
 
 class Profiles(SettingsGroup):
-    sample_pages: int = Field(default=16, ge=1, le=10_000)
+    sample_pages: int = Field(default=12, ge=1, le=10_000)
     broadcast_mb: float = Field(default=256, ge=0)
     expire_days: int = Field(default=90, ge=1)
 

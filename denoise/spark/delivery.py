@@ -1,6 +1,6 @@
 """How profiles reach their pages: by broadcast as far as memory allows, and else joined to the tasks that need them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pyspark import Broadcast
@@ -10,24 +10,23 @@ from denoise.site.profile import Profile
 
 
 class ProfileCache:
-    """One task's profiles, each decoded when it is first needed."""
+    """Profiles, each decoded when it is first needed. One that is broadcast serves all the tasks of its worker."""
 
-    def __init__(self, broadcast: Mapping[str, bytes]) -> None:
-        self._broadcast = broadcast
+    def __init__(self, stored: Mapping[str, bytes], others: "ProfileCache | None" = None) -> None:
+        self._stored, self._others = stored, others
         self._decoded: dict[str, Profile] = {}
 
-    def add(self, joined: Iterable[tuple[str, bytes]]) -> None:
-        self._decoded |= {site: Profile.from_bytes(profile) for site, profile in joined}
-
     def get(self, site: str) -> Profile | None:
-        if site not in self._decoded and site in self._broadcast:
-            self.add([(site, self._broadcast[site])])
-        return self._decoded.get(site)
+        if site not in self._stored:
+            return self._others.get(site) if self._others else None
+        if site not in self._decoded:
+            self._decoded[site] = Profile.from_bytes(self._stored[site])
+        return self._decoded[site]
 
 
 @dataclass(frozen=True)
 class Delivery:
-    shared: "Broadcast[dict[str, bytes]]"
+    shared: "Broadcast[ProfileCache]"
     # The `site` and `profile` of the others, if there are any.
     rest: DataFrame | None
     broadcast: int
@@ -47,7 +46,7 @@ class Delivery:
         sent, rest = (
             profiles.where(f"pages_tonight {sign} {fewest_pages}").select("site", "profile") for sign in (">=", "<")
         )
-        shared = spark.sparkContext.broadcast(_fetched(sent) if broadcast else {})
+        shared = spark.sparkContext.broadcast(ProfileCache(_fetched(sent) if broadcast else {}))
         return cls(shared, rest if joined else None, broadcast, joined)
 
     def with_joined_profiles(self, requests: DataFrame) -> DataFrame:

@@ -69,15 +69,12 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     if delivery.rest:
         joined = pointers.join(delivery.rest, "site", "inner").select("source_file", "offset", "site", "profile")
         crawl = crawl.join(joined.toDF(_PARTITION, _ROW, _SITE, _PROFILE), [_PARTITION, _ROW], "left")
-    profiles = delivery.shared
+    profiles, has_joined = delivery.shared, delivery.rest is not None
 
     def clean(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            cache = ProfileCache(profiles.value)
-            if _PROFILE in batch.schema.names:
-                cache.add(
-                    pair for pair in zip(*batch.select([_SITE, _PROFILE]).to_pydict().values(), strict=True) if pair[0]
-                )
+            joined = batch.select([_SITE, _PROFILE]).drop_null().to_pydict().values() if has_joined else ()
+            cache = ProfileCache(dict(zip(*joined, strict=True)), profiles.value)
             yield from extract(
                 orders_of(_records(batch, toolkit.value.config), cache.get, toolkit.value), toolkit.value
             )

@@ -75,10 +75,12 @@ def learn_profiles(
         pages = study(((capture, may_get_window(size, tools)) for capture, size in pairs), night, tools)
         return ((page.row["site"], _Site([page])) for page in pages)
 
-    pages = captures.mapPartitions(studied)
+    pages, partitions = captures.mapPartitions(studied), captures.getNumPartitions()
     if stored is not None:
-        pages += stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_in_utc(row.asDict()))], row.voters)))
-    sites = pages.reduceByKey(_Site.merge, max(captures.getNumPartitions() // 2, 1))
+        earlier = stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_in_utc(row.asDict()))], row.voters)))
+        # Shuffled first, or each task of their union would need a second Python worker.
+        pages = pages.partitionBy(partitions) + earlier.partitionBy(partitions)
+    sites = pages.reduceByKey(_Site.merge, partitions)
     return sites.map(lambda item: _learned_row(*item, toolkit.value))
 
 

@@ -54,7 +54,7 @@ def first_pass(
         tools, counts = toolkit.value, Counter[Counted]()
         holds_back = not tools.config.output.unchanged
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            orders = orders_of(records(number, counts), ProfileCache(profiles.value).get, tools)
+            orders = orders_of(records(number, counts), profiles.value.get, tools)
             for batch in extract(triage(orders, partial(unless_waiting, hold_back=holds_back)), tools):
                 yield in_task(batch, number)
         tally.report(counts)
@@ -77,8 +77,8 @@ def later_pass(
     """
     profiles = delivery.shared
 
-    def items(rows: list[Row], cache: ProfileCache, tools: Toolkit) -> Iterator[Order | Row]:
-        cache.add((row["site"], row["profile"]) for row in rows if row.get("profile"))
+    def items(rows: list[Row], tools: Toolkit) -> Iterator[Order | Row]:
+        cache = ProfileCache({row["site"]: row["profile"] for row in rows if row.get("profile")}, profiles.value)
         for request, record in reread((row for row in rows if row["url"]), tools.config):
             if isinstance(record, Reject):
                 yield record_row(record, tools.config) | {name: request[name] for name in POINTER}
@@ -94,7 +94,7 @@ def later_pass(
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0
         for number, rows in groupby((row for batch in batches for row in batch.to_pylist()), itemgetter("task")):
-            for batch in extract(items(list(rows), ProfileCache(profiles.value), toolkit.value), toolkit.value):
+            for batch in extract(items(list(rows), toolkit.value), toolkit.value):
                 done += len(batch)
                 yield in_task(batch, number)
         tally.report(Counter({None: done}))

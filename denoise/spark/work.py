@@ -59,7 +59,8 @@ class Work:
             if earlier:
                 rows = self.hold(rows, f"slim-{number}")
                 rows = self.latest(earlier[-1]).join(rows, "capture_id", "anti").unionByName(rows)
-            self._latest[number] = self.hold(rows, f"latest-{number}")
+            # Spark frees the earlier rows once nothing refers to them.
+            self._latest = {number: self.hold(rows, f"latest-{number}")}
         return self._latest[number]
 
     def _passes(self) -> list[int]:

@@ -50,6 +50,8 @@ _LOCAL_CONTEXT = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
+    # Each sort and join takes a page at once, and by default a page is a 32nd of the heap.
+    "spark.buffer.pageSize": "2m",
     # With huge pages, a worker's large arrays cause few page faults. Without fast bins, a freed tree's nodes are
     # merged at once, and not in a second pass when they have left the cache.
     "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0",
