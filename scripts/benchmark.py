@@ -12,7 +12,7 @@ default settings, so with tables, Markdown, metadata and duplicates; the peers e
   later-night   twice the copies of every second page, with --previous naming a run over the other pages
   later-news    later-night, of the sites in --news
   recrawl       first-night fetched again, with other bytes on every page and other content on a tenth, and
-                output.unchanged=false
+                output.unchanged=false. Its first night is timed too, since the peers take as long over either.
   large-sites   the four largest sites, their pages copied on the same host
   lone-pages    --copies copies of --lone
   chinese       the pages whose labelled text is mostly Han characters
@@ -115,27 +115,29 @@ def write_case(case: str, sites: list[Page], lone: list[Page], copies: int, fold
 
 
 class Lines:
-    """The lines of one case. Each peer's is compared with denoise's, which comes first."""
+    """The lines of one case. Each peer's is compared with denoise's, which come first."""
 
     def __init__(self, case: str) -> None:
         self._case = case
-        self._ours: tuple[float, int] | None = None
+        self._ours: dict[str, tuple[float, int]] = {}
 
     def add(self, system: str, pages: int, seconds: float, memory: int | None = None) -> None:
-        ratio = ""
-        if system in ("denoise", "one at a time"):
-            self._ours = seconds, pages
-        elif self._ours and system not in SYSTEMS:
-            ratio = f"{seconds / self._ours[0]:.2f}x as long"
-        elif self._ours:
-            ratio = f"denoise is {seconds / self._ours[0]:.2f}x as fast"
-            ratio += "" if pages == self._ours[1] else ", but on another number of pages"
+        ratios = []
+        if system in ("denoise", "first night", "one at a time"):
+            self._ours[system] = seconds, pages
+        elif system not in SYSTEMS:
+            ratios = [f"{seconds / ours:.2f}x as long" for ours, _ in self._ours.values()]
+        else:
+            ratios = [
+                f"{name} is {seconds / ours:.2f}x as fast" + ", but on another number of pages" * (pages != our_pages)
+                for name, (ours, our_pages) in self._ours.items()
+            ]
         figures = (pages, f"{seconds:.1f}", f"{pages / seconds:.0f}", memory // MB if memory else "")
-        print(LINE.format(self._case, system, *figures, ratio), flush=True)
+        print(LINE.format(self._case, system, *figures, "; ".join(ratios)), flush=True)
 
 
-def time_jobs(case: str, crawl: Path, systems: list[str], work: Path, *options: str) -> None:
-    lines, programs = Lines(case), Path(sys.executable).parent
+def time_jobs(lines: Lines, crawl: Path, systems: list[str], work: Path, *options: str) -> None:
+    programs = Path(sys.executable).parent
     for system in systems:
         output = work / system
         command = [sys.executable, str(SCRIPTS / "peer_job.py"), system, str(crawl), str(output)]
@@ -179,14 +181,17 @@ def time_case(case: str, sites: list[Page], lone: list[Page], copies: int, syste
     if case in ("api", "one-page"):
         time_api(sites, systems if case == "api" else ["one at a time", *systems[1:]], work)
         return
+    lines = Lines(case)
     options: tuple[str, ...] = ()
     if case in ("later-night", "later-news", "recrawl") and "denoise" in systems:
         earlier = copied(sites, copies) if case == "recrawl" else copied(sites[::2], 2 * copies)
-        measure(denoise_command(write_warc(work / "earlier-crawl", earlier), work / "earlier"))
+        usage = measure(denoise_command(write_warc(work / "earlier-crawl", earlier), work / "earlier"))
+        if case == "recrawl":
+            lines.add("first night", count_rows(work / "earlier/documents"), usage.seconds, usage.peak_memory)
         options = ("--previous", str(work / "earlier"), "--set", f"output.unchanged={case != 'recrawl'}")
     ours_alone = {"100-pages": ["denoise", "later night", "empty"], "submitted": ["denoise", "spark-submit"]}
     time_jobs(
-        case, write_case(case, sites, lone, copies, work / "crawl"), ours_alone.get(case, systems), work, *options
+        lines, write_case(case, sites, lone, copies, work / "crawl"), ours_alone.get(case, systems), work, *options
     )
 
 
@@ -216,7 +221,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as work:
             if arguments.crawl:
                 previous = ("--previous", arguments.previous) if arguments.previous else ()
-                time_jobs(case, arguments.crawl, systems, Path(work), *previous)
+                time_jobs(Lines(case), arguments.crawl, systems, Path(work), *previous)
             else:
                 pages = read_pages(arguments.news) if case == "later-news" else sites
                 time_case(case, pages, lone, arguments.copies, systems, Path(work))

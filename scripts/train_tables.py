@@ -26,8 +26,9 @@ from table_examples import (
 from table_scores import score_pages
 
 import denoise.tables
+from denoise.model.trees import Trees
 from denoise.tables.find import tables_of_data, tables_of_pages
-from denoise.tables.models import FILE_NAME, Classifier, TableModels
+from denoise.tables.models import FILE_NAME, TableModels
 from denoise.tables.sensor import AGAINST
 from denoise.tables.table import Table
 from denoise.tables.units import word_set
@@ -36,15 +37,17 @@ FOLDS = 10
 _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
 _SCREEN = {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 20, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
-_SMOOTH = {"extra_trees": True, "learning_rate": 0.07, "min_data_in_leaf": 4, "num_iterations": 300}
+_SMOOTH = {"extra_trees": True, "min_data_in_leaf": 4}
 _DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 450, "learning_rate": 0.05}
 _SENSOR = {
     **_SMOOTH,
-    "num_leaves": 4,
+    "num_iterations": 1000,
+    "learning_rate": 0.025,
+    "num_leaves": 6,
     "feature_fraction": 0.2,
-    "lambda_l2": 1,
+    "lambda_l2": 0.3,
     "objective": "binary",
-    "scale_pos_weight": 1.6,
+    "scale_pos_weight": 1.5,
 }
 _FOR_DATA = word_set(
     """kept names_repeat_values_change is_declared is_definitions is_table header_cells with_units physical_units
@@ -58,7 +61,7 @@ _AGAINST_DATA = word_set(
 
 def fit(
     examples: Sequence[Example], parameters: Mapping[str, Any], pros: Collection[str], cons: Collection[str]
-) -> Classifier:
+) -> Trees:
     """A group with many like examples weighs only as the root of their number."""
     names = list(examples[0].measures)
     kinds = [(example.group, round(example.verdict or 0)) for example in examples]
@@ -71,7 +74,7 @@ def fit(
     )
     directions = [-1 if name in cons else int(name in pros) for name in names]
     booster = lightgbm.train({**_COMMON, **parameters, "monotone_constraints": directions}, rows)
-    return Classifier(booster.model_to_string())
+    return Trees(names, booster.model_to_string())
 
 
 def train(examples: Examples, without_fold: int | None = None) -> TableModels:
@@ -80,7 +83,7 @@ def train(examples: Examples, without_fold: int | None = None) -> TableModels:
         [each for each in kind if fold_of(each.group) != without_fold] for kind in examples
     )
     data = fit([each for each in candidates if each.verdict is not None], _DATA, _FOR_DATA, _AGAINST_DATA)
-    chances = data.of_rows([each.measures for each in candidates]).tolist()
+    chances = data.chances_of_rows([each.measures for each in candidates]).tolist()
     foreseen = [replace(each, verdict=chance) for each, chance in zip(candidates, chances, strict=True)]
     screen = fit([*unreadable, *foreseen], _SCREEN, _FOR_DATA, _AGAINST_DATA)
     return TableModels(screen, data, fit(sensor, _SENSOR, sensor[0].measures, AGAINST))

@@ -21,7 +21,7 @@ from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture
 from denoise.spark.runtime.session import fit_to_size
 from denoise.store.run import StoredRun
-from denoise.store.schemas import DOCUMENTS, TABLES
+from denoise.store.schemas import DOCUMENTS, SECTIONS, TABLES
 from tests.spark.crawls import PLACE, page, rows
 from tests.spark.frames import ANSI, OTHER_ANSI_MODE, collected, frame
 
@@ -84,7 +84,7 @@ def test_a_dataframe_gives_the_jobs_documents_in_the_other_ansi_mode(
     for name in ("documents", "leaves"):
         found = pa.Table.from_pylist(collected(getattr(frames, name)), pa.schema(_fields(sample_run, name)))
         assert sorted(found.to_pylist(), key=repr) == rows(sample_run, name, without=PLACE)
-    assert frames.tables.columns == TABLES.names
+    assert (frames.tables.columns, frames.sections.columns) == (TABLES.names, SECTIONS.names)
     assert [reject.url for reject in frames.rejects.collect()] == ["https://a.example/lost"]
 
 

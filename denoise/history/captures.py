@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from denoise.history.notices import notices, shared_gists, with_notices
-from denoise.history.sql import chained, listed, timestamp
 from denoise.store.schemas import CONTENT_NAMES, PLACE_NAMES
+from denoise.store.sql import chained, listed, timestamp
 
 # What the report counts, beside a capture's place and content.
 FOR_THE_REPORT = ["language", "warnings", "page_chars", "text_chars", "dropped_tables", "forms", "sensors", "contents"]
@@ -28,7 +28,7 @@ def histories(night: datetime, *, writes_unchanged: bool) -> str:
 def _recalled() -> str:
     """An unchanged page was not parsed, and has the content that the index knows."""
     return f"""
-        SELECT {listed(_OWN)}, {listed(CONTENT_NAMES, lambda name: f"if(outcome = 'unchanged', past.{name}, {name})")},
+        SELECT {listed(_OWN)}, {listed(CONTENT_NAMES, "if(outcome = 'unchanged', past.{name}, {name})")},
                past
         FROM {{sightings}} LEFT JOIN (
             SELECT doc_id, struct(*) AS past FROM {{known}} LEFT SEMI JOIN {{sightings}} USING (doc_id)

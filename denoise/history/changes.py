@@ -1,7 +1,7 @@
 """What a search index must do about each URL. Every action follows from two states, so replaying them cannot drift."""
 
-from denoise.history.sql import chained, listed
 from denoise.store.schemas import GONE
+from denoise.store.sql import chained, listed
 
 _WORKED_OUT = ("duplicate_of", "similarity", "text_first_seen", "text_first_fetched")
 
@@ -12,10 +12,8 @@ def changes() -> str:
 
 
 def _linked() -> str:
-    marks = listed(
-        _WORKED_OUT[:2], lambda name: f"if(searchable, if(copy.doc_id IS NULL, was.{name}, copy.{name}), NULL)"
-    )
-    state = listed((name for name in GONE.names if name not in _WORKED_OUT), lambda name: f"state.{name}")
+    marks = listed(_WORKED_OUT[:2], "if(searchable, if(copy.doc_id IS NULL, was.{name}, copy.{name}), NULL)")
+    state = listed((name for name in GONE.names if name not in _WORKED_OUT), "state.{name}")
     return f"""
         SELECT {state}, {marks},
                since.seen AS text_first_seen, since.fetched AS text_first_fetched, was

@@ -2,8 +2,8 @@
 
 import math
 
-from denoise.history.signatures import SIGNATURE_BYTES
-from denoise.history.sql import chained, similarity
+from denoise.history.signatures import SIGNATURE_BYTES, similarity
+from denoise.store.sql import chained
 
 # Five bytes are enough to keep billions of unrelated texts in separate buckets.
 BAND_BYTES = 5

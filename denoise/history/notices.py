@@ -1,8 +1,8 @@
 """Walls and error pages that only a site's other pages, or a URL's past, give away."""
 
-from denoise.history.sql import similarity
+from denoise.history.signatures import similarity
+from denoise.page_types import CONTENT_TYPES
 from denoise.site.statistics import LEAST_FIT
-from denoise.store.schemas import CONTENT_TYPES
 
 URLS_SHARING_A_NOTICE = 3
 # A page that fits less than this has next to nothing of its site's template.

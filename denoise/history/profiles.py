@@ -3,13 +3,15 @@
 from datetime import datetime, timedelta
 
 from denoise.config import Config
-from denoise.history.sql import chained, listed, timestamp
+from denoise.page_types import CONTENT_TYPES
 from denoise.site.sampling import PAGES_TO_SHOW_DESIGN, fewest_pages
 from denoise.site.statistics import LEAST_FIT
-from denoise.store.schemas import CONTENT_TYPES, PROFILES, SAMPLED_PAGE
+from denoise.store.schemas import PROFILES, SAMPLED_PAGE, SAMPLES
+from denoise.store.sql import chained, listed, timestamp
 
 # A page that was cleaned with a profile and found to have no content cannot teach anything.
 MAY_TEACH = f"outcome IN ('waiting', 'page', 'unchanged') AND (fit IS NULL OR page_type IN {CONTENT_TYPES})"
+_OWN = "site_row.{name}"
 
 
 def plan(config: Config, model_id: str) -> str:
@@ -76,10 +78,10 @@ def profiles(night: datetime, config: Config) -> str:
     new["change"] = "coalesce(site_row.change, plan.change)"
     old = {**_carried(night), "change": "plan.change", "redesigned": "false"}
     return f"""
-        SELECT {_columns(PROFILES.names, new)}
+        SELECT {listed(PROFILES.names, _OWN, **new)}
         FROM {{learned}} AS site_row INNER JOIN {{plan}} AS plan USING (site) WHERE profile IS NOT NULL
         UNION ALL
-        SELECT {_columns(PROFILES.names, old)}
+        SELECT {listed(PROFILES.names, _OWN, **old)}
         FROM {{profiles}} AS site_row
         LEFT ANTI JOIN (SELECT site FROM {{learned}} WHERE profile IS NOT NULL) USING (site)
         LEFT JOIN {{plan}} AS plan USING (site) WHERE {_is_alive(night, config)}
@@ -92,15 +94,15 @@ def samples(night: datetime, config: Config, model_id: str, segmentation: str) -
     old = {**_carried(night), "site_pages": "coalesce(sample_pages, site_row.site_pages)"}
     fresh = {"night": now, "model": f"'{model_id}'", "segmentation": f"'{segmentation}'"}
     return f"""
-        SELECT {listed(page, lambda name: f"page.{name}")}, size(sample) AS site_pages, pages_tonight,
+        SELECT {listed(page, "page.{name}")}, size(sample) AS site_pages, pages_tonight,
                {now} AS last_seen
         FROM {{learned}} INNER JOIN {{plan}} USING (site) LATERAL VIEW explode(sample) AS page
         UNION ALL
-        SELECT {_columns([*page, "site_pages", "pages_tonight", "last_seen"], old)}
+        SELECT {listed(SAMPLES.names, _OWN, **old)}
         FROM {{samples}} AS site_row LEFT JOIN {{plan}} AS plan USING (site)
         WHERE NOT coalesce(is_studied OR array_contains(fresh.doc_id, doc_id), false) AND ({_is_alive(night, config)})
         UNION ALL
-        SELECT {_columns(page, fresh)}, sample_pages, pages_tonight, {now}
+        SELECT {listed(page, _OWN, **fresh)}, sample_pages, pages_tonight, {now}
         FROM {{cleaned}} AS site_row INNER JOIN {{plan}} USING (site) WHERE outline IS NOT NULL
     """
 
@@ -114,7 +116,3 @@ def _carried(night: datetime) -> dict[str, str]:
 def _is_alive(night: datetime, config: Config) -> str:
     expiry = timestamp(night - timedelta(days=config.profiles.expire_days))
     return f"plan.pages_tonight IS NOT NULL OR last_seen >= {expiry}"
-
-
-def _columns(names: list[str], values: dict[str, str]) -> str:
-    return ", ".join(f"{values.get(name, f'site_row.`{name}`')} AS `{name}`" for name in names)

@@ -1,8 +1,9 @@
 """How each site fared tonight, and which need attention."""
 
-from denoise.history.sql import chained, listed
+from denoise.page_types import CONTENT_TYPES, CONTENTLESS_TYPES
 from denoise.site.statistics import LEAST_FIT
-from denoise.store.schemas import ACTIONS, CONTENT_TYPES, CONTENTLESS_TYPES
+from denoise.store.schemas import ACTIONS
+from denoise.store.sql import chained, listed
 
 # The worst first, each with what it means.
 PROBLEMS = {
@@ -54,7 +55,7 @@ def _actions() -> str:
 
 
 _PROBLEMS = f"""
-    SELECT seen.*, {listed(ACTIONS, lambda name: f"coalesce({name}, 0L)")},
+    SELECT seen.*, {listed(ACTIONS, "coalesce({name}, 0L)")},
            CASE WHEN sightings < {FEWEST_URLS} THEN NULL
                 WHEN blocked + unavailable >= greatest({FEWEST_URLS}, {WALLED_SHARE} * sightings) THEN 'walled'
                 WHEN empty >= greatest({FEWEST_URLS}, pages / 2) THEN 'emptied'

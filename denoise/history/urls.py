@@ -3,8 +3,10 @@
 from datetime import datetime, timedelta
 
 from denoise.config import Duplicates
-from denoise.history.sql import chained, listed, similarity, timestamp
-from denoise.store.schemas import CONTENT_NAMES, CONTENT_TYPES, PLACE_NAMES
+from denoise.history.signatures import similarity
+from denoise.page_types import CONTENT_TYPES
+from denoise.store.schemas import CONTENT_NAMES, PLACE_NAMES
+from denoise.store.sql import chained, listed, timestamp
 
 # A page's age follows it through this many redirects that are all seen before their last target.
 LONGEST_CHAIN = 5
@@ -43,8 +45,8 @@ def _touched(night: datetime, settings: Duplicates) -> str:
     now, is_page = timestamp(night), "stands AND event = 'page'"
     of_the_text = ["content_hash", "signature"]
     of_the_capture = [name for name in CONTENT_NAMES if name not in of_the_text]
-    tonights = listed([*PLACE_NAMES, *of_the_capture], lambda name: f"if(stands, {name}, past.{name})")
-    texts = listed(of_the_text, lambda name: f"if({is_page}, {name}, past.{name})")
+    tonights = listed([*PLACE_NAMES, *of_the_capture], "if(stands, {name}, past.{name})")
+    texts = listed(of_the_text, f"if({is_page}, {{name}}, past.{{name}})")
     age = "struct(past.text_first_seen AS seen, past.text_first_fetched AS fetched)"
     return f"""
         SELECT {listed(_STATE)}, searchable, first_seen, since, was FROM (
@@ -55,7 +57,7 @@ def _touched(night: datetime, settings: Duplicates) -> str:
                        AS searchable,
                    if({is_page} AND NOT ({_same_text("past", settings)}), struct({now} AS seen, recency AS fetched),
                       {age}) AS since,
-                   struct({listed(_COMPARED, lambda name: f"past.{name}")}) AS was
+                   struct({listed(_COMPARED, "past.{name}")}) AS was
             FROM {{histories}} WHERE is_last_word AND (stands OR past.doc_id IS NOT NULL)
         )
     """
@@ -64,7 +66,7 @@ def _touched(night: datetime, settings: Duplicates) -> str:
 def _untouched(night: datetime, settings: Duplicates) -> str:
     has_expired = f"last_seen < {timestamp(night - timedelta(days=settings.expire_days))}"
     return f"""
-        SELECT {listed(_STATE, lambda name: f"if({has_expired}, 'expired', gone)" if name == "`gone`" else name)},
+        SELECT {listed(_STATE, gone=f"if({has_expired}, 'expired', gone)")},
                searchable AND NOT {has_expired}, first_seen, {_AGE}, struct({listed(_COMPARED)})
         FROM {{known}} LEFT ANTI JOIN {{histories}} USING (doc_id)
     """

@@ -15,12 +15,12 @@ from denoise.model.features.page import PageFeatures, page_features
 from denoise.model.features.site import second_measures, type_habits
 from denoise.model.features.text import Measures
 from denoise.model.features.wording import wording_measures
-from denoise.model.lexicons import PAGE_TYPES
 from denoise.model.stored import Model
 from denoise.model.structure import with_headings, with_whole_tables, without_asides, without_other_articles
-from denoise.model.trees import chance, matrix
+from denoise.model.trees import matrix
 from denoise.page.batch import PageBatch
 from denoise.page.selectors import DROP, KEEP
+from denoise.page_types import CONTENT_TYPES
 from denoise.site.keywords import Segmenter, find_keywords
 from denoise.site.outline import Outlines
 from denoise.site.profile import Profile
@@ -102,14 +102,14 @@ def settle(batch: PageBatch, judgement: Judgement, table: Ints, model: Model) ->
         if judgement.method == "admj":
             kept = _overruled(batch, judgement.kept)
             seen = overview(features, measures, score, kept)
-        confidence = chance(model.confidence_trees.outputs(matrix(seen, model.confidence_trees.measures)))
+        confidence = model.confidence_trees.chances(seen)
         confidence *= seen["text_size"] > 0
     notices = find_contentless(batch, likely, judgement.site.is_template)
     has_content = np.array([notice is None for notice in notices])
     return Outcome(
         kept=kept & has_content[features.blocks.leaf_page],
         page_type=[
-            notice.page_type if notice else PAGE_TYPES[kind] for notice, kind in zip(notices, page_type, strict=True)
+            notice.page_type if notice else CONTENT_TYPES[kind] for notice, kind in zip(notices, page_type, strict=True)
         ],
         moved_to=[notice.moved_to if notice else None for notice in notices],
         confidence=(confidence * has_content).round(3),
@@ -121,7 +121,7 @@ def _types(seen: Measures, model: Model) -> Ints:
     log_odds = model.type_trees.outputs(matrix(seen, model.type_trees.measures))
     is_prose = (seen["mean_is_paragraph"] > 0.5) & (seen["mean_link_share"] < 0.1) & (seen["text_in_records"] < 0.5)
     log_odds[
-        is_prose & (seen["page_leaves"] - seen["text_leaves"] < _LEAVES_OF_A_LIST), PAGE_TYPES.index("listing")
+        is_prose & (seen["page_leaves"] - seen["text_leaves"] < _LEAVES_OF_A_LIST), CONTENT_TYPES.index("listing")
     ] = -np.inf
     return np.asarray(log_odds.argmax(axis=1))
 

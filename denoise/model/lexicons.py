@@ -7,8 +7,8 @@ import numpy as np
 
 from denoise.arrays import Array, Floats, Ints
 from denoise.model.features.summary import VOCABULARY_BITS, Vocabulary
+from denoise.page_types import CONTENT_TYPES
 
-PAGE_TYPES = ("article", "documentation", "forum", "product", "listing", "service")
 SLOT_BITS = 21
 TYPE_WEIGHT_STEPS = 32
 
@@ -36,14 +36,14 @@ class Lexicon:
 
 @dataclass(frozen=True)
 class TypeLexicon:
-    """A logistic regression from a page's vocabulary to its type. `weights` has a list for each of PAGE_TYPES."""
+    """A logistic regression from a page's vocabulary to its type. `weights` has a list for each of CONTENT_TYPES."""
 
     slots: list[int]
     weights: list[list[int]]
 
     @cached_property
     def _table(self) -> Array:
-        table = np.zeros((len(PAGE_TYPES), 1 << VOCABULARY_BITS), np.int16)
+        table = np.zeros((len(CONTENT_TYPES), 1 << VOCABULARY_BITS), np.int16)
         table[:, self.slots] = self.weights
         return table
 

@@ -23,9 +23,13 @@ _LEAVES_AT_ONCE = 512
 
 
 def squashed(values: Floats) -> Floats:
-    """Sizes and counts are read on a logarithmic scale."""
-    logarithms = np.abs(values)
-    return np.copysign(np.log1p(logarithms, out=logarithms), values, out=logarithms)
+    """±4 (⁴√(1 + |x|) − 1): small values stay as they are, and large ones shrink. It is far faster than a logarithm."""
+    roots = np.abs(values)
+    roots += 1
+    np.sqrt(np.sqrt(roots, out=roots), out=roots)
+    roots -= 1
+    roots *= 4
+    return np.copysign(roots, values, out=roots)
 
 
 def inputs_of(rows: Floats, centres: Floats, spreads: Floats) -> Floats:

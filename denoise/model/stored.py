@@ -14,7 +14,7 @@ from denoise.model.network import Network
 from denoise.model.trees import Trees
 
 # Raised whenever a measure changes its meaning, so that an old model is refused instead of misled.
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)

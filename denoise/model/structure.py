@@ -21,7 +21,7 @@ _DISCLAIMER = re.compile(
     r"\W{0,3}(?:(?:免责|免責|特别|版权|郑重|本站|本网)?[声聲]明|风险提示|disclaimer|haftungsausschluss)\s?[:：】\]]",
     re.IGNORECASE,
 )
-_HARDLY, _FAIRLY_SURE = 0.25, 0.8
+_HARDLY, _LIKELY, _SURE = 0.25, 0.65, 0.92
 _SHORTEST_STORY = 200
 
 
@@ -54,7 +54,7 @@ def with_headings(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
 def without_asides(kept: Bools, leaves: Leaves, chance: Floats) -> Bools:
     """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
     kept = kept.copy()
-    for pattern, is_suspect in ((_POINTER, 2 * leaves.link_size > leaves.size), (_DISCLAIMER, chance < _FAIRLY_SURE)):
+    for pattern, is_suspect in ((_POINTER, 2 * leaves.link_size > leaves.size), (_DISCLAIMER, chance < _SURE)):
         kept[[leaf for leaf in (kept & is_suspect).nonzero()[0] if pattern.match(leaves.texts[leaf])]] = False
     return kept
 
@@ -64,4 +64,4 @@ def without_other_articles(blocks: Blocks, kept: Bools, measures: Measures, chan
     has_own = blocks.page_sums(measures["size"] * (kept & (measures["in_headline_article"] > 0))) > _SHORTEST_STORY
     is_post_or_item = (measures["page_worded_as_forum"] > _HARDLY) | (measures["outer_record_twins"] > 2)
     is_other = has_own & (measures["in_headline_article"] < 0) & ~is_post_or_item
-    return np.asarray(kept & ~(is_other & (chance < 0.5)))
+    return np.asarray(kept & ~(is_other & (chance < _LIKELY)))

@@ -1,6 +1,6 @@
 """Boosted trees that read named measures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +34,12 @@ class Trees:
         if not len(rows):
             return np.zeros(0)
         return np.asarray(self._booster.predict(rows, raw_score=True, num_threads=1))
+
+    def chances(self, measures: Mapping[str, Array]) -> Floats:
+        return chance(self.outputs(matrix(measures, self.measures)))
+
+    def chances_of_rows(self, rows: Sequence[Mapping[str, float]]) -> Floats:
+        return chance(self.outputs(np.array([[row[name] for name in self.measures] for row in rows], np.float32)))
 
     def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
         """How far each measure moves each leaf's log-odds."""

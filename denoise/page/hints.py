@@ -31,7 +31,6 @@ class Hint(IntFlag):
     LIST = auto()
     QUOTE = auto()
     CONCEALED = auto()
-    GUTTER = auto()
 
 
 _WORDS = {
@@ -60,7 +59,6 @@ _WORDS = {
     Hint.LIST: r"list|^items?$|^cards?$|^grid|result|excerpt|summary|^tile",
     Hint.QUOTE: r"quot",
     Hint.CONCEALED: r"hidden|^hide$|^sr$|^reader$|invisible|^none$|mobile|noprint|^collapse$",
-    Hint.GUTTER: r"^gutter$|^linen(o|um)|^numbering$|^lnt?$",
 }
 _TAGS = {
     Hint.ARTICLE: "article",

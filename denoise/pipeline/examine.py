@@ -14,11 +14,11 @@ from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, judge, settle
 from denoise.page.batch import PageBatch
 from denoise.page.tree import parse_tree
+from denoise.page_types import CONTENT_TYPES
 from denoise.pipeline.toolkit import Toolkit
 from denoise.render.headline import without_second_headline
 from denoise.render.shapes import Cells
 from denoise.site.profile import Profile
-from denoise.store.schemas import CONTENT_TYPES
 from denoise.tables.find import Findings, tables_of_pages
 from denoise.tables.standing import Standing
 

@@ -13,10 +13,10 @@ from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture
 from denoise.errors import UsageError
-from denoise.model.lexicons import PAGE_TYPES
 from denoise.model.training.examples import Example
 from denoise.page.tree import PageError, parse_tree
 from denoise.page.urls import doc_id_of, host_of, site_settings
+from denoise.page_types import CONTENT_TYPES
 from denoise.pipeline.examine import Examination, examine
 from denoise.pipeline.extract import in_batches
 from denoise.pipeline.orders import Order
@@ -59,8 +59,8 @@ def label_pages(labelled: Sequence[str], crawls: Sequence[str], toolkit: Toolkit
 
 def read_examples(file: str, config: Config) -> Iterator[Example]:
     for page in read_labelled(file, config):
-        if page.page_type not in (None, *PAGE_TYPES):
-            raise UsageError(f"{file} calls {page.url} {page.page_type!r}; the types are: {', '.join(PAGE_TYPES)}")
+        if page.page_type not in (None, *CONTENT_TYPES):
+            raise UsageError(f"{file} calls {page.url} {page.page_type!r}; the types are: {', '.join(CONTENT_TYPES)}")
         if page.capture and page.capture.kind == "html":
             yield Example(page.capture, page.gold, page.page_type)
 
@@ -100,7 +100,9 @@ def with_types(examples: list[Example], toolkit: Toolkit) -> list[Example]:
     if any(example.page_type for example in examples):
         return examples
     types = (kind for pages in _examined((e.capture for e in examples), toolkit) for kind in pages.page_type)
-    return [replace(e, page_type=kind if kind in PAGE_TYPES else None) for e, kind in zip(examples, types, strict=True)]
+    return [
+        replace(e, page_type=kind if kind in CONTENT_TYPES else None) for e, kind in zip(examples, types, strict=True)
+    ]
 
 
 def _examined(captures: Iterable[Capture], toolkit: Toolkit) -> Iterator[Examination]:

@@ -70,13 +70,14 @@ def orders_of(records: Iterable[Record], profile_of: ProfileOf, toolkit: Toolkit
 
 def triage(items: Iterable[Order | Row], decide: Callable[[Order], Order | Row]) -> Iterator[Order | Row]:
     """Decide about each page before it is parsed. One whose bytes cannot be skimmed is a reject."""
-    for item in items:
-        if isinstance(item, Order) and item.capture.kind == "html":
-            try:
-                item = decide(item)
-            except Exception as error:
-                item = failure_row(item.capture, error, item.toolkit.config)
-        yield item
+
+    def decided(order: Order) -> Order | Row:
+        try:
+            return decide(order)
+        except Exception as error:
+            return failure_row(order.capture, error, order.toolkit.config)
+
+    return (decided(item) if isinstance(item, Order) and item.capture.kind == "html" else item for item in items)
 
 
 def unless_waiting(order: Order, *, hold_back: bool = False) -> Order | Row:

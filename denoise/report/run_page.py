@@ -7,8 +7,8 @@ from typing import Any
 from denoise.config import Config
 from denoise.config_loading import flatten
 from denoise.history.sites import PROBLEMS
+from denoise.page_types import CONTENT_TYPES
 from denoise.report.pages import render_page
-from denoise.store.schemas import CONTENT_TYPES
 
 _BARS = 8
 _MAX_SETTINGS = 60

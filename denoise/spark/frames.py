@@ -40,6 +40,7 @@ class Frames:
     leaves: DataFrame
     rejects: DataFrame
     readings: DataFrame
+    sections: DataFrame
 
 
 def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
@@ -89,7 +90,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
         documents = documents.join(carried, ["source_file", "offset"], "inner").select(
             *DOCUMENTS.names, *map(_quoted, extras)
         )
-    parts = {name: parts_of(rows, marks, name) for name in ("tables", "leaves", "readings")}
+    parts = {name: parts_of(rows, marks, name) for name in ("tables", "leaves", "readings", "sections")}
     return Frames(documents, rejects=rejects_of(rows), **parts)
 
 

@@ -14,11 +14,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.errors import UsageError
-from denoise.history.sql import listed, timestamp
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.session import in_one_task_if_few
 from denoise.store import migration, schemas
 from denoise.store.layout import FORMAT, FORMAT_FILE, MEMORY, PROFILES, REPORT, SAMPLES, SUCCESS, require_format
+from denoise.store.sql import listed, timestamp
 
 # A capture dated this long after the middle of its crawl comes from a wrong clock.
 LONGEST_CRAWL = timedelta(days=31)
@@ -111,9 +111,7 @@ class Memory:
 
     def known(self, night: datetime) -> DataFrame:
         """Every URL of index/ and gone/. An earlier version could date a night in the future, which must not last."""
-        capped = listed(
-            schemas.GONE.names, lambda name: f"least({name}, {timestamp(night)})" if name == "`last_seen`" else name
-        )
+        capped = listed(schemas.GONE.names, last_seen=f"least(last_seen, {timestamp(night)})")
         query = f"SELECT {capped} FROM (SELECT * FROM {{index}} UNION ALL SELECT * FROM {{gone}})"
         return in_one_task_if_few(self._spark.sql(query, index=self.index, gone=self._read("gone", schemas.GONE)))
 

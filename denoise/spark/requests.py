@@ -2,8 +2,8 @@
 
 from pyspark.sql import DataFrame
 
-from denoise.history.sql import listed
 from denoise.spark.passes import POINTER
+from denoise.store.sql import listed
 
 _KNOWN = "SELECT doc_id, fingerprint, fit, page_type FROM {index} LEFT SEMI JOIN pointers USING (doc_id)"
 

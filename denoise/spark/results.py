@@ -2,8 +2,9 @@
 
 from pyspark.sql import DataFrame
 
-from denoise.history.sql import listed
-from denoise.store.schemas import CHANGES, CONTENT_TYPES, DOCUMENTS, HASH_OF_NO_TEXT, REJECTS
+from denoise.page_types import CONTENT_TYPES
+from denoise.store.schemas import CHANGES, DOCUMENTS, HASH_OF_NO_TEXT, REJECTS
+from denoise.store.sql import listed
 
 # History can find that a page which seemed to have content is a wall. These are its columns then.
 _OF_A_WALL = {"text": "''", "markdown": "''", "content_hash": f"'{HASH_OF_NO_TEXT}'"}
@@ -13,18 +14,9 @@ _MARKED = "{rows} LEFT JOIN {marks} USING (capture_id, pass)"
 
 def documents_of(rows: DataFrame, marks: DataFrame) -> DataFrame:
     """`marks` has a row for each page that is written."""
-
-    def value(quoted: str) -> str:
-        of_a_wall = _OF_A_WALL.get(name := quoted.strip("`"))
-        return (
-            "verdict"
-            if name == "page_type"
-            else f"if(verdict = page_type, {name}, {of_a_wall})"
-            if of_a_wall
-            else quoted
-        )
-
-    query = f"SELECT {listed(DOCUMENTS.names, value)} FROM {_MARKED} WHERE outcome = 'page' AND verdict IS NOT NULL"
+    unless_walled = {name: f"if(verdict = page_type, {name}, {value})" for name, value in _OF_A_WALL.items()}
+    columns = listed(DOCUMENTS.names, page_type="verdict", **unless_walled)
+    query = f"SELECT {columns} FROM {_MARKED} WHERE outcome = 'page' AND verdict IS NOT NULL"
     return rows.sparkSession.sql(query, rows=rows, marks=marks)
 
 

@@ -8,9 +8,10 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from denoise.history.sites import PROBLEMS
-from denoise.history.sql import timestamp
+from denoise.page_types import CONTENT_TYPES
 from denoise.spark.mark import Marked
-from denoise.store.schemas import ACTIONS, CONTENT_TYPES, SITES
+from denoise.store.schemas import ACTIONS, SITES
+from denoise.store.sql import timestamp
 
 KEPT_SHARE_BINS = 20
 SITES_NAMED = 20

@@ -10,6 +10,7 @@ from typing import Any
 from denoise.hosts import host_and_path
 from denoise.store.layout import segmentation_of
 from denoise.store.schemas import GONE, HASH_OF_NO_TEXT, SAMPLES
+from denoise.store.sql import listed
 
 
 def migrated_report(report: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def sample_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:
 def samples_query(stored: Mapping[str, Any]) -> str:
     """Its profiles/samples, from the table `samples`."""
     values = {name: f"'{value}'" for name, value in sample_defaults(stored).items()} | {"last_seen": "night"}
-    return f"SELECT {_columns(SAMPLES.names, values)} FROM {{samples}}"
+    return f"SELECT {listed(SAMPLES.names, **values)} FROM {{samples}}"
 
 
 def index_query() -> str:
@@ -43,10 +44,6 @@ def index_query() -> str:
         "page_type": f"if(content_hash = '{HASH_OF_NO_TEXT}', 'empty', NULL)",
     }
     return f"""
-        SELECT {_columns(GONE.names, values)}
+        SELECT {listed(GONE.names, **values)}
         FROM {{index}} LEFT JOIN (SELECT capture_id AS barred FROM {{documents}} WHERE noindex) ON capture_id = barred
     """
-
-
-def _columns(names: list[str], values: Mapping[str, str]) -> str:
-    return ", ".join(f"{values[name]} AS {name}" if name in values else f"`{name}`" for name in names)

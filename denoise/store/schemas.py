@@ -3,10 +3,10 @@
 import pyarrow as pa
 import xxhash
 
+from denoise.page_types import CONTENT_TYPES, CONTENTLESS_TYPES
+
 TIME = pa.timestamp("us", tz="UTC")
 STRINGS = pa.list_(pa.string())
-CONTENT_TYPES = ("article", "documentation", "forum", "product", "listing", "service")
-CONTENTLESS_TYPES = ("not_found", "blocked", "redirect", "empty")
 HASH_OF_NO_TEXT = xxhash.xxh3_128_hexdigest(b"")
 ACTIONS = ("upsert", "delete", "relink")
 

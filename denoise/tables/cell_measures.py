@@ -67,11 +67,18 @@ def cell_measures(draft: Draft) -> dict[str, float]:
 
 
 def is_look_alike(draft: Draft) -> bool:
-    """The kinds that are told exactly, and so need no model: calendars, numbered lines, code, and bars with a title."""
+    """The kinds that are told exactly, and so need no model: calendars, numbered lines, code, sentences and titled bars."""
     rows = draft.rows
     is_titled_bar = len(rows) == 2 and len(set(rows[0])) == 1
     is_code = draft.form != "table" and all(row[-1].endswith(("{", "}", ";")) for row in rows[:_ROWS_READ])
-    return is_titled_bar or is_code or _is_calendar(rows) or (not draft.header_rows and _is_numbered(rows))
+    is_prose = draft.form != "table" and all(map(_is_sentence, rows[:_ROWS_READ]))
+    return is_titled_bar or is_code or is_prose or _is_calendar(rows) or (not draft.header_rows and _is_numbered(rows))
+
+
+def _is_sentence(row: list[str]) -> bool:
+    """Whether the row's words run on from its first cell into its last, which ends with a full stop."""
+    opens = row[0][:1].isupper() and " " in row[0] and not row[0].endswith(COLONS)
+    return opens and row[-1][:1].islower() and row[-1].endswith(".")
 
 
 def _is_calendar(rows: Grid) -> bool:

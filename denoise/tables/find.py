@@ -24,8 +24,8 @@ from denoise.tables.text import text_tables
 from denoise.tables.xml import xml_tables
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING, WORTH_READING_IF_DECLARED = 0.17, 0.08
-IS_DATA = 0.4
+WORTH_READING, WORTH_READING_IF_DECLARED = 0.14, 0.08
+IS_DATA = 0.35
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
 _PLAINLY_DATA = 0.9
@@ -82,7 +82,7 @@ def tables_of_pages(
 def _in_markup(survey: Survey, models: TableModels, pages: list[Findings]) -> Iterator[tuple[int, int, Sighting]]:
     """Tables with their first tags and pages. Within a table, only a <table> is read again."""
     candidates, is_table = survey.candidates, survey.measures["is_table"]
-    chance = models.screen.of_columns(survey.measures)
+    chance = models.screen.chances(survey.measures)
     # Template is read only to be counted and explained, so only where it is likely to be data.
     is_template = survey.is_repeated & (survey.measures["kept"] == 0)
     is_declared = is_table | survey.measures["is_definitions"]
@@ -119,7 +119,7 @@ def _judged(survey: Survey, numbers: Iterator[int], screened: Floats, models: Ta
     chances = {number: float(screened[number]) for number in drafts}
     doubted = [number for number in drafts if chances[number] < _PLAINLY_DATA]
     measures = [survey.all_measures(number, drafts[number]) for number in doubted]
-    chances.update(zip(doubted, models.data.of_rows(measures).tolist(), strict=True))
+    chances.update(zip(doubted, models.data.chances_of_rows(measures).tolist(), strict=True))
     for number, chance in chances.items():
         if chance >= IS_DATA:
             yield Judged(number, chance, (drafts[number], survey.place(number)))
@@ -139,6 +139,6 @@ def _describe(sightings: Sequence[tuple[Findings, Sighting]], models: TableModel
         if may_be_readings(draft):
             measures[len(described)] = sensor_measures(draft, place, columns, values)
         described.append((findings, draft, place, columns))
-    scores = dict(zip(measures, models.sensor.of_rows(list(measures.values())).tolist(), strict=True))
+    scores = dict(zip(measures, models.sensor.chances_of_rows(list(measures.values())).tolist(), strict=True))
     for number, (findings, draft, place, columns) in enumerate(described):
         findings.tables.append(Table.of(draft, place, columns, scores.get(number, 0.0)))

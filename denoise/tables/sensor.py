@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import chain, pairwise
+from statistics import fmean
 
 from denoise.tables.columns import Column, sample
 from denoise.tables.regularity import Grid
@@ -14,8 +15,14 @@ from denoise.tables.vocabulary import Subject, subjects_of
 # The signs that can only speak against readings. All others can only speak for them.
 AGAINST = word_set(
     """other_labels planned_labels posting_labels other_caption planned_caption other_context planned_path currency
-    other_units ranges"""
+    other_units ranges other_numbers numbered_only"""
 )
+# Specifications give powers and speeds too, so "reading" counts only in the setting of instruments.
+_OF_NUMBERS = {
+    "measured": {Subject.MEASURED},
+    "reading": {Subject.MEASURED, Subject.PHYSICAL, Subject.SUMMARY},
+    "other": {Subject.OTHER},
+}
 _LABELS_READ = 40
 _LONGEST_LABEL = 80
 _MOST_WORDS = 6
@@ -40,17 +47,20 @@ def sensor_measures(draft: Draft, place: Place, columns: list[Column], values: l
     labels = _labels(body, columns)
     caption, context, path = map(subjects_of, (place.caption or "", place.context, place.path[-_PATH_READ:]))
     is_series = len(body) > 2
-    signs = _of_labels(labels) | _of_units(labels, columns, values)
+    signs = _of_labels(labels) | _of_units(labels, columns, values) | _of_named_numbers(body, columns)
     around = caption | context | path
     quantities = max(signs["measured_labels"], signs["physical_labels"], signs["instrument_units"])
     in_setting = Subject.SETTING in around or Subject.MEASURED in around or signs["setting_labels"] > 0
+    reading_numbers = signs.pop("reading_numbers")
     return {
         **signs,
         "mostly_measured": signs["measured_labels"] == 1 and not signs["other_labels"] + signs["planned_labels"],
         "quantities_in_setting": quantities * in_setting,
         "units_in_setting": signs["physical_units"] * in_setting,
         "summaries_of_quantities": max(quantities, signs["physical_units"]) * signs["summary_labels"],
+        "readings_in_setting": reading_numbers * in_setting,
         "measured_caption": Subject.MEASURED in caption,
+        "numbers_under_measured_caption": Subject.MEASURED in caption and any(c.type == "number" for c in columns),
         "setting_caption": Subject.SETTING in caption,
         "other_caption": Subject.OTHER in caption,
         "planned_caption": Subject.PLANNED in caption,
@@ -85,6 +95,21 @@ def _of_labels(labels: list[str]) -> dict[str, float]:
     # One label of forty means less than one of two.
     enough = min(5, 1.5 + len(labels) / 8)
     return {f"{subject.name.lower()}_labels": min(1, counts[subject] / enough) for subject in Subject}
+
+
+def _of_named_numbers(body: Grid, columns: list[Column]) -> dict[str, float]:
+    """What the names of numbers say. A list of stations or of their sensors names quantities too, but gives none."""
+    if len(columns) == 2 and not columns[0].name:
+        pairs = (sorted(row, key=lambda cell: bool(_OPENS_WITH_NUMBER.match(cell))) for row in body[:_LABELS_READ])
+        names = [name for name, value in pairs if _OPENS_WITH_NUMBER.match(value)]
+    else:
+        names = [column.name for column in columns[:_LABELS_READ] if column.name and column.type == "number"]
+    subjects = [subjects_of(name[:_LONGEST_LABEL]) for name in names] or [frozenset()]
+    shares = {f"{name}_numbers": fmean(bool(own & kinds) for own in subjects) for name, kinds in _OF_NUMBERS.items()}
+    is_wordy = len(columns) > 2 and not any(
+        _OPENS_WITH_NUMBER.match(cell) for row in sample(body, 8) for cell in row[1:]
+    )
+    return shares | {"numbered_only": is_wordy}
 
 
 def _of_units(labels: list[str], columns: list[Column], values: list[list[Value]]) -> dict[str, float]:

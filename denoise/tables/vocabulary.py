@@ -78,8 +78,8 @@ _WORDS = {
         material capacity size brand color colour rated operating nominal default range lat lon latitude longitude
         altitude sunrise sunset moon azimuth equinox twilight specs review reviews product products shop buy prix
         precio prezzo poids peso""",
-        """specific preis gewicht abmessung цена размер характеристик 价 價 価 金额 涨跌 涨幅 成交 收入 利润 积分
-        排名 球队 比分 文件 型号 规格 参数 尺寸 重量 额定 工作温度""",
+        """specific topspeed horsepower torque preis gewicht abmessung цена размер характеристик 价 價 価 金额 涨跌
+        涨幅 成交 收入 利润 积分 排名 球队 比分 文件 型号 规格 参数 尺寸 重量 额定 工作温度""",
     ),
     Subject.PLANNED: (
         "tomorrow tonight outlook chance threshold thresholds limit danger alert alerta mon tue wed thu fri sat sun",
@@ -100,10 +100,10 @@ _STEMS = {subject: re.compile("|".join(stems.split())) for subject, (_, stems) i
 # The words that open a stem of two.
 _OPENS_PHRASE = re.compile(
     r"water|river|signal|snow|base|air|sea|soil|out\w*|heat|noise|free|available|spaces|bikes|docks|car|power|energy"
-    r"|hauteur|nivel|stan|curah|уровень|расход"
+    r"|top|hauteur|nivel|stan|curah|уровень|расход"
 )
 _WORD = re.compile(r"(?:pm|o|no|so|co)\d+|[^\W\d_]{1,40}")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from denoise.model.contentless import Contentless, find_contentless
 from denoise.page.batch import PageBatch
-from denoise.store.schemas import CONTENT_TYPES
+from denoise.page_types import CONTENT_TYPES
 from tests.pages import CLOSING, FOOTER, MIDDLE, OPENING, capture, documents, news_page, profile_of
 
 SECTIONS = "Home News Sport Weather Letters Travel Property Jobs Puzzles Subscribe Contact"

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from denoise.page.batch import PageBatch
-from denoise.page.embedded import may_hold_content
+from denoise.site.skimming import Skim
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of
 
 PARAGRAPHS = [OPENING, MIDDLE, CLOSING]
@@ -68,8 +68,12 @@ def test_another_pages_article_in_data_stays_out():
 
 
 def test_scripts_that_may_hold_content_are_known_by_their_bytes():
-    assert all(may_hold_content(script.encode()) for script in [*SCRIPTS, FLIGHTS[0], "<script type='math/tex'>x"])
-    assert not may_hold_content(b"<script>var token = 'a1'</script>")
+    def is_noticed(script):
+        page = Skim(script.encode())
+        return bool(page.data() or page.declarations())
+
+    assert all(map(is_noticed, [*SCRIPTS, FLIGHTS[0], "<script type='math/tex'>x"]))
+    assert not is_noticed("<script>var token = 'a1'</script>")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,15 @@ def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
     ]
 
 
+def test_a_page_that_fails_before_it_is_parsed_is_a_reject_too(monkeypatch):
+    monkeypatch.setattr(Order, "excerpt", property(lambda order: 1 // ("bad" not in order.capture.url) and None))
+    rows = extracted([capture(news_page(), f"https://{name}.example/") for name in ("bad", "fine")])
+    assert [(row["site"], row["reason"]) for row in rows] == [
+        ("fine.example", None),
+        ("bad.example", "extraction_failed"),
+    ]
+
+
 def test_pages_without_content_or_as_long_as_books_are_not_sampled():
     pages = [capture(html) for html in ("", news_page(f"<p>{'word ' * 200_000}"), news_page())]
     assert len(list(study(((page, False) for page in pages), None, toolkit()))) == 1

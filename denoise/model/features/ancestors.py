@@ -12,7 +12,7 @@ from denoise.page.forest import Forest
 from denoise.page.hints import Hint
 
 _PAGE_WIDE = (Hint.ARTICLE, Hint.COMMENT, Hint.FORUM, Hint.PRODUCT, Hint.MAIN, Hint.LIST)
-_HINTS = [hint for hint in Hint if hint not in (Hint.GUTTER, Hint.TITLE, Hint.ADVERT)]
+_HINTS = [hint for hint in Hint if hint not in (Hint.TITLE, Hint.ADVERT)]
 _FLAGS = np.array(_HINTS)
 _OF_A_WRAPPER, _OF_A_SPECK = 1, 33
 # An element that holds this much of a page is a wrapper, whatever it is called.

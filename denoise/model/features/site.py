@@ -9,7 +9,7 @@ from denoise.model.features.blocks import Blocks, ratio
 from denoise.model.features.context import around, context_measures
 from denoise.model.features.page import PageFeatures
 from denoise.model.features.text import Measures
-from denoise.model.lexicons import PAGE_TYPES
+from denoise.page_types import CONTENT_TYPES
 from denoise.site.outline import PRIOR_STEPS, Outlines
 from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
@@ -17,14 +17,14 @@ from denoise.site.statistics import SiteStatistics
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
 _DISCOUNT = 0.85
 _LONGEST_LABEL = 80
-_HABITS = [f"type:{name}" for name in PAGE_TYPES]
+_HABITS = [f"type:{name}" for name in CONTENT_TYPES]
 
 
 def type_habits(features: PageFeatures, first: Measures) -> list[str]:
     """The type that each page's words suggest. A profile knows how many of its site's pages suggest each."""
     if not len(features.prose):
         return [_HABITS[0]] * len(features.headline)
-    chances = [first[f"page_worded_as_{name}"][features.headline] for name in PAGE_TYPES]
+    chances = [first[f"page_worded_as_{name}"][features.headline] for name in CONTENT_TYPES]
     return [_HABITS[likeliest] for likeliest in np.argmax(chances, axis=0)]
 
 
@@ -41,7 +41,7 @@ def second_measures(
     prior = belief * outlines.leaves["prior"] / PRIOR_STEPS
     vote = belief * site.path["vote"] / site.path["pages"] / PRIOR_STEPS
     measures = first | context_measures(features, prior) | _site(blocks, outlines, site, vote)
-    for name, habit in zip(PAGE_TYPES, _HABITS, strict=True):
+    for name, habit in zip(CONTENT_TYPES, _HABITS, strict=True):
         shares = np.array([profile.habits.get(habit, 0) if profile else np.nan for profile in profiles], np.float32)
         measures[f"site_worded_as_{name}"] = shares[blocks.leaf_page]
     return measures | {"path_prior": belief * site.page_vote}

@@ -7,14 +7,17 @@ from denoise.model.features.ancestors import WRAPPER_SHARE
 from denoise.model.features.blocks import FAR, group_sums, ratio
 from denoise.model.features.page import PageFeatures
 from denoise.model.features.text import Measures
-from denoise.model.lexicons import PAGE_TYPES, Lexicon, Lexicons
+from denoise.model.lexicons import Lexicon, Lexicons
+from denoise.page_types import CONTENT_TYPES
 
 _WORDS_OF_A_HEADING = 8
 
 
 def wording_measures(features: PageFeatures, lexicons: Lexicons) -> Measures:
     chances = lexicons.types.chances(features.vocabulary, len(features.blocks.roots))
-    of_page = {f"page_worded_as_{name}": chances[:, i][features.blocks.leaf_page] for i, name in enumerate(PAGE_TYPES)}
+    of_page = {
+        f"page_worded_as_{name}": chances[:, i][features.blocks.leaf_page] for i, name in enumerate(CONTENT_TYPES)
+    }
     return of_page | _of_text(features, lexicons.text) | _of_labels(features, lexicons.labels)
 
 

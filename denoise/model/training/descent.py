@@ -10,12 +10,12 @@ from denoise.model.training.rows import Drawn
 from denoise.model.trees import chance
 
 HIDDEN_UNITS = (64, 16)
-PASSES = 4
+PASSES = 10
 _ROWS_OF_A_STEP = 512
 _FEWEST_STEPS, _WARMING_STEPS = 200, 50
 _RATE = 0.003
 # Sites are few, and a network that is not held back learns them by heart.
-DECAY, DROPOUT = 1.2, 0.15
+DECAY, DROPOUT = 0.6, 0.15
 _MEMORY_OF_SLOPES, _MEMORY_OF_SQUARES = 0.9, 0.99
 _LEAST_SPREAD = 0.02
 

@@ -19,7 +19,7 @@ from denoise.model.features.blocks import ratio
 from denoise.model.features.overview import overview
 from denoise.model.features.text import Measures
 from denoise.model.features.wording import wording_measures
-from denoise.model.lexicons import PAGE_TYPES, Lexicons
+from denoise.model.lexicons import Lexicons
 from denoise.model.stored import Model
 from denoise.model.training.boosting import Boosting
 from denoise.model.training.descent import Descent
@@ -28,13 +28,18 @@ from denoise.model.training.labels import NO_GOLD_FOUND
 from denoise.model.training.lexicons import NOISY_TYPE_WEIGHT, WordCounts
 from denoise.model.training.rows import Drawn, Rows
 from denoise.model.training.samples import with_sites
+from denoise.page_types import CONTENT_TYPES
 
 Scorer = TypeVar("Scorer")
 
 _OF_PAGES = {"num_leaves": 12, "learning_rate": 0.1, "min_data_in_leaf": 30, "lambda_l2": 20, "feature_fraction": 0.3}
 SITE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "binary", "num_iterations": 80, "num_leaves": 40}
 SITE_TREES |= {"extra_trees": True, "min_data_in_leaf": 100}
-TYPE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "multiclass", "num_class": len(PAGE_TYPES), "num_iterations": 50}
+TYPE_TREES: dict[str, Any] = _OF_PAGES | {
+    "objective": "multiclass",
+    "num_class": len(CONTENT_TYPES),
+    "num_iterations": 50,
+}
 CONFIDENCE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "cross_entropy", "num_iterations": 80}
 FOLDS = 4
 _ROWS_OF_A_PAGE = 5
@@ -146,7 +151,7 @@ def overview_rows(part: Part, second: Measures, score: Floats) -> tuple[Rows, Ro
     f1 = ratio(2 * hits, found + np.maximum(wanted, batch.gold_words))
     is_real = (batch.form == "whole") | (batch.form == "excerpt") & (measures["site_pages"] > 3)
     weight = _ROWS_OF_A_PAGE * part.weight * (np.diff(features.blocks.leaf_bounds) > 0)
-    page_type = np.array([PAGE_TYPES.index(example.page_type or "article") for example in batch.examples])
+    page_type = np.array([CONTENT_TYPES.index(example.page_type or "article") for example in batch.examples])
     is_typed = np.array([example.page_type is not None for example in batch.examples])
     return (
         Rows(

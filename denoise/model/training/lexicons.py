@@ -11,17 +11,9 @@ import xxhash
 from denoise.arrays import Floats, Ints, changes, owners, running_total
 from denoise.model.features.ancestors import WRAPPER_SHARE
 from denoise.model.features.summary import VOCABULARY_BITS
-from denoise.model.lexicons import (
-    PAGE_TYPES,
-    SLOT_BITS,
-    TYPE_WEIGHT_STEPS,
-    Lexicon,
-    Lexicons,
-    TypeLexicon,
-    slot_of,
-    softmax,
-)
+from denoise.model.lexicons import SLOT_BITS, TYPE_WEIGHT_STEPS, Lexicon, Lexicons, TypeLexicon, slot_of, softmax
 from denoise.model.training.examples import TrainingBatch
+from denoise.page_types import CONTENT_TYPES
 
 # A word that few sites use would only name those sites.
 _FEWEST_SITES = 6
@@ -119,7 +111,7 @@ def _typed_pages(batches: Sequence[TrainingBatch]) -> tuple[scipy.sparse.csr_arr
     return (
         scipy.sparse.vstack(rows, format="csr"),
         _site_numbers([host for host, _, _ in kinds]),
-        np.array([PAGE_TYPES.index(page_type) for _, page_type, _ in kinds], int),
+        np.array([CONTENT_TYPES.index(page_type) for _, page_type, _ in kinds], int),
         np.array([seen[kind] ** -0.5 * (NOISY_TYPE_WEIGHT if kind[2] == "noisy" else 1) for kind in kinds]),
     )
 
@@ -129,10 +121,10 @@ def _type_lexicon(pages: scipy.sparse.csr_array, site: Ints, page_type: Ints, we
     site_and_slot = np.sort(site[row] << VOCABULARY_BITS | slot)
     users = np.bincount(site_and_slot[changes(site_and_slot)] % (1 << VOCABULARY_BITS))
     known = (users >= _FEWEST_SITES).nonzero()[0]
-    words, wanted = pages[:, known], np.eye(len(PAGE_TYPES))[page_type]
+    words, wanted = pages[:, known], np.eye(len(CONTENT_TYPES))[page_type]
     # A rare word takes longer steps, or it would learn nothing in so few rounds.
     rate = _RATE / np.sqrt(users[known] * weight.sum())[:, None]
-    weights, velocity = np.zeros((2, len(known), len(PAGE_TYPES)), np.float32)
+    weights, velocity = np.zeros((2, len(known), len(CONTENT_TYPES)), np.float32)
     for _ in range(_ROUNDS):
         errors = (wanted - softmax(words @ weights)) * weight[:, None]
         velocity = (_MOMENTUM * velocity + rate * (words.T @ errors.astype(np.float32))).astype(np.float32)

@@ -14,7 +14,7 @@ from denoise.site.profile import Profile
 from denoise.site.statistics import site_statistics
 
 # A site's pages take turns at these, so that the trees serve sites of any size.
-SITE_SIZES = (1, 3, 6, 16, 16, 16)
+SITE_SIZES = (1, 3, 6, 12, 12, 12)
 
 
 class _Page(NamedTuple):

@@ -35,7 +35,7 @@ _SHORT_RUN_OPTIONS = [
     "-XX:MetaspaceSize=256m",
     # This makes the serial collector the default. Naming it would clash with a collector that the user names.
     "-XX:+NeverActAsServerClassMachine",
-    "-XX:InitialHeapSize=896m",
+    "-XX:InitialHeapSize=640m",
     "-XX:MaxNewSize=192m",
     "-XX:MinHeapFreeRatio=20",
 ]
