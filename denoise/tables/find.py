@@ -24,7 +24,7 @@ from denoise.tables.text import text_tables
 from denoise.tables.xml import xml_tables
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING, WORTH_READING_IF_DECLARED = 0.14, 0.08
+WORTH_READING, WORTH_READING_IF_DECLARED = 0.11, 0.08
 IS_DATA = 0.35
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
