@@ -16,7 +16,13 @@ from denoise.model.features.site import second_measures, type_habits
 from denoise.model.features.text import Measures
 from denoise.model.features.wording import wording_measures
 from denoise.model.stored import Model
-from denoise.model.structure import with_headings, with_whole_tables, without_asides, without_other_articles
+from denoise.model.structure import (
+    with_headings,
+    with_whole_tables,
+    without_asides,
+    without_other_articles,
+    without_site_notices,
+)
 from denoise.model.trees import matrix
 from denoise.page.batch import PageBatch
 from denoise.page.selectors import DROP, KEEP
@@ -92,7 +98,8 @@ def settle(batch: PageBatch, judgement: Judgement, table: Ints, model: Model) ->
     confidence: Floats = np.zeros(pages)
     if measures:
         blocks = features.blocks
-        likely = without_other_articles(blocks, judgement.likely, measures, judgement.chance)
+        likely = without_site_notices(blocks, judgement.likely, measures)
+        likely = without_other_articles(blocks, likely, measures, judgement.chance)
         likely = with_headings(blocks, without_asides(likely, batch.leaves, judgement.chance), measures)
         kept = likely = _overruled(batch, with_whole_tables(blocks, likely, table, measures["size"]))
         # Where a selector has spoken there is no doubt.

@@ -22,7 +22,7 @@ _DISCLAIMER = re.compile(
     re.IGNORECASE,
 )
 _HARDLY, _LIKELY, _SURE = 0.25, 0.65, 0.92
-_SHORTEST_STORY = 200
+_SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
 
 def with_whole_tables(blocks: Blocks, kept: Bools, table: Ints, size: Ints) -> Bools:
@@ -65,3 +65,15 @@ def without_other_articles(blocks: Blocks, kept: Bools, measures: Measures, chan
     is_post_or_item = (measures["page_worded_as_forum"] > _HARDLY) | (measures["outer_record_twins"] > 2)
     is_other = has_own & (measures["in_headline_article"] < 0) & ~is_post_or_item
     return np.asarray(kept & ~(is_other & (chance < _LIKELY)))
+
+
+def without_site_notices(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
+    """A sentence that most of a site's pages have is template also in a layout that few of them use.
+
+    Unless it is much of the page: that is the article which every sidebar quotes.
+    """
+    size = measures["size"]
+    is_sentence = measures["ends_sentence"] & (size > _SHORTEST_NOTICE) & ~measures["is_code"]
+    is_notice = kept & is_sentence & (measures["repeat_share"] > _LIKELY) & (measures["path_share"] < 0.5)
+    is_slight = blocks.page_sums(size * is_notice) < _HARDLY * blocks.page_sums(size * kept)
+    return np.asarray(kept & ~(is_notice & is_slight))
