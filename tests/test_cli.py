@@ -69,11 +69,11 @@ def test_a_missing_or_old_java_gets_one_line_on_what_to_install(
 
 
 @pytest.mark.spark
-def test_the_command_runs_quietly_from_any_folder_and_with_the_users_garbage_collector(
+def test_the_command_runs_quietly_from_any_folder_and_with_the_users_collector_and_small_heap(
     sample_folder: Path, sample_run: Path, tmp_path: Path
 ) -> None:
     command = [BIN / "denoise", "run", sample_folder / "crawl", "--output", "out"]
-    environment = fresh_environment() | {"SPARK_SUBMIT_OPTS": "-XX:+UseParallelGC"}
+    environment = fresh_environment() | {"SPARK_SUBMIT_OPTS": "-XX:+UseParallelGC", "SPARK_DRIVER_MEMORY": "512m"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert [line.split()[2].rstrip(":") for line in done.stderr.splitlines() if ": done" in line] == [

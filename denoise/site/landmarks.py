@@ -63,15 +63,12 @@ class Surveyor:
         opens = (np.frombuffer(shown, np.uint8) == ord("<")).nonzero()[0]
         amounts = np.array([running_total(row) for row in amounts_by_tag(shown)]).T
         first, end = self._batch.leaves.page_bounds[page : page + 2].tolist()
-        chars, leaf = (
-            self._chars_before[first : end + 1] - self._chars_before[first],
-            self._batch.first_leaf[element] - first,
-        )
+        chars = self._chars_before[first : end + 1] - self._chars_before[first]
+        leaf = self._batch.first_leaf[element] - first
         before = np.column_stack([amounts[opens.searchsorted([places[tag] for tag in tags])], chars[leaf]])
         ancestry = list(map(self._ancestry_within, self._elements.parent[element].tolist()))
-        return Occurrences(
-            tags, ancestry, self._paths[element], leaf, before, np.append(amounts[-1], chars[-1]) - before
-        )
+        after = np.append(amounts[-1], chars[-1]) - before
+        return Occurrences(tags, ancestry, self._paths[element], leaf, before, after)
 
     @cached_property
     def _paths(self) -> Hashes:

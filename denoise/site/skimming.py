@@ -15,15 +15,12 @@ def _raw_text_element(name: bytes) -> bytes:
 
 
 _ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>?"""
-_TOKEN = rb"""\sname=["']?[\w:-]{0,40}(?:csrf|xsrf|nonce|token)"""
 _SCRIPT = _raw_text_element(b"script")
-# What describes a page: its title, JSON-LD, canonical link and metas, but no tokens.
-_DECLARATION = rb"(?i:meta(?=[\s/>])(?![^>]*%b)|link(?=\s[^>]*canonical)|(?:base|html|body)(?=[\s/>]))%b|%b|%b" % (
-    _TOKEN,
-    _ATTRIBUTES,
-    _raw_text_element(b"title"),
-    rb"(?=(?i:script\s[^<>]*ld\+json))" + _SCRIPT,
-)
+_META_WITHOUT_TOKEN = rb"""meta(?=[\s/>])(?![^>]*\sname=["']?[\w:-]{0,40}(?:csrf|xsrf|nonce|token))"""
+_DECLARING_TAG = rb"(?i:%b|link(?=\s[^>]*canonical)|(?:base|html|body)(?=[\s/>]))" % _META_WITHOUT_TOKEN + _ATTRIBUTES
+_JSON_LD = rb"(?=(?i:script\s[^<>]*ld\+json))" + _SCRIPT
+# What describes a page.
+_DECLARATION = b"|".join([_DECLARING_TAG, _raw_text_element(b"title"), _JSON_LD])
 _INLINE_SCRIPT = rb"(?!script[^<>]*></script>)" + _SCRIPT
 _COMMENT = rb"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)"
 _IDLE_TAG = rb"(?i:meta|link|input(?=[^<>]*\stype=.?hidden))(?=[\s/>])" + _ATTRIBUTES

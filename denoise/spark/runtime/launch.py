@@ -35,7 +35,8 @@ _SHORT_RUN_OPTIONS = [
     "-XX:MetaspaceSize=256m",
     # This makes the serial collector the default. Naming it would clash with a collector that the user names.
     "-XX:+NeverActAsServerClassMachine",
-    "-XX:InitialHeapSize=640m",
+    # Just under the smallest heap that Spark accepts, which it must not exceed. From there the heap grows sparingly.
+    "-XX:InitialHeapSize=448m",
     "-XX:MaxNewSize=192m",
     "-XX:MinHeapFreeRatio=20",
 ]
