@@ -73,7 +73,7 @@ def test_the_command_runs_quietly_from_any_folder_and_with_the_users_collector_a
     sample_folder: Path, sample_run: Path, tmp_path: Path
 ) -> None:
     command = [BIN / "denoise", "run", sample_folder / "crawl", "--output", "out"]
-    environment = fresh_environment() | {"SPARK_SUBMIT_OPTS": "-XX:+UseParallelGC", "SPARK_DRIVER_MEMORY": "512m"}
+    environment = fresh_environment() | {"SPARK_SUBMIT_OPTS": "-XX:+UseParallelGC", "SPARK_DRIVER_MEMORY": "600m"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert [line.split()[2].rstrip(":") for line in done.stderr.splitlines() if ": done" in line] == [

@@ -67,7 +67,7 @@ def cell_measures(draft: Draft) -> dict[str, float]:
 
 
 def is_look_alike(draft: Draft) -> bool:
-    """The kinds that are told exactly, and so need no model: calendars, numbered lines, code, sentences and titled bars."""
+    """The kinds that need no model: calendars, numbered lines, code, sentences and bars with a title."""
     rows = draft.rows
     is_titled_bar = len(rows) == 2 and len(set(rows[0])) == 1
     is_code = draft.form != "table" and all(row[-1].endswith(("{", "}", ";")) for row in rows[:_ROWS_READ])
