@@ -3,8 +3,9 @@
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from denoise.arrays import Bools, Hashes, Ints, changes, mix
+from denoise.arrays import Bools, Hashes, Ints, changes, mix, slices
 from denoise.page.conventions import STYLES, Convention
 from denoise.page.forest import Forest
 from denoise.page.hints import HINTS_OF_TAG
@@ -99,9 +100,9 @@ class Elements(Forest):
         return markup.data[markup.start.item(tag) : markup.end.item(tag)]
 
     def start_tags(self, elements: Ints) -> list[bytes]:
+        """Of elements in document order."""
         markup, tags = self.markup, self.open_tag[elements]
-        spans = zip(markup.start[tags].tolist(), markup.end[tags].tolist(), strict=True)
-        return [markup.data[start:end] for start, end in spans]
+        return list(slices(markup.data, markup.start[tags], markup.end[tags]).view(pa.binary()).to_pylist())
 
     def within(self, chosen: Bools, ends: Ints | None = None) -> Bools:
         """Whether each element is chosen, or inside one that is. `ends` may stand in for `end`."""
