@@ -48,8 +48,13 @@ _PROBES, _PROBE_CHARS = 32, 20
 def may_hold_content(script: bytes) -> bool:
     """Whether a script other than JSON-LD, given with its attributes, can affect a page's text."""
     source = script.find(b">") + 1
-    opening = script[source : source + 4 * _OPENING].decode(errors="replace")[:_OPENING]
-    return bool(_TYPE_WITH_CONTENT.search(script, 0, source) or _STATE.search(opening) or _FLIGHT.match(opening))
+    if _TYPE_WITH_CONTENT.search(script, 0, source):
+        return True
+    opening = script[source : source + 4 * _OPENING]
+    if not (b"__" in opening or b"nitial" in opening or b"INITIAL" in opening):  # Most scripts need no slow search.
+        return False
+    text = opening.decode(errors="replace")[:_OPENING]
+    return bool(_STATE.search(text) or _FLIGHT.match(text))
 
 
 @dataclass(slots=True)

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from denoise.arrays import Array
 from denoise.crawl.records import Capture
 from denoise.page import embedded, formulas, repairs
 
@@ -130,17 +132,23 @@ def _simplify(root: Element) -> embedded.Scripts:
 
 
 def _check_limits(data: bytes) -> None:
-    if len(data) > MAX_TAGS and (tags := data.count(b"<")) > MAX_TAGS:
+    chars = np.frombuffer(data, np.uint8)
+    if (tags := _count(chars, b"<")) > MAX_TAGS:
         end_tags = data.count(b"</")
         if max(tags - end_tags, end_tags) > MAX_TAGS:
             raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} start tags, or end tags")
     # Most pages have too little between the ends of their tags to need a second parse.
     stretches = list(pairwise([0, *_some_tag_ends(data), len(data)]))
     if _could_stall((end - start) // _BYTES_OF_ATTRIBUTE for start, end in stretches) and _could_stall(
-        end - start - len(data[start:end].translate(None, _BEFORE_ATTRIBUTE)) for start, end in stretches
+        _count(chars[start:end], _BEFORE_ATTRIBUTE) for start, end in stretches
     ):
         check: Any = _AttributeCheck()
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
+
+
+def _count(chars: Array, wanted: bytes) -> int:
+    """Several times faster than the methods of bytes."""
+    return sum(int(np.count_nonzero(chars == char)) for char in wanted)
 
 
 def _could_stall(attributes_of_tags: Iterable[int]) -> bool:
