@@ -12,8 +12,8 @@ import ada_url
 from denoise.config import Config
 from denoise.crawl.bodies import CorruptBodyError, dechunk, decompress
 from denoise.crawl.framing import Frame, header_fields
-from denoise.crawl.media import declared_kind, kind_of, last_content_type, media_type_of
-from denoise.crawl.records import Answer, Capture, Record, Reject, Skip
+from denoise.crawl.media import declared_kind, kind_of, last_content_type, may_replace_page, media_type_of
+from denoise.crawl.records import OTHER_FILE, Answer, Capture, Record, Reject, Skip
 from denoise.crawl.times import read_time
 
 LONGEST_HTTP_HEAD = 1 << 18
@@ -64,6 +64,11 @@ class Fetch:
             with suppress(ValueError):
                 location = ada_url.join_url(self.url, target)
         return Answer(reason, self.url, status, location, read_time(self.time), self.source_file, self.offset)
+
+    def other_media(self, media_type: str | None, opening: bytes) -> Skip:
+        if may_replace_page(self.url or "", media_type, opening):
+            return self.answer("other_media_type", OTHER_FILE, {})
+        return Skip("other_media_type")
 
 
 class HttpHead(NamedTuple):
@@ -151,7 +156,7 @@ def _record_of_body(
     media_type = media_type_of(content_type)
     declared = declared_kind(media_type) if media_type else None
     if media_type and not declared:
-        return Skip("other_media_type")
+        return fetch.other_media(media_type, fetch.stored[start : start + 8])
     limit, size = page_limit(config), fetch.stored_length - start
     body, announced = fetch.stored[start:], headers.get(b"content-length", b"")
     if b"chunked" in headers.get(b"transfer-encoding", b"").lower():
@@ -164,7 +169,7 @@ def _record_of_body(
         return fetch.reject("corrupt_body", str(error)) if declared else Skip("other_media_type")
     kind = kind_of(declared, body, presume_html=fetch.presume_html)
     if kind is None:
-        return Skip("other_media_type")
+        return fetch.other_media(media_type, body)
     if max(size, len(body)) > limit:
         when = "" if size > limit else " once decompressed"
         return fetch.reject("too_large", f"the body exceeds limits.page_mb = {config.limits.page_mb:g}{when}")

@@ -7,6 +7,9 @@ from typing import Literal
 Kind = Literal["html", "xml", "text"]
 Scope = Literal["file", "record", "table"]
 
+# The status of an answer that holds another kind of file than a page, such as a PDF.
+OTHER_FILE = 200
+
 
 @dataclass(frozen=True, slots=True)
 class Capture:

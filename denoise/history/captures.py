@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from denoise.crawl.records import OTHER_FILE
 from denoise.history.notices import notices, shared_gists, with_notices
 from denoise.store.schemas import CONTENT_NAMES, PLACE_NAMES
 from denoise.store.sql import chained, listed, timestamp
@@ -17,7 +18,7 @@ def histories(night: datetime, *, writes_unchanged: bool) -> str:
     return chained(
         recalled=_recalled(),
         gists=shared_gists("recalled"),
-        notices=notices("gists", "{sightings}"),
+        notices=notices("gists", f"(SELECT site FROM {{sightings}} WHERE status IS DISTINCT FROM {OTHER_FILE})"),
         judged=with_notices("recalled", "notices"),
         events=_events(night),
         ranked=_ranked(),
@@ -26,13 +27,14 @@ def histories(night: datetime, *, writes_unchanged: bool) -> str:
 
 
 def _recalled() -> str:
-    """An unchanged page was not parsed, and has the content that the index knows."""
+    """An unchanged page was not parsed, and has the content that the index knows. A file counts only at a known URL."""
     return f"""
         SELECT {listed(_OWN)}, {listed(CONTENT_NAMES, "if(outcome = 'unchanged', past.{name}, {name})")},
                past
         FROM {{sightings}} LEFT JOIN (
             SELECT doc_id, struct(*) AS past FROM {{known}} LEFT SEMI JOIN {{sightings}} USING (doc_id)
         ) USING (doc_id)
+        WHERE status IS DISTINCT FROM {OTHER_FILE} OR past IS NOT NULL
     """
 
 
@@ -45,6 +47,7 @@ def _events(night: datetime) -> str:
         SELECT {listed(_OWN)}, {listed(name for name in CONTENT_NAMES if name != "page_type")}, past,
                verdict AS page_type,
                CASE WHEN status IN (404, 410) THEN 'gone'
+                    WHEN status = {OTHER_FILE} THEN 'not_a_page'
                     WHEN verdict = 'not_found' THEN 'not_found'
                     WHEN (status IN (301, 308) OR verdict = 'redirect') AND moved_to IS DISTINCT FROM url THEN 'moved'
                     WHEN status = 304 THEN 'revisit'

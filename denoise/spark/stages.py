@@ -153,7 +153,7 @@ class Stages:
         """Before learning, a page may still have to wait."""
         tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
         if is_last:
-            self._progress.follow(lambda: (tally.counts().total(), tally.counts().total() / pages))
+            self._progress.follow(lambda: (tally.counts().total(), min(tally.counts().total() / pages, 1)))
         rows = later_pass(asked, partitions, delivery, self._shared_toolkit, tally, may_wait=not is_last)
         self._work.add_pass(number, rows)
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from denoise.config import Config, Input
-from denoise.crawl.records import Answer, Capture
+from denoise.crawl.records import OTHER_FILE, Answer, Capture, Skip
 from denoise.demo.warc import response_record, warc_record
 from denoise.errors import UsageError
 from tests.crawl.files import read_all, records_of, saved
@@ -19,6 +19,25 @@ def test_response_without_a_page_says_what_the_server_answered(status: int, tmp_
     record = response_record(URL, b"", status=f"{status} Any", headers=headers, date="2027-01-02T00:00:00Z")
     path, target, time = saved(tmp_path, record), "https://site.example/new%20page", datetime(2027, 1, 2, tzinfo=UTC)
     assert read_all(path) == [Answer(f"status_{status}", URL, status, target, time, str(path), 0)]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"),
+    [
+        ("application/pdf", b""),
+        ("text/html", b"%PDF-1.7"),
+        ("application/force-download", b"%PDF-"),
+        ("image/png", b""),
+    ],
+)
+def test_file_where_a_page_may_have_been_is_an_answer(content_type: str, body: bytes, tmp_path: Path) -> None:
+    (answer,) = read_all(saved(tmp_path, response_record(URL, body, content_type)))
+    assert (answer.reason, answer.url, answer.status) == ("other_media_type", URL, OTHER_FILE)
+
+
+@pytest.mark.parametrize(("name", "content_type"), [("logo.PNG?v=2", "image/png"), ("busy", "application/json")])
+def test_assets_and_data_say_nothing_of_a_page(name: str, content_type: str, tmp_path: Path) -> None:
+    assert read_all(saved(tmp_path, response_record(f"{URL}/{name}", b"", content_type))) == [Skip("other_media_type")]
 
 
 def test_malformed_location_is_none(tmp_path: Path) -> None:

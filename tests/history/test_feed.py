@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from denoise.crawl.records import OTHER_FILE
 from tests.history.nights import CONFIG, Night, answer, page, story
 
 pytestmark = pytest.mark.spark
@@ -19,7 +20,7 @@ def urls(site, numbers=range(10)):
     return [f"http://{site}/p{n}" for n in numbers]
 
 
-STATUSES = (304, 404, 410, 302, 401, 403, 429, 503)
+STATUSES = (OTHER_FILE, 304, 404, 410, 302, 401, 403, 429, 503)
 SITES = ("walled", "locked", "shop", "single", "blank", "closed")
 FIRST = [
     *(page(str(status), story(status)) for status in STATUSES),
@@ -50,6 +51,7 @@ SECOND = [
     page("front", story("front")),
     *on("walled", "Taihoa koa. Tohu 7f3a9{n}c2, http://walled/p{n}", range(12), fit=0.0),
     *on("locked", "Me takiuru koe"),
+    *(answer(f"http://locked/{n}.pdf", OTHER_FILE, site="locked") for n in range(30)),
     *SOLD_OUT,
     *on("shop", "{story}", range(3, 10)),
     *on("single", "Taihoa koa", [0], fit=0.0),
@@ -91,6 +93,11 @@ def test_other_text_or_metadata_is_an_upsert(second):
 def test_a_page_that_is_gone_is_deleted_and_leaves_the_index(second):
     assert second.actions("404", "410", "soft") == [("delete", "gone"), ("delete", "gone"), ("delete", "not_found")]
     assert not {"404", "410", "soft", "moved/old"} & second.index.keys()
+
+
+def test_a_page_that_has_become_a_file_is_deleted_and_other_files_are_not_remembered(second):
+    assert second.actions(str(OTHER_FILE)) == [("delete", "not_a_page")]
+    assert second.known.where("url LIKE '%.pdf'").isEmpty()
 
 
 def test_a_page_that_gains_noindex_has_changed_and_is_deleted(second):
