@@ -62,24 +62,7 @@ def test_huge_values_are_cut() -> None:
     assert all(len(value) <= MAX_TEXT for value in astuple(page) if isinstance(value, str))
 
 
-PIECES = [
-    "By ",
-    "作者：",
-    "2024",
-    "-03",
-    "年",
-    "十月",
-    "二〇二四",
-    "十日",
-    " - ",
-    "_",
-    "|",
-    "&#xD800;",
-    "İ",
-    "²",
-    " ",
-    "Ada",
-]
+PIECES = [*("By ", "作者：", "2024", "-03", "二〇二四", "十月", "十日", " - ", "&#xD800;", "Ada"), *"年_|İ² "]
 TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
 KEYS = st.sampled_from(["@type", "@graph", "@id", "name", "author", "headline", "datePublished"])
 JSON = st.recursive(

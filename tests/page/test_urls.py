@@ -2,7 +2,7 @@ import pytest
 
 import denoise
 from denoise.config import Config, Site
-from denoise.page.urls import doc_id_of, same_url_key, site_of, site_settings
+from denoise.page.urls import absolute_url, doc_id_of, same_url_key, site_of, site_settings
 
 SPELLINGS = ["https://www.BÜCHER.example/", "https://xn--bcher-kva.example/", "https://b%C3%BCcher.example:8080/"]
 
@@ -47,3 +47,24 @@ def test_url_as_typed_has_the_key_of_the_url_as_crawled(typed: str, crawled: str
 def test_different_urls_have_different_keys() -> None:
     paths = ["a/b", "a%2Fb", "A/b", "a/b/", "a/b?x=1&y", "a/b?x=1%26y", "%E9", "%E8", "%25E8"]
     assert len({same_url_key(f"http://a.example/{path}") for path in paths}) == len(paths)
+
+
+@pytest.mark.parametrize(
+    ("url", "site"),
+    [
+        ("https://WWW.Harbour.example:8443/a?b", "harbour.example"),
+        ("harbour.example./a", "harbour.example"),
+        ("http://user@[::1]:80/", "[::1]"),
+        ("https://m.harbour.example/a", "harbour.example"),
+        ("https://blogs.example/tides/2026/post", "blogs.example/tides"),
+        ("https://blogs.example/about", "blogs.example"),
+    ],
+)
+def test_a_site_is_its_host_unless_joined_or_split(url, site):
+    sites = {"m.harbour.example": Site(same_as="harbour.example"), "blogs.example": Site(split_folders=1)}
+    assert site_of(url, sites) == site
+
+
+@pytest.mark.parametrize("href", ["javascript:go()", " Java\nScript:go()", "data:text/html,x", "http://[bad"])
+def test_links_that_run_code_or_lead_nowhere_have_no_url(href):
+    assert absolute_url("https://harbour.example/", href) is None

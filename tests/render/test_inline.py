@@ -119,39 +119,11 @@ def test_a_mark_without_its_note_stays_text():
 
 
 _INLINE = ["b", "i", "code", "a"]
-_TEXT = [
-    "*",
-    "**",
-    "_",
-    "`",
-    "``",
-    "#",
-    "-",
-    "1.",
-    "[",
-    "]",
-    "(",
-    ")",
-    "]:",
-    "!",
-    "<b>",
-    "&amp;",
-    "\\",
-    "|",
-    "~~",
-    ":",
-    "$",
-    "a",
-    "b",
-    "中",
-    "。",
-    "“",
-    "é",
-]
+_TEXT = "* ** _ ` `` # - 1. [ ] ( ) ]: ! <b> &amp; \\ | ~~ : $ a b 中 。 “ é"
 _TOKENS = [
     *("<a href=/x>" if tag == "a" else f"<{tag}>" for tag in _INLINE),
     *(f"</{tag}>" for tag in _INLINE),
-    *map(html.escape, _TEXT),
+    *map(html.escape, _TEXT.split()),
     *(" ", " ", "<br>", "<img src=/i.png alt='*]'>"),
 ]
 

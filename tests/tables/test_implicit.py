@@ -107,21 +107,8 @@ def test_repeated_markup_without_data_is_left_out(kind: str) -> None:
 
 
 TAGS = [
-    "table",
-    "tr",
-    "td",
-    "td rowspan=2",
-    "th colspan=2",
-    "div",
-    "ul",
-    "li",
-    "dl",
-    "dt",
-    "dd",
-    "b",
-    "sup",
-    "pre",
-    "br",
+    *("table", "tr", "td", "td rowspan=2", "th colspan=2"),
+    *("div", "ul", "li", "dl", "dt", "dd", "b", "sup", "pre", "br"),
 ]
 WORDS = ["1", "2.5 kg", "a: 3", "b | 4", ":", " ", "\n", "温度", "&nbsp;", "&#8203;", "[1]", "<i hidden>x</i>"]
 SOUP = st.lists(st.sampled_from([*(f"<{tag}>" for tag in TAGS), *(f"</{tag.split()[0]}>" for tag in TAGS), *WORDS * 3]))
