@@ -8,7 +8,8 @@
 
 Pages come from labelled Parquet files, or from the sample crawl, whose pages are far smaller than real ones. Each
 use of a page shuffles the words of its long texts, so that it is no copy of another; text without spaces stays.
-CPU time is that of all processes. It and the bytes are per page.
+CPU time is that of all processes. It and the bytes are per page. The last column is the time of a later night of a
+hundred pages, which carries all of the run's URLs and profiles on.
 """
 
 import argparse
@@ -26,10 +27,10 @@ from timed_runs import MB, Page, count_rows, denoise_command, measure, read_page
 from denoise.demo import sample_pages
 
 SHAPES = ("one-site", "lone-pages", "mix")
-MIDDLING_SITE = 100
+MIDDLING_SITE = SMALL_NIGHT = 100
 LONG_TEXT = re.compile(rb"(?<=>)[^<>{]{80,}+(?=<)")
-LINE = "{:<12}{:>9}{:>9}{:>8}{:>11}{:>9}{:>8}{:>9}{:>11}{:>11}{:>9}{:>10}"
-HEADER = "shape|pages|seconds|growth|worker MB|peak MB|CPU ms|input B|shuffle B|profile B|index B|output B"
+LINE = "{:<12}{:>9}{:>9}{:>8}{:>11}{:>9}{:>8}{:>9}{:>11}{:>11}{:>9}{:>10}{:>13}"
+HEADER = "shape|pages|seconds|growth|worker MB|peak MB|CPU ms|input B|shuffle B|profile B|index B|output B|small night"
 
 
 def crawl_of(shape: str, count: int, pages: list[Page]) -> Iterator[Page]:
@@ -74,6 +75,8 @@ def run_shape(shape: str, count: int, pages: list[Page], work: Path, first_secon
     events = {"enabled": "true", "dir": work.as_uri(), "compress": "false", "rolling.enabled": "false"}
     (work / "spark-defaults.conf").write_text("".join(f"spark.eventLog.{k} {v}\n" for k, v in events.items()))
     usage = measure(denoise_command(crawl, output), os.environ | {"SPARK_CONF_DIR": str(work)})
+    small_crawl = write_warc(work / "small-crawl", crawl_of(shape, SMALL_NIGHT, pages), "2027-01-02")
+    small_night = measure(denoise_command(small_crawl, work / "next", "--previous", str(output)))
     sizes = (
         bytes_in(crawl),
         shuffled_bytes(next(work.glob("local-*"))),
@@ -89,6 +92,7 @@ def run_shape(shape: str, count: int, pages: list[Page], work: Path, first_secon
         usage.peak_memory // MB,
         f"{1000 * usage.cpu_seconds / count:.2f}",
         *(size // count for size in sizes),
+        f"{small_night.seconds:.1f}",
     )
     print(LINE.format(shape, *figures), flush=True)
     return usage.seconds
