@@ -12,7 +12,9 @@ MAX_DEPTH = 200
 MAX_ATTRIBUTES = 1000
 
 _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
-_UNDEFINED_REFERENCE = re.compile(rf"({_CDATA})|&(?!#\d|#x[\da-fA-F]|(?:amp|lt|gt|quot|apos);)", re.DOTALL)
+_UNDEFINED_REFERENCE = re.compile(rf"({_CDATA})|&(?!(?:#[0-9]++|#x[0-9a-fA-F]++|amp|lt|gt|quot|apos);)", re.DOTALL)
+# Some programs write an emoji as references to its two halves in UTF-16, which libxml2 turns into invalid UTF-8.
+_SURROGATE_REFERENCES = re.compile(rf"({_CDATA})|(?:&#(?:x0*+[dD][0-9a-fA-F]{{3}}|0*+5[5-7][0-9]{{3}});)++", re.DOTALL)
 _TOKEN = re.compile(
     rf"""{_CDATA} | <!--.*?(?:-->|\Z) | <[?!][^<>]*+
     | <(?P<closes>/?)(?P<name>[^\W\d][\w.:-]*+)(?P<attributes>(?:\s*+[\w.:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)
@@ -30,12 +32,18 @@ def parse_xml(text: str) -> tuple[Element | None, str | None]:
     Entity references stay text, because libxml2 would expand those in attributes.
     """
     text = _UNDEFINED_REFERENCE.sub(lambda match: match[1] or "&amp;", text.lstrip())
+    text = _SURROGATE_REFERENCES.sub(lambda match: match[1] or _characters(match[0]), text)
     if not _CROWDED_TAG.search(text):
         root = _parse(text, recover=False)
         if root is not None and not _TOO_DEEP(root):
             return root, None
     balanced, losses = _balanced(text)
     return _parse(balanced, recover=True), "; ".join(losses) or None
+
+
+def _characters(references: str) -> str:
+    units = (int(code[1:], 16) if code[0] == "x" else int(code.lstrip("0")) for code in references[2:-1].split(";&#"))
+    return b"".join(unit.to_bytes(2) for unit in units).decode("utf-16-be", "replace")
 
 
 def _parse(text: str, recover: bool) -> Element | None:

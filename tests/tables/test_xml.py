@@ -40,6 +40,21 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path: Path) -> None:
     assert only_table(f"{doctype}<all>{record * 3}</all>", "xml").rows[1] == ["&in;", "&out; & &in;", "1"]
 
 
+@pytest.mark.parametrize(
+    ("references", "text"),
+    [
+        ("&#55356;&#57098;", "🌊"),
+        ("&#xD83C;&#xdf0a;&#xD55C;", "🌊한"),
+        ("&#xD800;", "\ufffd"),
+        ("&#12a;", "&#12a;"),
+        ("<![CDATA[&#xD800;]]>", "&#xD800;"),
+    ],
+)
+def test_faulty_character_references_lose_no_record(references: str, text: str) -> None:
+    records = repeated("<r><site>{}</site><level>{}</level></r>", f"{BODY} // {references}|0.4")
+    assert only_table(f"<all>{records}</all>", "xml").rows[1:] == grid(f"{BODY} // {text}|0.4")
+
+
 def test_declared_charset_is_followed_and_a_cut_off_document_keeps_its_records() -> None:
     records = repeated('<r 站="{}" 水位="{}"/>', "汉口|21.5 // 九江|15.2 // 大通|10.1")
     table = only_table(f'<?xml version="1.0" encoding="GBK"?><all>{records}<'.encode("gbk"), "xml")
@@ -74,7 +89,7 @@ def test_numbers_nested_in_records_become_columns_named_by_their_path() -> None:
         ("</x></y></z>", False),
         ("</all>", False),
         ("<open><never>", False),
-        ("a < b <c d=e> \x01", False),
+        ("a < b <c d=e> \x01 &#0; &#x110000; &#xFFFF; &#99999999999;", False),
         ("<t>" + "x" * 11_000_000 + "</t>", False),
         ("<d>" * 5000 + "</d>" * 5000, True),
         ("<e " + " ".join(f'a{i}="1"' for i in range(100_000)) + "/>", True),
