@@ -17,6 +17,7 @@ from denoise.model.features.text import Measures
 from denoise.model.features.wording import wording_measures
 from denoise.model.stored import Model
 from denoise.model.structure import (
+    with_captions,
     with_headings,
     with_whole_tables,
     without_asides,
@@ -100,6 +101,7 @@ def settle(batch: PageBatch, judgement: Judgement, table: Ints, model: Model) ->
         blocks = features.blocks
         likely = without_site_notices(blocks, judgement.likely, measures)
         likely = without_other_articles(blocks, likely, measures, judgement.chance)
+        likely = with_captions(blocks, likely, batch.elements, batch.leaves, judgement.chance)
         likely = with_headings(blocks, without_asides(likely, batch.leaves, judgement.chance), measures)
         kept = likely = _overruled(batch, with_whole_tables(blocks, likely, table, measures["size"]))
         # Where a selector has spoken there is no doubt.

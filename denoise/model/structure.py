@@ -7,7 +7,9 @@ import numpy as np
 from denoise.arrays import Bools, Floats, Ints, changes, owners, run_bounds, sums_between
 from denoise.model.features.blocks import FAR, Blocks
 from denoise.model.features.text import Measures
+from denoise.page.elements import Elements
 from denoise.page.leaves import Leaves
+from denoise.page.tags import CODES
 
 _POINTER = re.compile(
     r"\W{0,3}(?:read (?:more|also|next|this)|also (?:read|see)|related(?: (?:stor|article|read|post|news|cover)\w*)?"
@@ -52,6 +54,12 @@ def with_headings(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
     return np.asarray(kept | is_heading & precedes_kept & (follows_kept | opens_item))
 
 
+def with_captions(blocks: Blocks, kept: Bools, elements: Elements, leaves: Leaves, chance: Floats) -> Bools:
+    """Gold texts disagree about captions, so the model is torn. One amid kept text stays, and its picture with it."""
+    is_caption = elements.within(elements.tag == CODES["figcaption"])[leaves.block] & (chance > _HARDLY)
+    return np.asarray(kept | is_caption & (blocks.neighbour(kept, -1) > 0) & (blocks.neighbour(kept, 1) > 0))
+
+
 def without_asides(kept: Bools, leaves: Leaves, chance: Floats) -> Bools:
     """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
     kept = kept.copy()
@@ -61,10 +69,14 @@ def without_asides(kept: Bools, leaves: Leaves, chance: Floats) -> Bools:
 
 
 def without_other_articles(blocks: Blocks, kept: Bools, measures: Measures, chance: Floats) -> Bools:
-    """Once the headline's <article> has given some text, another gets no benefit of the doubt. Posts and items do."""
+    """Once the headline's <article> has given some text, other articles and comments get no benefit of the doubt.
+
+    A forum's posts and a listing's items do.
+    """
     has_own = blocks.page_sums(measures["size"] * (kept & (measures["in_headline_article"] > 0))) > _SHORTEST_STORY
-    is_post_or_item = (measures["page_worded_as_forum"] > _HARDLY) | (measures["outer_record_twins"] > 2)
-    is_other = has_own & (measures["in_headline_article"] < 0) & ~is_post_or_item
+    is_article = (measures["in_headline_article"] < 0) & (measures["outer_record_twins"] <= 2)
+    is_comment = (measures["in_headline_article"] <= 0) & (measures["in_comment_hint"] > 0)
+    is_other = has_own & (is_article | is_comment) & (measures["page_worded_as_forum"] <= _HARDLY)
     return np.asarray(kept & ~(is_other & (chance < _LIKELY)))
 
 

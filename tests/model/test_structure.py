@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 
 from denoise.model.features.page import page_features
-from denoise.model.structure import with_headings, with_whole_tables
+from denoise.model.structure import with_captions, with_headings, with_whole_tables, without_other_articles
 from denoise.page.batch import PageBatch
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
 
@@ -31,6 +32,22 @@ def test_only_headings_between_kept_paragraphs_are_added():
         f"<p>{OPENING}<h2>Boats</h2><h3>Tern</h3><p>{MIDDLE}<h2><a href=/x>Oars</a></h2><p>{CLOSING}<h2>More</h2><p>Ads"
     )
     assert completed(page, [OPENING, MIDDLE, CLOSING]) == [OPENING, "Boats", "Tern", MIDDLE, CLOSING]
+
+
+def test_a_doubtful_caption_is_added_only_between_kept_paragraphs():
+    figure = "<figure><img src=a.jpg><figcaption>The pier</figcaption></figure>"
+    batch = PageBatch.of([capture(f"<p>{OPENING}</p>{figure}<p>{MIDDLE}</p><div>Share</div><p>{CLOSING}</p>{figure}")])
+    chance = np.array([1, 0.4, 1, 0.4, 1, 0.4])
+    kept = with_captions(page_features(batch).blocks, chance > 0.5, batch.elements, batch.leaves, chance)
+    assert kept.tolist() == [True, True, True, False, True, False]
+
+
+@pytest.mark.parametrize(("as_forum", "is_kept"), [(0.0, False), (0.9, True)])
+def test_a_doubtful_comment_below_an_article_is_dropped_unless_the_page_is_a_forum(as_forum, is_kept):
+    article = f"<article><h1>Ferries</h1><p>{OPENING}</p><p>{MIDDLE}</p></article>"
+    features = page_features(PageBatch.of([capture(f"{article}<p class=comment>{CLOSING}</p><p>Timetable</p>")]))
+    chance, measures = np.array([1, 1, 1, 0.5, 0.5]), features.measures | {"page_worded_as_forum": np.full(5, as_forum)}
+    assert without_other_articles(features.blocks, chance > 0, measures, chance).tolist()[3:] == [is_kept, True]
 
 
 def selected(**selectors):
