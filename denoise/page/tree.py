@@ -133,7 +133,7 @@ def _simplify(root: Element) -> embedded.Scripts:
 
 def _check_limits(data: bytes) -> None:
     chars = np.frombuffer(data, np.uint8)
-    if (tags := _count(chars, b"<")) > MAX_TAGS:
+    if len(data) > MAX_TAGS and (tags := _count(chars, b"<")) > MAX_TAGS:
         end_tags = data.count(b"</")
         if max(tags - end_tags, end_tags) > MAX_TAGS:
             raise PageError("too_many_tags", f"the page has more than {MAX_TAGS:,} start tags, or end tags")
