@@ -51,9 +51,8 @@ def may_replace_page(url: str, media_type: str | None, opening: bytes) -> bool:
 
     Text and JSON do not count, because walls and overloaded servers send them too.
     """
-    return bool(opening.startswith(_FILE_SIGNATURES) or _FILE_TYPE.match(media_type or "")) and not _ASSET_URL.search(
-        url
-    )
+    is_file = opening.startswith(_FILE_SIGNATURES) or _FILE_TYPE.match(media_type or "")
+    return bool(is_file and not _ASSET_URL.search(url))
 
 
 def media_type_of(content_type: str | None) -> str | None:

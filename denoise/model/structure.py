@@ -24,7 +24,7 @@ _DISCLAIMER = re.compile(
     re.IGNORECASE,
 )
 _HARDLY, _LIKELY, _SURE = 0.25, 0.65, 0.92
-_MOST_PAGES, _SLIGHT_SHARE = 0.65, 0.25
+_MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
 _SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
 
@@ -87,6 +87,6 @@ def without_site_notices(blocks: Blocks, kept: Bools, measures: Measures) -> Boo
     """
     size = measures["size"]
     is_sentence = measures["ends_sentence"] & (size > _SHORTEST_NOTICE) & ~measures["is_code"]
-    is_notice = kept & is_sentence & (measures["repeat_share"] > _MOST_PAGES) & (measures["path_share"] < 0.5)
+    is_notice = kept & is_sentence & (measures["repeat_share"] > _MOST_PAGES) & (measures["path_share"] < _RARE_LAYOUT)
     is_slight = blocks.page_sums(size * is_notice) < _SLIGHT_SHARE * blocks.page_sums(size * kept)
     return np.asarray(kept & ~(is_notice & is_slight))

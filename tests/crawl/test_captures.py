@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from denoise.crawl.bodies import dechunk
-from denoise.crawl.records import Record, skip_meaning
+from denoise.crawl.records import OTHER_FILE, Answer, Record, skip_meaning
 from denoise.crawl.times import read_time
 from denoise.demo.warc import response_record, warc_record
 from tests.crawl.files import MB, body_of, read_all, saved
@@ -71,7 +71,8 @@ def test_limit_admits_a_body_of_exactly_its_size(tmp_path: Path) -> None:
 
 
 def test_large_video_is_skipped_not_rejected(tmp_path: Path) -> None:
-    assert read_one(tmp_path, response_record(URL, bytes(3 * MB), "video/mp4")).reason == "other_media_type"
+    record = read_one(tmp_path, response_record(URL, bytes(3 * MB), "video/mp4"))
+    assert (type(record), record.reason, record.status) == (Answer, "other_media_type", OTHER_FILE)
 
 
 @pytest.mark.parametrize("name", ["", "page.html"])
