@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from denoise.arrays import Bools, sums_between
+from denoise.crawl.walls import is_wall_address
 from denoise.model.frame import FRAME, LONGEST_LEFTOVER, in_banners, size_outside
-from denoise.model.notices import notices
+from denoise.model.notices import notices, tells_of_removal
 from denoise.page.batch import PageBatch
 from denoise.page.hints import Hint
 from denoise.page.selectors import KEEP
@@ -29,6 +30,15 @@ _LINKS_OF_A_BARE_PAGE, _LEAVES_OF_A_BARE_PAGE = 6, 25
 _LONGEST_STUB = 4000
 # After a longer wait, a refresh renews a page that is meant to be read.
 _LONGEST_WAIT_SECONDS = 15
+_LONGEST_BYLINE = 80
+_SENTENCE = re.compile(r"(?:\S+ ){3}\S+[.?!]$|[\u4e00-\u9fff]{6}[。？！]$")
+_WHOLE_PAGE = re.compile(r"[Tt]his (?:article|story|page)|[该該此本]篇?文")
+_PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[€元]")
+_OUT_OF_STOCK = re.compile(r"unavailable|\bback\b|again|稍后|暂时")
+_PRODUCT = re.compile(r"th(?:is|e) (?:item|product|size|colou?r)|\bstock\b|sold out|商品|库存")
+_NEAR_ANCESTORS = 4
+_ASIDE = Hint.COMMENT | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP | Hint.RELATED | Hint.CONCEALED | Hint.MENU
+_POST = Hint.FORUM | Hint.COMMENT | Hint.ARTICLE
 
 _MARKUP = {
     "blocked": re.compile(
@@ -41,7 +51,6 @@ _MARKUP = {
 _WALL_IN_ANY_LANGUAGE = re.compile(
     r"captcha|javascript|cookie|cloudflare|\b(?:ro)?bot|\bvpn\b|\bip\b|\b[0-9a-f-]{16,}\b"
 )
-_WALL_ADDRESS = re.compile(r"log-?[io]n|sign-?in|\bauth|\bsso\b|captcha|challenge|consent|verify|maintenance|cdn-cgi")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _IN_NOSCRIPT = ".//noscript//meta[@http-equiv]"
 _SCRIPTED_CHECK = re.compile(rb"document\.cookie|location\.reload|eval\(")
@@ -65,9 +74,11 @@ class _ShortPage:
     is_bare: bool
     source: bytes
 
+    def is_named(self, kind: str) -> bool:
+        return any(map(notices()[kind].is_named_by, self.headings))
+
     def signs_of(self, kind: str) -> int:
-        notice = notices()[kind]
-        is_named = any(map(notice.is_named_by, self.headings))
+        notice, is_named = notices()[kind], self.is_named(kind)
         if not is_named and self.own_size > _LONGEST_NOTICE[2 + self.is_bare]:
             return 0
         phrases = [notice.phrases_in(text) for text in self.message]
@@ -103,12 +114,15 @@ def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size
     short = _short_page(batch, page, own, own_size)
     blocked, not_found = short.signs_of("blocked"), short.signs_of("not_found")
     # A page that is wrongly called gone is deleted from a search index, so a wall wins a tie.
-    if not_found > blocked:
+    # But a page that is headed "404" may well say "try again later".
+    is_headed_so = not_found and short.is_named("not_found") and not short.is_named("blocked")
+    is_removed = own_size <= _LONGEST_NOTICE[2] and not blocked and _is_removed(batch, page, own)
+    if not_found > blocked or (is_headed_so and not_found == blocked) or is_removed:
         return Contentless("not_found")
     target = _target(batch, page, short) if own_size <= _LONGEST_NOTICE[2] else None
     # A redirect may be headed "Please wait" too, but it has none of a wall's sentences.
     if target and not (blocked and any(map(notices()["blocked"].phrases_in, short.message))):
-        is_wall = _WALL_ADDRESS.search(target.lower()) or b"document.cookie" in short.source[:_LONGEST_STUB]
+        is_wall = is_wall_address(target) or b"document.cookie" in short.source[:_LONGEST_STUB]
         return Contentless("blocked") if is_wall else Contentless("redirect", target)
     if blocked:
         return Contentless("blocked")
@@ -123,6 +137,56 @@ def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size
     return Contentless("blocked" if may_be_wall or short.signs_of("redirect") else "empty")
 
 
+def _is_removed(batch: PageBatch, page: int, own: Bools) -> bool:
+    """Whether a removal notice stands in place of the text. The headline and the byline may have stayed."""
+    leaves, elements = batch.leaves, batch.elements
+    first, end = leaves.page_bounds[page : page + 2].tolist()
+    lines = [leaf for leaf in range(first, end) if leaves.link_size[leaf] < leaves.size[leaf]]
+    # A line as short as a notice is not always kept.
+    notice = next((leaf for leaf in lines if _may_be_notice(batch, leaf, own)), None)
+    if notice is None:
+        return False
+    others = [leaf for leaf in lines if own[leaf] and leaf != notice and not HEADING[elements.tag[leaves.block[leaf]]]]
+    before = [leaves.texts[leaf] for leaf in others if leaf < notice]
+    # After a sentence, a notice may be about a video or a reply.
+    follows_text = any(len(text) > _LONGEST_BYLINE or _SENTENCE.search(text) for text in before)
+    if follows_text and not _WHOLE_PAGE.search(leaves.texts[notice]):
+        return False
+    rest = [leaf for leaf in others if not tells_of_removal(leaves.texts[leaf].lower())]
+    if any(_is_another_post(batch, leaf, notice) for leaf in rest):
+        return False
+    return sum(leaves.size[leaf] for leaf in rest) <= _LONGEST_NOTICE[1]
+
+
+def _may_be_notice(batch: PageBatch, leaf: int, own: Bools) -> bool:
+    text, elements = batch.leaves.texts[leaf], batch.elements
+    if len(text) > _LONGEST_NOTICE[2] or not tells_of_removal(text.lower()):
+        return False
+    hints = [elements.hints[element] for element in _lineage(batch, leaf)[:_NEAR_ANCESTORS]]
+    return bool(own[leaf]) or not any(hint & _ASIDE.value for hint in hints)
+
+
+def _is_another_post(batch: PageBatch, leaf: int, notice: int) -> bool:
+    """The posts of a thread are elements of one kind, side by side. The paragraphs of one notice are too."""
+    elements = batch.elements
+    for post, other in zip(_lineage(batch, notice)[::-1], _lineage(batch, leaf)[::-1], strict=False):
+        if post != other:
+            is_alike = elements.tag[post] == elements.tag[other] and elements.name[post] == elements.name[other]
+            is_post = elements.hints[post] & _POST.value or elements.tag[post] in (CODES["li"], CODES["tr"])
+            is_wrapped = post != batch.leaves.block[notice] and batch.leaves.path[leaf] == batch.leaves.path[notice]
+            return bool(is_alike and (is_post or is_wrapped))
+    return False
+
+
+def _lineage(batch: PageBatch, leaf: int) -> list[int]:
+    """A leaf's block and the elements round it, below <body>."""
+    lineage, element = [], int(batch.leaves.block[leaf])
+    while batch.elements.depth[element] > 1:
+        lineage.append(element)
+        element = int(batch.elements.parent[element])
+    return lineage
+
+
 def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _ShortPage:
     leaves, declared = batch.leaves, batch.declared[page]
     first, end = leaves.page_bounds[page : page + 2]
@@ -130,8 +194,13 @@ def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _Shor
     chosen = first + (is_text & own[first:end] if own_size else is_text).nonzero()[0]
     chosen = chosen[leaves.size[chosen].cumsum() - leaves.size[chosen] < _LONGEST_MESSAGE]
     message = [leaves.texts[leaf][:_LONGEST_MESSAGE].lower() for leaf in chosen.tolist()]
+    # What a shop says of its stock sounds like a site that is down.
+    has_price = any(map(_PRICE.search, message))
+    message = ["" if _OUT_OF_STOCK.search(text) and (has_price or _PRODUCT.search(text)) else text for text in message]
     tag = batch.elements.tag[leaves.block[first:end]]
-    opening = [leaf for leaf in chosen[:2] if own_size and HEADING[tag[leaf - first]]]
+    opening = [
+        leaf for leaf in chosen[:2] if own_size and (HEADING[tag[leaf - first]] or leaves.texts[leaf].startswith("404"))
+    ]
     headlines = first + (tag == CODES["h1"]).nonzero()[0][:2]
     headings = {declared.title, *(leaves.texts[leaf] for leaf in (*headlines, *opening))}
     return _ShortPage(

@@ -140,8 +140,92 @@ def test_walls_never_enter_a_profile():
         '<meta http-equiv=refresh content="0; url=javascript:go()">' + news_page(),
         news_page().replace("<article>", '<article class="story enableFooterAds">'),
         news_page().replace("<article>", '<article class="has-cookie-consent">'),
+        in_template("Oars", "Oars", "£18</p><p>A pair in ash.</p><p>Temporarily unavailable. Please check back soon."),
         bare("Tides", "Tides", "High water is at seven."),
     ],
 )
 def test_a_page_that_only_resembles_a_notice_has_content(html):
     assert verdict(html) is None
+
+
+REMOVALS = [
+    "This post was removed by its author.",
+    "This article has been withdrawn at the request of the publisher. We apologise for any inconvenience.",
+    "Editor’s note: This story has been retracted because it did not meet our standards.",
+    "Sorry, the listing you are looking for has expired.",
+    "Following a copyright complaint, this video has been taken down.",
+    "This content is unavailable for legal reasons.",
+    "The author has deleted this story.",
+    "We have taken this article down while we look into a complaint.",
+    "The thread was deleted by a moderator.",
+    "Removed by a moderator",
+    "[deleted]",
+    "该文章已被删除。",
+    "此内容因违规无法查看",
+    "该文章已撤稿",
+    "该内容已被发布者删除",
+    "很抱歉，您查看的商品已下架！",
+    "该信息已过期",
+    "应版权方要求，本视频已下线。",
+    "此内容被多人投诉，相关的内容无法查看。",
+    "根据相关法律法规和政策，此内容不予显示。",
+    "作者已删除该文章",
+    "本文已被作者刪除",
+]
+
+
+@pytest.mark.parametrize("headline", ["", "More ferries this summer"])
+@pytest.mark.parametrize("notice", REMOVALS)
+def test_a_removal_notice_in_place_of_the_text_is_not_found(headline, notice):
+    assert verdict(in_template("More ferries | Harbour Post", headline, notice)) == Contentless("not_found")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        in_template("Harbour Post", "404. We looked everywhere", "Check the address, or try again later."),
+        in_template("Ferries", "Ferries", f"{OPENING}</p><p>{REMOVALS[1]}"),
+        in_template("Harbour Post", "", "404. We looked everywhere"),
+        in_template("Harbour Post", "Oh dear", "We searched high and low for that page."),
+        in_template("Harbour Post", "Article withdrawn", "Write to the editor if you have questions."),
+        in_template("Ferries", "Ferries", f"By Ada Example, 3 May 2024</p><p>{REMOVALS[0]}</p><p>Read our rules."),
+    ],
+)
+def test_a_notice_may_be_a_heading_or_have_lines_round_it(html):
+    assert verdict(html) == Contentless("not_found")
+
+
+def thread(*posts):
+    posts = "".join(f"<div class=post><b class=user>ada{n}</b><p>{text}</p></div>" for n, text in enumerate(posts))
+    return in_template("Oars", "Oars", "").replace("<p></p>", posts)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        thread("Which oars suit a small dinghy?", REMOVALS[0], "Ash ones, seven feet long."),
+        thread(REMOVALS[0], "Ash ones, seven feet long."),
+        thread("小船用什么桨比较好？", "该帖已被管理员删除", "用白蜡木的就可以。"),
+        in_template("Post removed", "Mayor's post removed", "The post was removed on Monday after complaints."),
+        in_template("Retracted", "Retracted", f"{REMOVALS[2]}</p><p>{OPENING}</p><p>{MIDDLE}</p><p>{CLOSING}"),
+        in_template("Notices", "Notices", "“This post was removed” is all that readers of the mayor's blog now see."),
+        in_template("Ferry", "Ferry", f"{OPENING}</p><p>This video has been removed."),
+        in_template("row()", "row()", "This function was removed in version 3. Use sail() instead."),
+        in_template("多款应用下架", "多款应用下架", "记者获悉，多款应用因违规收集信息已被下架。"),
+        in_template("404 boats", "404 boats join the regatta", "We looked everywhere, and every berth was taken."),
+    ],
+)
+def test_a_page_that_speaks_of_a_removal_or_has_one_deleted_post_has_content(html):
+    assert verdict(html) is None
+
+
+def test_a_removal_for_a_while_deletes_nothing():
+    assert verdict(in_template("Ferry", "Ferry", "This story has been temporarily removed.")) != Contentless(
+        "not_found"
+    )
+
+
+@pytest.mark.parametrize("path", ["/author/jane", "/blog/designing-apis", "/catalog-index", "/30-day-challenge"])
+def test_a_stub_to_an_ordinary_page_is_a_redirect(path):
+    stub = f"<title>{path}</title><meta http-equiv=refresh content='0;url={path}'>"
+    assert verdict(stub) == Contentless("redirect", f"https://harbour.example{path}")
