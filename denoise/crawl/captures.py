@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
@@ -12,16 +12,19 @@ import ada_url
 from denoise.config import Config
 from denoise.crawl.bodies import CorruptBodyError, dechunk, decompress
 from denoise.crawl.framing import Frame, header_fields
-from denoise.crawl.media import declared_kind, kind_of, last_content_type, may_replace_page, media_type_of
-from denoise.crawl.records import OTHER_FILE, Answer, Capture, Record, Reject, Skip
+from denoise.crawl.media import declared_kind, is_asset_address, kind_of, last_content_type, media_type_of
+from denoise.crawl.records import NOT_MODIFIED, OTHER_FILE, REFUSED, Answer, Capture, Record, Reject, Skip
 from denoise.crawl.times import read_time
+from denoise.crawl.walls import is_refusal
 
 LONGEST_HTTP_HEAD = 1 << 18
 _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[\d.]{1,3} +(\d{3})(?!\d)", re.IGNORECASE)
 # 203 is a page that a proxy has handled, and 206 one that was asked for as a range of bytes.
 PAGE_STATUSES = (200, 203, 206)
-_NOT_MODIFIED = 304
 _RANGE_FROM_START = re.compile(rb"bytes[ =]*0-(\d{1,18})/(\d{1,18})", re.IGNORECASE)
+_CANONICAL_LINK = re.compile(
+    rb"""<([^<>]*)>[^<,]*?;\s*rel\s*=\s*(?:["'][^"'<]*?)?(?<![^\s="'])canonical(?![^\s"',;])""", re.IGNORECASE
+)
 _HEAD_END = re.compile(rb"\n\r?\n")
 # Crawlers store their logs, screenshots and DNS look-ups under these schemes.
 _CRAWLER_SCHEMES = (b"dns:", b"whois:", b"metadata:", b"urn:")
@@ -52,6 +55,7 @@ class Fetch:
     # From Parquet's columns. They overrule an HTTP header in `stored`.
     status: int | None = None
     location: bytes | None = None
+    digest: str | None = None
 
     def reject(self, reason: str, message: str) -> Reject:
         return Reject("record", self.source_file, self.offset, self.url, reason, message)
@@ -59,16 +63,19 @@ class Fetch:
     def answer(self, reason: str, status: int, headers: dict[bytes, bytes]) -> Skip:
         if self.url is None:
             return Skip(reason)
-        location = None
-        if target := url_text(self.location or headers.get(b"location")):
-            with suppress(ValueError):
-                location = ada_url.join_url(self.url, target)
-        return Answer(reason, self.url, status, location, read_time(self.time), self.source_file, self.offset)
+        location, robots = self.resolve(self.location or headers.get(b"location")), _text(headers.get(b"x-robots-tag"))
+        return Answer(reason, self.url, status, location, read_time(self.time), self.source_file, self.offset, robots)
 
-    def other_media(self, media_type: str | None, opening: bytes) -> Skip:
-        if may_replace_page(self.url or "", media_type, opening):
-            return self.answer("other_media_type", OTHER_FILE, {})
-        return Skip("other_media_type")
+    def other_media(self, body: bytes) -> Skip:
+        if is_asset_address(self.url or ""):
+            return Skip("other_media_type")
+        return self.answer("other_media_type", REFUSED if is_refusal(body) else OTHER_FILE, {})
+
+    def resolve(self, address: bytes | None) -> str | None:
+        if self.url and (target := url_text(address)):
+            with suppress(ValueError):
+                return ada_url.join_url(self.url, target)
+        return None
 
 
 class HttpHead(NamedTuple):
@@ -108,15 +115,27 @@ def record_of_frame(frame: Frame, source_file: str, offset: int, config: Config)
         warnings += ("truncated",)
     time = fields.get(b"warc-date")
     fetch = Fetch(source_file, offset, url_text(url), time, content_type, frame.block, frame.block_length, warnings)
+    fetch.digest = _text(fields.get(b"warc-payload-digest", b"").lower())
     if record_type == b"revisit":
-        status, headers, _ = _http_head(frame.block)
-        return fetch.answer("revisit", _NOT_MODIFIED if status is None or status in PAGE_STATUSES else status, headers)
+        return _revisit(fetch, fields)
     if media_type_of(content_type) == "application/http" and not _STATUS_LINE.match(frame.block):
         # An HTTP/0.9 server answers with the bare page.
         if kind_of(None, frame.block, presume_html=False) != "html":
             return fetch.reject("corrupt_http", "the response has no HTTP status line")
         fetch.content_type = None
     return record_of_fetch(fetch, config)
+
+
+def _revisit(fetch: Fetch, fields: dict[bytes, bytes]) -> Skip:
+    status, headers, _ = _http_head(fetch.stored)
+    answer = fetch.answer("revisit", NOT_MODIFIED if status is None or status in PAGE_STATUSES else status, headers)
+    # The digest of a 304's record is that of no body.
+    is_of_a_body = status in (None, *PAGE_STATUSES) and b"not-modified" not in fields.get(b"warc-profile", b"")
+    if not (isinstance(answer, Answer) and is_of_a_body):
+        return answer
+    robots = answer.robots or ("" if headers else None)
+    refers_to = url_text(fields.get(b"warc-refers-to-target-uri"))
+    return replace(answer, robots=robots, digest=fetch.digest, refers_to=refers_to)
 
 
 def record_of_fetch(fetch: Fetch, config: Config) -> Record:
@@ -156,7 +175,7 @@ def _record_of_body(
     media_type = media_type_of(content_type)
     declared = declared_kind(media_type) if media_type else None
     if media_type and not declared:
-        return fetch.other_media(media_type, fetch.stored[start : start + 8])
+        return fetch.other_media(fetch.stored[start : start + 1024])
     limit, size = page_limit(config), fetch.stored_length - start
     body, announced = fetch.stored[start:], headers.get(b"content-length", b"")
     if b"chunked" in headers.get(b"transfer-encoding", b"").lower():
@@ -169,7 +188,7 @@ def _record_of_body(
         return fetch.reject("corrupt_body", str(error)) if declared else Skip("other_media_type")
     kind = kind_of(declared, body, presume_html=fetch.presume_html)
     if kind is None:
-        return fetch.other_media(media_type, body)
+        return fetch.other_media(body)
     if max(size, len(body)) > limit:
         when = "" if size > limit else " once decompressed"
         return fetch.reject("too_large", f"the body exceeds limits.page_mb = {config.limits.page_mb:g}{when}")
@@ -179,6 +198,7 @@ def _record_of_body(
     fetched_at = read_time(fetch.time) if fetch.time else None
     if fetch.time and fetched_at is None:
         warnings += ("unreadable_time",)
+    canonical = _CANONICAL_LINK.search(headers.get(b"link", b""))
     return Capture(
         url=fetch.url,
         body=body,
@@ -190,6 +210,9 @@ def _record_of_body(
         robots=_text(headers.get(b"x-robots-tag")),
         language=_text(headers.get(b"content-language")),
         warnings=tuple(dict.fromkeys(warnings)),
+        refresh=url_text(headers.get(b"refresh")),
+        canonical=fetch.resolve(canonical[1]) if canonical else None,
+        digest=fetch.digest,
     )
 
 

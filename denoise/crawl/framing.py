@@ -78,14 +78,16 @@ class Damage(NamedTuple):
 
 
 def header_fields(head: bytes) -> dict[bytes, bytes]:
-    """The fields below the first line of a WARC or HTTP header. Repeated ones are joined with commas."""
+    """The fields below the first line of a WARC or HTTP header. Repeated ones are joined."""
     if b"\n " in head or b"\n\t" in head:
         head = _FOLD.sub(b" ", head)
     fields: dict[bytes, bytes] = {}
     for line in head.split(b"\n")[1 : _MOST_FIELDS + 1]:
         name, _, value = line.partition(b":")
         name, value = name.strip().lower(), value.strip()
-        fields[name] = value if fields.get(name, value) == value else fields[name] + b", " + value
+        # The name of a crawler in one X-Robots-Tag does not reach into the next.
+        separator = b"\n" if name == b"x-robots-tag" else b", "
+        fields[name] = value if fields.get(name, value) == value else fields[name] + separator + value
     return fields
 
 

@@ -18,10 +18,9 @@ _DECLARED: dict[str, Kind] = {
 _SAYS_NOTHING = {"application/octet-stream", "application/unknown", "unknown/unknown", "*/*"}
 _FEEDS = {"application/rss+xml", "application/atom+xml"}
 
-_FILE_TYPE = re.compile(
-    r"(?:image|audio|video)/|application/(?:x-)?(?:pdf|msword|rtf|zip|epub|vnd\.(?:ms-|open|oasis))"
+_ASSET_URL = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|eot|ttf|woff2?|css|m?js|ts|m4s)(?:$|[?#])", re.IGNORECASE
 )
-_ASSET_URL = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|eot|ts|m4s)(?:$|[?#])", re.IGNORECASE)
 _MEDIA_TYPE = re.compile(r"[\w.+*-]{1,127}/[\w.+*-]{1,127}")
 _LISTED_VALUE = re.compile(r'(?:[^,"]|"[^"]*"?)++')
 _FILE_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -46,13 +45,9 @@ def is_known_file(opening: bytes) -> bool:
     return opening.startswith(_FILE_SIGNATURES) or (bool(opening) and not is_binary(opening))
 
 
-def may_replace_page(url: str, media_type: str | None, opening: bytes) -> bool:
-    """Whether this is a document, picture or recording at an address that a page may have had.
-
-    Text and JSON do not count, because walls and overloaded servers send them too.
-    """
-    is_file = opening.startswith(_FILE_SIGNATURES) or _FILE_TYPE.match(media_type or "")
-    return bool(is_file and not _ASSET_URL.search(url))
+def is_asset_address(url: str) -> bool:
+    """Whether it ends like a page's pictures and scripts do, which are too many to look up among the known URLs."""
+    return _ASSET_URL.search(url) is not None
 
 
 def media_type_of(content_type: str | None) -> str | None:

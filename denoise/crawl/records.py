@@ -7,8 +7,11 @@ from typing import Literal
 Kind = Literal["html", "xml", "text"]
 Scope = Literal["file", "record", "table"]
 
-# The status of an answer that holds another kind of file than a page, such as a PDF.
+# The status of an answer that holds something else than a page, such as a PDF or JSON.
 OTHER_FILE = 200
+NOT_MODIFIED = 304
+# Stands for a wall's or a busy server's few words in text or JSON, which came with status 200.
+REFUSED = 429
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +26,19 @@ class Capture:
     source_file: str = ""
     # With `source_file`, this is unique and enough to read the record again.
     offset: int = 0
-    # The X-Robots-Tag and Content-Language headers.
+    # The X-Robots-Tag headers, one a line, and Content-Language.
     robots: str | None = None
     language: str | None = None
     warnings: tuple[str, ...] = ()
+    # The Refresh header, and the absolute URL that a Link header calls canonical.
+    refresh: str | None = None
+    canonical: str | None = None
+    # The crawler's hash of the body, by which its later revisit records name it.
+    digest: str | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return "truncated" in self.warnings or not (self.body or self.refresh)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +59,11 @@ class Answer(Skip):
     fetched_at: datetime | None = None
     source_file: str = ""
     offset: int = 0
+    # None if it says nothing of robots. A 304 need not repeat the page's headers, but a revisit has them all.
+    robots: str | None = None
+    # The body that a revisit stands for, and the URL that gave it.
+    digest: str | None = None
+    refers_to: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +94,7 @@ _SKIP_MEANINGS = {
     "other_record_type": "records of other types",
     "other_media_type": "images, scripts and other files that are no pages",
     "unchanged": "pages that have not changed",
+    "taken_down": "records of URLs that are taken down",
     "no_tables": "XML or text files without a table",
 }
 

@@ -1,4 +1,4 @@
-"""Tells the address of a login, a bot check or another wall from that of an ordinary page."""
+"""Tells a login, a bot check or another wall by its address, or by its words where it is no page."""
 
 import re
 from itertools import takewhile
@@ -24,6 +24,11 @@ _LOGIN_SCRIPTS = frozenset({"wp-login", "special:userlogin"})
 _ENDING = re.compile(r"(?:\.(?:php|s?html?|aspx?|jsp|cgi|do|action|srf))?(?:;.*)?$")
 # Forums and wikis have one script for all their pages.
 _WALL_QUERY = re.compile(r"[?&](?:(?:action|mode?|do|act|view)=log(?:in|ging)|title=special:userlogin)(?:[&#]|$)")
+_LONGEST_REFUSAL = 600
+_REFUSAL = re.compile(
+    r"too many|rate.?limit|captcha|try again|retry|busy|overload|unavailable|maintenance|timed? ?out|forbidden|denied"
+    r"|unauthori[sz]ed|blocked|log ?in|繁忙|频繁|稍后|维护|验证|登录|拒绝"
+)
 
 
 def is_wall_address(url: str) -> bool:
@@ -36,3 +41,8 @@ def is_wall_address(url: str) -> bool:
     if _WALL_PATH.fullmatch("/".join(segments)) or not _LOGIN_SCRIPTS.isdisjoint(segments):
         return True
     return any(map(_WALL_SEGMENT.fullmatch, takewhile(lambda segment: not _WRITINGS.fullmatch(segment), segments)))
+
+
+def is_refusal(body: bytes) -> bool:
+    """Whether text or JSON is a wall's or a busy server's few words, which some send with status 200."""
+    return len(body) <= _LONGEST_REFUSAL and _REFUSAL.search(body.decode(errors="replace").lower()) is not None

@@ -1,13 +1,13 @@
 """What a page says about itself: title, author, dates, language, description, address and indexing."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from types import MappingProxyType
 
 from denoise.arrays import Floats
 from denoise.crawl.records import Capture
+from denoise.crawl.robots import ALWAYS, barred_from
 from denoise.metadata.author import Credit, author_of
 from denoise.metadata.byline import Byline, find_prose
 from denoise.metadata.dates import Locale
@@ -17,14 +17,11 @@ from denoise.metadata.published import Day, Days
 from denoise.metadata.site_names import SiteNames
 from denoise.metadata.title import Titles
 from denoise.page.batch import PageBatch
-from denoise.page.declared import Declared, tidy
+from denoise.page.declared import Declared
 from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
 _NO_MODIFIED = "no-modified"
-# A rule such as "googlebot: noindex" binds one crawler only, up to the end of its header.
-_RULES_FOR_ONE_CRAWLER = re.compile(r"(?<![\w-])(?!max-|unavailable_after)[a-z][\w-]*\s*:.*")
-_NOINDEX = re.compile(r"(?:^|[\s,;])noindex\b|(?:^|[,;])\s?none\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +36,8 @@ class Metadata:
     description: str | None
     canonical_url: str | None
     noindex: bool
+    # When the page's own tags take it out of search results. Its headers can change without it.
+    barred_from: datetime | None
     # What this page may have in common with others of its site, such as a part of its title.
     # Empty once the site's habits are known.
     habits: tuple[str, ...]
@@ -71,6 +70,7 @@ def read_metadata(
     days = Days(declared, capture, byline, Locale(language, _country(declared, capture)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
+    barred = barred_from("\n".join(declared.values("robots")))
     return Metadata(
         title=title.text or None,
         author="; ".join(author.names) or None,
@@ -78,8 +78,9 @@ def read_metadata(
         modified=modified.day,
         language=language,
         description=declared.first("description", "og:description", "twitter:description") or None,
-        canonical_url=_canonical_url(declared),
-        noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
+        canonical_url=_canonical_url(declared, capture),
+        noindex=ALWAYS in (barred, barred_from(capture.robots)),
+        barred_from=barred,
         habits=() if habits else (*titles.habits(), *_byline_habits(byline, author, published, modified)),
         lines_used=tuple(sorted({one.line for one in (title, author, published, modified) if one.line is not None})),
         is_provisional=days.has_refused,
@@ -103,11 +104,6 @@ def _country(declared: Declared, capture: Capture) -> str | None:
     return "us" if ending in ("gov", "edu") else (declared.language or "")[3:5].lower() or None
 
 
-def _canonical_url(declared: Declared) -> str | None:
-    canonical = declared.canonical and absolute_url(declared.base_url, declared.canonical)
+def _canonical_url(declared: Declared, capture: Capture) -> str | None:
+    canonical = absolute_url(declared.base_url, declared.canonical) if declared.canonical else capture.canonical
     return canonical if canonical and canonical.startswith("http") and len(canonical) <= MAX_URL else None
-
-
-def _forbids_indexing(rules: str) -> bool:
-    rules = rules.lower()
-    return "no" in rules and bool(_NOINDEX.search(_RULES_FOR_ONE_CRAWLER.sub("", rules)))

@@ -217,7 +217,7 @@ def _target(batch: PageBatch, page: int, short: _ShortPage) -> str | None:
     """Where the page sends its visitor: by a refresh, by a script that is all it has, or by saying so."""
     declared, capture = batch.declared[page], batch.captures[page]
     address = None
-    refresh = _REFRESH.match(declared.first("refresh"))
+    refresh = _REFRESH.match(capture.refresh or declared.first("refresh"))
     # A refresh in <noscript> leads to a plainer view of a page that is still there.
     if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and parse_tree(capture).find(_IN_NOSCRIPT) is None:
         address = refresh[2]

@@ -48,7 +48,8 @@ class Order:
         capture, page, excerpt = self.capture, self._skim, self.excerpt
         start, end = (excerpt.start, excerpt.end) if excerpt else (None, None)
         tools = self.toolkit.extraction_id, self.profile and self.profile.digest, excerpt and excerpt.skips_data
-        context = capture.url, capture.content_type, capture.robots, capture.language, capture.warnings
+        headers = capture.content_type, capture.robots, capture.language, capture.refresh, capture.canonical
+        context = capture.url, headers, capture.warnings
         digest = xxhash.xxh3_64(ascii((tools, context)).encode())
         for part in (page.shown[start:end], page.data(start, end), page.declarations()):
             digest.update(part)

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from denoise.config import Config, Input
-from denoise.crawl.records import OTHER_FILE, Answer, Capture, Skip
+from denoise.crawl.records import OTHER_FILE, REFUSED, Answer, Capture, Skip
 from denoise.demo.warc import response_record, warc_record
 from denoise.errors import UsageError
 from tests.crawl.files import read_all, records_of, saved
@@ -28,6 +28,7 @@ def test_response_without_a_page_says_what_the_server_answered(status: int, tmp_
         ("text/html", b"%PDF-1.7"),
         ("application/force-download", b"%PDF-"),
         ("image/png", b""),
+        ("application/json", b'{"id": 7}'),
     ],
 )
 def test_file_where_a_page_may_have_been_is_an_answer(content_type: str, body: bytes, tmp_path: Path) -> None:
@@ -35,9 +36,42 @@ def test_file_where_a_page_may_have_been_is_an_answer(content_type: str, body: b
     assert (answer.reason, answer.url, answer.status) == ("other_media_type", URL, OTHER_FILE)
 
 
-@pytest.mark.parametrize(("name", "content_type"), [("logo.PNG?v=2", "image/png"), ("busy", "application/json")])
-def test_assets_and_data_say_nothing_of_a_page(name: str, content_type: str, tmp_path: Path) -> None:
+@pytest.mark.parametrize(("name", "content_type"), [("logo.PNG?v=2", "image/png"), ("app.js", "text/javascript")])
+def test_assets_say_nothing_of_a_page(name: str, content_type: str, tmp_path: Path) -> None:
     assert read_all(saved(tmp_path, response_record(f"{URL}/{name}", b"", content_type))) == [Skip("other_media_type")]
+
+
+def test_json_that_asks_to_come_back_later_is_a_refusal(tmp_path: Path) -> None:
+    (answer,) = read_all(saved(tmp_path, response_record(URL, b'{"error": "Rate limit exceeded"}', "application/json")))
+    assert answer.status == REFUSED
+
+
+@pytest.mark.parametrize(
+    ("profile", "block", "expected"),
+    [
+        ("identical-payload-digest", b"HTTP/1.1 200 OK\r\nServer: a\r\n\r\n", ("sha1:abc", f"{URL}/first", "")),
+        ("identical-payload-digest", b"", ("sha1:abc", f"{URL}/first", None)),
+        ("server-not-modified", b"HTTP/1.1 304 Same\r\nX-Robots-Tag: none\r\n\r\n", (None, None, "none")),
+    ],
+)
+def test_revisit_names_the_body_that_it_stands_for(profile: str, block: bytes, expected: tuple, tmp_path: Path) -> None:
+    fields = {"WARC-Profile": profile, "WARC-Payload-Digest": "sha1:ABC", "WARC-Refers-To-Target-URI": f"<{URL}/first>"}
+    (answer,) = read_all(saved(tmp_path, warc_record("revisit", URL, block, fields)))
+    assert (answer.digest, answer.refers_to, answer.robots) == expected
+
+
+@pytest.mark.parametrize(
+    ("link", "canonical"),
+    [
+        ('</a.css>; rel=preload; as=style, <new>; rel="canonical"', "https://site.example/news/new"),
+        ("<https://b.example/a,b>; REL=Canonical", "https://b.example/a,b"),
+        ('</a>; type="text/html"; rel="self canonical"', "https://site.example/a"),
+        ('</canonical>; rel="not-canonical", </b>; rel=next', None),
+    ],
+)
+def test_link_header_names_the_canonical_url(link: str, canonical: str | None, tmp_path: Path) -> None:
+    (capture,) = read_all(saved(tmp_path, response_record(URL, b"<p>", headers={"Link": link})))
+    assert capture.canonical == canonical
 
 
 def test_malformed_location_is_none(tmp_path: Path) -> None:

@@ -93,3 +93,9 @@ def test_any_markup_gives_the_same_values_again_with_its_own_habits(body):
     places = {habit: 1.0 for habit in page.habits if "-at:" in habit}
     again = metadata("<title>River rises - News</title>", body, habits=places)
     assert (again.title, again.author, again.published) == (page.title, page.author, page.published)
+
+
+def test_the_link_header_is_the_canonical_url_of_a_page_that_declares_none() -> None:
+    assert metadata(canonical="https://a.example/1").canonical_url == "https://a.example/1"
+    declared = metadata('<link rel="canonical" href="https://a.example/2">', canonical="https://a.example/1")
+    assert declared.canonical_url == "https://a.example/2"

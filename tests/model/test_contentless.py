@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -229,3 +231,10 @@ def test_a_removal_for_a_while_deletes_nothing():
 def test_a_stub_to_an_ordinary_page_is_a_redirect(path):
     stub = f"<title>{path}</title><meta http-equiv=refresh content='0;url={path}'>"
     assert verdict(stub) == Contentless("redirect", f"https://harbour.example{path}")
+
+
+def test_a_refresh_header_is_a_redirect():
+    moving = replace(capture("<p>See you there"), refresh="0; url=https://harbour.example/new")
+    batch = PageBatch.of([moving])
+    everything = np.ones(len(batch.leaves.size), bool)
+    assert find_contentless(batch, everything, ~everything) == [Contentless("redirect", "https://harbour.example/new")]
