@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-import pyarrow as pa
 import xxhash
 
 from denoise.store.schemas import METADATA
@@ -16,16 +15,21 @@ LONGEST_NOTICE_BYTES = 2000
 _FILLED_IN = re.compile(r"\d\d?:\d\d(?::\d\d)?|(?<![a-z\d])(?=[a-z\d.:-]{6})(?=[a-z.:-]{0,12}\d)[a-z\d.:-]++")
 
 
-def traits_of(document: Mapping[str, Any], text: pa.StringScalar) -> dict[str, int | None]:
-    title, canonical, tables = document["title"], document["canonical_url"], document["tables"]
-    is_notice_sized = 0 < len(text.as_buffer()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
+def traits_of(document: Mapping[str, Any]) -> dict[str, int | None]:
+    title, canonical, text, tables = (document[name] for name in ("title", "canonical_url", "text", "tables"))
+    is_notice_sized = 0 < len(text.encode()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
+    parts = document.get("sections"), document.get("keywords")
     return {
-        "gist": gist_of(text.as_py(), document["url"]) if is_notice_sized else None,
-        "metadata_hash": _hash([document[name] for name, _ in METADATA]),
+        "gist": gist_of(text, document["url"]) if is_notice_sized else None,
+        # A header can set `noindex` and lift it again while the page stays the same.
+        "metadata_hash": _hash([False if name == "noindex" else document[name] for name, _ in METADATA]),
         "title_hash": title and _hash(title.casefold()),
         # Without the scheme and www., under which one page is often served in several ways.
         "canonical_hash": canonical and _hash(canonical.partition("//")[2].removeprefix("www.").rstrip("/")),
         "tables_hash": _hash([table["rows"] for table in tables]) if tables else None,
+        # As Spark's xxhash64 gives it, which hashes the Markdown that earlier formats stored.
+        "markdown_hash": int.from_bytes(xxhash.xxh64_digest(document["markdown"].encode(), seed=42), signed=True),
+        "parts_hash": _hash(parts) if parts != (None, None) else None,
     }
 
 

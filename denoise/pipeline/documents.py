@@ -32,8 +32,9 @@ def documents_of(orders: Sequence[Order], pages: Examination, toolkit: Toolkit, 
     rows = [_row(order, pages, page) for page, order in enumerate(orders)]
     if for_history:
         columns["signature"] = signatures(columns["text"], config.duplicates)
-        for row, order, text, metadata in zip(rows, orders, columns["text"], pages.metadata, strict=True):
-            row |= traits_of(row, text) | {"fingerprint": None if metadata.is_provisional else order.fingerprint}
+        hashed = {name: columns[name] for name in ("text", "markdown", "sections", "keywords") if name in columns}
+        for row, order, texts, metadata in zip(rows, orders, pa.table(hashed).to_pylist(), pages.metadata, strict=True):
+            row |= traits_of(row | texts) | {"fingerprint": None if metadata.is_provisional else order.fingerprint}
     return batch_of(rows, columns)
 
 
@@ -42,6 +43,7 @@ def _row(order: Order, pages: Examination, page: int) -> Row:
     row = pointer_row("page", order.capture, order.toolkit.config)
     row |= {name: getattr(metadata, name) for name, _ in METADATA}
     row |= {
+        "barred_from": metadata.barred_from,
         "page_type": pages.page_type[page],
         "moved_to": pages.moved_to[page],
         "site_pages": order.profile.pages if order.profile else 1,

@@ -16,7 +16,7 @@ from denoise.pipeline.documents import documents_of
 from denoise.pipeline.examine import Examination, examine
 from denoise.pipeline.leaves import leaves_of
 from denoise.pipeline.orders import Order, triage, with_excerpt
-from denoise.pipeline.rows import Row, batch_of, failure_row, lost_table_row, pointer_row, skipped_row
+from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, skipped_row
 from denoise.pipeline.toolkit import Toolkit
 from denoise.store.schemas import EXTRACTED
 from denoise.tables.find import tables_of_data
@@ -146,7 +146,6 @@ def _data_rows(capture: Capture, toolkit: Toolkit) -> list[Row]:
         readings = reading_rows(found, len(capture.body)) if config.output.readings else None
     except Exception as error:
         return [failure_row(capture, error, config)]
-    row = pointer_row("data", capture, config) | table_columns(found)
-    row |= {"warnings": capture.warnings, "readings": readings}
+    tables = table_columns(found) | {"readings": readings} if found.tables else None
     lost = [lost_table_row(capture, table, config) for table in found.lost]
-    return [row if found.tables else skipped_row("no_tables"), *lost]
+    return [data_row(capture, tables, config), *lost]

@@ -8,7 +8,8 @@ import pyarrow as pa
 import xxhash
 
 from denoise.config import Config
-from denoise.crawl.records import Answer, Capture, Reject, Skip
+from denoise.crawl.records import OTHER_FILE, REFUSED, Answer, Capture, Reject, Skip
+from denoise.crawl.walls import is_refusal
 from denoise.page.tree import PageError
 from denoise.page.urls import doc_id_of, site_of
 from denoise.site.sampling import shape_of
@@ -32,14 +33,33 @@ def pointer_row(outcome: str, record: Capture | Answer, config: Config) -> Row:
         "source_file": record.source_file,
         "offset": record.offset,
         "template": shape_of(record.url),
+        "robots": record.robots,
+        "digest": record.digest,
+        "is_cut": isinstance(record, Capture) and record.is_cut,
     }
 
 
 def record_row(record: Skip | Reject, config: Config) -> Row:
     if isinstance(record, Answer):
-        said = {"reason": record.reason, "status": record.status, "moved_to": record.location}
+        said = {
+            "reason": record.reason,
+            "status": record.status,
+            "moved_to": record.location,
+            "refers_to": record.refers_to,
+        }
         return pointer_row("answer", record, config) | said
-    return skipped_row(record.reason) if isinstance(record, Skip) else {"outcome": "rejected", **asdict(record)}
+    if isinstance(record, Skip):
+        return skipped_row(record.reason)
+    owner = {"doc_id": doc_id_of(record.url), "site": site_of(record.url, config.sites)} if record.url else {}
+    return {"outcome": "rejected", **asdict(record), **owner}
+
+
+def data_row(capture: Capture, tables: Row | None, config: Config) -> Row:
+    """For XML or plain text, with the columns of its tables if it has any. Either way its URL serves no page."""
+    status = {"status": REFUSED if is_refusal(capture.body) else OTHER_FILE}
+    if tables is None:
+        return pointer_row("answer", capture, config) | status | {"reason": "no_tables"}
+    return pointer_row("data", capture, config) | status | tables | {"warnings": capture.warnings}
 
 
 def skipped_row(reason: str, records: int = 1) -> Row:

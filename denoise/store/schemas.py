@@ -118,8 +118,12 @@ _TRAITS = [
     ("title_hash", pa.int64()),
     ("canonical_hash", pa.int64()),
     ("tables_hash", pa.int64()),
-    # A hash of all that the document was made from, taken before parsing.
+    ("markdown_hash", pa.int64()),
+    # Of its sections and keywords.
+    ("parts_hash", pa.int64()),
+    # Hashes of all that the document was made from: one taken before parsing, and one before judging.
     ("fingerprint", pa.int64()),
+    ("page_fingerprint", pa.int64()),
     # Null for a page that was cleaned without a profile.
     ("fit", pa.float64()),
 ]
@@ -174,7 +178,11 @@ EXTRACTED = pa.schema(
         ("task", pa.int32()),
         ("status", pa.int32()),
         ("moved_to", pa.string()),
+        # As in crawl.records.
+        *((name, pa.string()) for name in ("robots", "digest", "refers_to")),
+        ("is_cut", pa.bool_()),
         *METADATA,
+        ("barred_from", TIME),
         *_CONTENT,
         # The part of `page_chars` that was kept, without the separators that `text` adds.
         ("text_chars", pa.int32()),

@@ -30,7 +30,7 @@ def page(url, text, hour=0, offset=0, **more):
     row |= answer(url, None, hour, offset) | {"outcome": "page", "fit": 1.0, "confidence": 0.9} | more
     signature = signatures(pa.array([text]), CONFIG.duplicates)[0].as_py()
     hashed = {"content_hash": xxhash.xxh64_hexdigest(text.encode()), "signature": signature}
-    return row | traits_of(row, pa.scalar(text)) | hashed
+    return row | traits_of(row | {"text": text, "markdown": text}) | hashed
 
 
 def answer(url, status, hour=0, offset=0, **more):

@@ -26,7 +26,7 @@ def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, mak
 
 
 def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
-    def fail_on_one(document, text):
+    def fail_on_one(document):
         return {"gist": 1 // ("bad" not in document["url"])}
 
     monkeypatch.setattr("denoise.pipeline.documents.traits_of", fail_on_one)
@@ -63,10 +63,10 @@ def test_every_record_is_counted_once():
     broken = Reject("record", "a.warc", 7, None, "corrupt", "bad header")
     rows = extracted([Skip("request"), capture(""), readings, notes, broken, Skip("request")])
     assert sorted((row["outcome"], row["records"]) for row in rows) == [
+        ("answer", 1),
         ("data", 1),
         ("page", 1),
         ("rejected", 1),
-        ("skipped", 1),
         ("skipped", 2),
     ]
 
