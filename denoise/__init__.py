@@ -7,17 +7,29 @@ if TYPE_CHECKING:
     from denoise.api import Cleaner, Document, Page, clean_pages
     from denoise.config import Config
     from denoise.config_loading import load_config
+    from denoise.corpus import read_corpus
     from denoise.errors import DenoiseError
     from denoise.spark.frames import clean_dataframe
 
 __version__ = "0.2.0"
-__all__ = ["Cleaner", "Config", "DenoiseError", "Document", "Page", "clean_dataframe", "clean_pages", "load_config"]
+__all__ = [
+    "Cleaner",
+    "Config",
+    "DenoiseError",
+    "Document",
+    "Page",
+    "clean_dataframe",
+    "clean_pages",
+    "load_config",
+    "read_corpus",
+]
 
 _HOMES = {
     "Config": "config",
     "DenoiseError": "errors",
     "clean_dataframe": "spark.frames",
     "load_config": "config_loading",
+    "read_corpus": "corpus",
 }
 
 

@@ -29,6 +29,12 @@ examples:
   denoise run pages.parquet --output out --set input.html_column=body --set output.leaves=true
   spark-submit jobs/run.py s3://bucket/warc.paths.gz --output s3a://bucket/out --config denoise.toml
 """
+_EXPORT_EXAMPLES = """\
+examples:
+  denoise export out/2027-01-09 --output all
+  denoise export out/2027-01-09 --since out/2027-01-02 --output week
+  spark-submit jobs/export.py s3a://bucket/out --output s3a://bucket/all
+"""
 _TRAIN_EXAMPLES = """\
 examples:
   denoise train mine.parquet --output model.json.gz
@@ -67,6 +73,13 @@ def _run(args: argparse.Namespace) -> None:
     with Progress() as progress:
         report = run_job(Job(args.inputs, args.output, config, args.previous, args.master, args.overwrite), progress)
     print(closing_summary(report))
+
+
+def _export(args: argparse.Namespace) -> None:
+    from denoise.report.progress import export_summary
+    from denoise.spark.export import export
+
+    print(export_summary(export(args.run, args.output, args.since, args.master, overwrite=args.overwrite)))
 
 
 def _explain(args: argparse.Namespace) -> None:
@@ -182,6 +195,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; it overrides the file")
     add("--master", metavar="URL", help=master)
     add("--overwrite", action="store_true", help="replace a complete run in DIR, once the new one has succeeded")
+
+    add = command(_export, "write the current document of every searchable URL", _EXPORT_EXAMPLES)
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("-o", "--output", required=True, type=_location, metavar="DIR", help="the folder to write")
+    add("--since", type=_location, metavar="DIR", help="another run: write only the changes from that one to this")
+    add("--master", metavar="URL", help=master)
+    add("--overwrite", action="store_true", help="replace a complete export")
 
     add = command(_show, "print a few documents or tables", "example:\n  denoise show out --tables --match weather")
     add("run", type=_location, metavar="DIR", help=finished_run)

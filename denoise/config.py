@@ -11,6 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from denoise.hosts import host_and_path
 
+# More would carry a date past what the calendar holds.
+_LONGEST_DAYS = 700_000
+
 
 class SettingsGroup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -58,7 +61,13 @@ class Tables(SettingsGroup):
 class Duplicates(SettingsGroup):
     similarity: float = Field(default=0.8, gt=0, le=1)
     min_words: int = Field(default=30, ge=1)
-    expire_days: int = Field(default=365, ge=1)
+    expire_days: int = Field(default=365, ge=1, le=_LONGEST_DAYS)
+
+
+class Feed(SettingsGroup):
+    takedowns: str | None = None
+    unavailable_days: int = Field(default=30, ge=1, le=_LONGEST_DAYS)
+    keep_deleted_days: int = Field(default=30, ge=0, le=_LONGEST_DAYS)
 
 
 class Output(SettingsGroup):
@@ -68,6 +77,7 @@ class Output(SettingsGroup):
     sections: bool = False
     section_chars: int = Field(default=2000, ge=1)
     unchanged: bool = True
+    corpus: bool = True
     file_mb: float = Field(default=256, gt=0)
 
 
@@ -129,6 +139,7 @@ class Config(SettingsGroup):
     model: Model = Model()
     tables: Tables = Tables()
     duplicates: Duplicates = Duplicates()
+    feed: Feed = Feed()
     output: Output = Output()
     sites: dict[Annotated[str, AfterValidator(_site_pattern)], Site] = {}
 

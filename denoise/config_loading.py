@@ -16,7 +16,7 @@ from denoise.errors import UsageError
 # Settings are gathered flat, under their dotted names, so that a later one replaces an earlier one.
 Settings = dict[str, Any]
 
-_FILES = ("model.path", "keywords.dictionary")
+_FILES = ("model.path", "keywords.dictionary", "feed.takedowns")
 
 
 def load_config(file: str | Path | None = None, settings: Sequence[str] = ()) -> Config:

@@ -42,7 +42,7 @@ def read_pages(run: StoredRun, gold: str) -> list[ScoredPage]:
     found = documents.to_table(columns=columns, filter=ds.field("url").isin(urls) & ~ds.field("superseded"))
     if not len(found):
         examples = documents.head(1, columns=["url"])["url"].to_pylist()
-        raise UsageError(f"no URL of {gold}, such as {urls[:1]}, is among those of {run.uri}, such as {examples}")
+        raise UsageError(f"no URL of {gold}, such as {urls[:1]}, is among those of {run.location}, such as {examples}")
     by_url = {row["url"]: row for row in found.to_pylist()}
     return sorted(_pages(run, gold, by_url), key=lambda page: page.url)
 

@@ -1,1 +1,1 @@
-"""What is remembered of each URL: signatures, duplicates and changes."""
+"""What is remembered of each URL. advance.py is the rule for one; sites and copies are aggregations in Spark SQL."""

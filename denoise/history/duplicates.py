@@ -2,20 +2,18 @@
 
 import math
 
-from denoise.history.signatures import SIGNATURE_BYTES, similarity
-from denoise.store.sql import chained
+from denoise.history.signatures import SIGNATURE_BYTES
+from denoise.store.schemas import GONE
+from denoise.store.sql import chained, listed
 
 # Five bytes are enough to keep billions of unrelated texts in separate buckets.
 BAND_BYTES = 5
 # The share of pairs exactly at the threshold that may share no bucket. Their signatures miss half of them anyway.
 MISSED_AT_THRESHOLD = 0.05
 
-_HAS_NEWS = """
-    searchable AND (inherits OR NOT coalesce(was.searchable, false) OR content_hash != was.content_hash
-                    OR NOT (title_hash <=> was.title_hash AND canonical_hash <=> was.canonical_hash))
-"""
 # An original and its copies, as they were before tonight.
-_FAMILY = "coalesce(was.duplicate_of, url)"
+_FAMILY = "coalesce(duplicate_of, url)"
+_AGE = "text_first_seen, text_first_fetched, url"
 
 
 def contenders(threshold: float, *, of_all: bool) -> str:
@@ -26,9 +24,10 @@ def contenders(threshold: float, *, of_all: bool) -> str:
     return chained(**steps, by_age=_BY_AGE, ranked="SELECT *, monotonically_increasing_id() AS rank FROM by_age")
 
 
-def copies(threshold: float) -> str:
-    """`duplicate_of` and `similarity` for each of the {contenders}, which must be stored so that their ranks hold."""
-    return chained(texts=_TEXTS, pairs=_pairs(threshold), links=_links(threshold), originals=_ORIGINALS, marks=_MARKS)
+def relinked(threshold: float) -> str:
+    """The {urls}, with new marks for the {contenders}, which must be stored so that their ranks hold."""
+    steps = {"texts": _TEXTS, "pairs": _pairs(threshold), "links": _links(threshold), "originals": _ORIGINALS}
+    return chained(**steps, marks=_MARKS, relinked=_relinked())
 
 
 def _stirred(threshold: float) -> str:
@@ -36,19 +35,19 @@ def _stirred(threshold: float) -> str:
     buckets = f"explode(array(xxhash64(content_hash), {_bands(threshold)})) AS bucket"
     return f"""
         SELECT family FROM (SELECT {_FAMILY} AS family, {buckets} FROM {{urls}} WHERE searchable)
-        LEFT SEMI JOIN (SELECT {buckets} FROM {{urls}} WHERE {_HAS_NEWS}) USING (bucket)
+        LEFT SEMI JOIN (SELECT {buckets} FROM {{urls}} WHERE has_news) USING (bucket)
         UNION
-        SELECT url FROM {{urls}} WHERE was.searchable AND NOT searchable
+        SELECT url FROM {{urls}} WHERE action = 'delete'
     """
 
 
 _CANDIDATES = f"SELECT * FROM {{urls}} LEFT SEMI JOIN stirred ON {_FAMILY} = family WHERE searchable"
 
 # Each page with the earliest page that has exactly its text. That one speaks for the text from here on.
-_BY_AGE = """
+_BY_AGE = f"""
     SELECT doc_id, url, content_hash, signature, site, title_hash, canonical_hash,
-           first(url) OVER (PARTITION BY content_hash ORDER BY since, url ROWS UNBOUNDED PRECEDING) AS first_url
-    FROM candidates ORDER BY since, url
+           first(url) OVER (PARTITION BY content_hash ORDER BY {_AGE} ROWS UNBOUNDED PRECEDING) AS first_url
+    FROM candidates ORDER BY {_AGE}
 """
 _TEXTS = "SELECT * FROM {contenders} WHERE url = first_url AND signature IS NOT NULL"
 
@@ -80,7 +79,7 @@ def _links(threshold: float) -> str:
         SELECT * FROM (
             SELECT text.content_hash, pairs.*, earliest.url,
                    NOT text.title_hash <=> earliest.title_hash AS is_retitled,
-                   {similarity("text.signature", "earliest.signature")} AS similarity
+                   similarity(text.signature, earliest.signature) AS similarity
             FROM pairs INNER JOIN texts AS text ON text.rank = pairs.rank
             INNER JOIN texts AS earliest ON earliest.rank = earliest_rank
             WHERE NOT ({are_variants})
@@ -107,6 +106,19 @@ _MARKS = """
                 WHEN first_url != url THEN 1D END AS similarity
     FROM {contenders} LEFT JOIN originals USING (content_hash)
 """
+
+
+def _relinked() -> str:
+    """A URL that needs no other row of the feed gets a `relink` if its original is another."""
+    is_relinked = "marks.doc_id IS NOT NULL AND NOT marks.duplicate_of <=> urls.duplicate_of"
+    values = {name: f"nvl2(marks.doc_id, marks.{name}, urls.{name})" for name in ("duplicate_of", "similarity")}
+    return f"""
+        SELECT {listed(GONE.names, "urls.{name}", **values)},
+               coalesce(action, if({is_relinked}, 'relink', NULL)) AS action,
+               coalesce(reason, if({is_relinked}, nvl2(marks.duplicate_of, 'copy', 'original'), NULL)) AS reason,
+               is_touched OR {is_relinked} OR coalesce(marks.similarity != urls.similarity, false) AS is_touched
+        FROM {{urls}} AS urls LEFT JOIN marks ON marks.doc_id = urls.doc_id
+    """
 
 
 def _bands(threshold: float) -> str:

@@ -53,12 +53,3 @@ def _fill_empty_bins(smallest: Hashes) -> None:
         lender = lenders[np.arange(len(empty)), is_filled.take(lenders).argmax(axis=1)]
         smallest[empty] = smallest[lender]
         empty = empty[~is_filled[lender]]
-
-
-def similarity(left: str, right: str) -> str:
-    """In SQL, the share of bytes on which two signatures agree; 0 if either is null."""
-    agreeing = f"filter(sequence(1, {SIGNATURE_BYTES}), i -> substr({left}, i, 1) = substr({right}, i, 1))"
-    return f"""
-        CASE WHEN {left} IS NULL OR {right} IS NULL THEN 0D WHEN {left} = {right} THEN 1D
-             ELSE size({agreeing}) / {SIGNATURE_BYTES} END
-    """

@@ -3,10 +3,12 @@
 from denoise.page_types import CONTENT_TYPES, CONTENTLESS_TYPES
 from denoise.site.statistics import LEAST_FIT
 from denoise.store.schemas import ACTIONS
-from denoise.store.sql import chained, listed
+from denoise.store.sql import chained
 
 # The worst first, each with what it means.
 PROBLEMS = {
+    "held": "Most of its URLs lost their page at once. The index keeps them, unless a later night sees the same.",
+    "expired": "Many of its URLs were deleted because no crawl has had them for duplicates.expire_days.",
     "walled": "Many of its URLs gave a bot check, a login or an error. Their last sound captures stand.",
     "emptied": "Most of its pages had no content. They may be drawn by scripts.",
     "mostly deleted": "Most of its URLs that were searchable are gone, or now ask not to be indexed.",
@@ -15,6 +17,7 @@ PROBLEMS = {
 }
 FEWEST_URLS = 3
 WALLED_SHARE = 0.25
+EXPIRED_SHARE = 0.1
 LOW_CONFIDENCE = 0.7
 
 _TYPES = (*CONTENT_TYPES, *CONTENTLESS_TYPES)
@@ -22,46 +25,55 @@ _HAS_CONTENT = f"page_type IN {CONTENT_TYPES}"
 
 
 def sites() -> str:
-    """The columns of schemas.SITES, and some for the report, from {histories} and {changes}."""
-    return chained(seen=_seen(), actions=_actions(), problems=_PROBLEMS)
+    """The columns of schemas.SITES, and some for the report.
+
+    They come from {histories}, the {changes} with their actions, and the {sizes} of sites before tonight.
+    """
+    return chained(facts=_FACTS, counted=_counted(), problems=_PROBLEMS)
 
 
-def _seen() -> str:
+# The lower its `soundness`, the better a URL shows the problem. It is null where `denoise explain` would have no page.
+_FACTS = f"""
+    SELECT site, url, outcome, status, page_type, confidence, fit, page_chars, text_chars, was_searchable, is_held,
+           NULL AS action, NULL AS reason,
+           CASE WHEN {_HAS_CONTENT} THEN round(least(confidence, fit), 1) WHEN page_type IS NOT NULL THEN -2
+                WHEN state.source_file IS NULL THEN NULL WHEN is_held OR action = 'delete' THEN -1
+                WHEN state.answers.failures IS NOT NULL THEN -0.5 ELSE 2 END AS soundness
+    FROM {{histories}} WHERE outcome IS NOT NULL OR was_known OR action IS NOT NULL
+    UNION ALL
+    SELECT site, url, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, action, reason, NULL
+    FROM {{changes}} WHERE action IS NOT NULL
+"""
+
+
+def _counted() -> str:
     """The examples are those of its worst pages that come first in three unrelated orders."""
-    soundness = (
-        f"if({_HAS_CONTENT}, round(least(confidence, fit), 1), if(event = 'revisit', 2, nvl2(page_type, -2, -1)))"
-    )
-    examples = ", ".join(f"min_by(url, struct({soundness}, xxhash64(url, {order})))" for order in range(3))
+    orders = (f"if(soundness IS NULL, NULL, struct(soundness, xxhash64(url, {order})))" for order in range(3))
+    examples = ", ".join(f"min_by(url, {order})" for order in orders)
     return f"""
-        SELECT site, count(*) AS sightings, count(page_type) AS pages,
+        SELECT site, count(outcome) AS sightings, count(page_type) AS pages,
                {", ".join(f"count_if(page_type = '{name}') AS {name}" for name in _TYPES)},
                count_if(status IN (401, 403, 429) OR status >= 500) AS unavailable,
-               count_if(is_last_word AND past.searchable) AS known,
+               {", ".join(f"count_if(action = '{name}') AS `{name}`" for name in ACTIONS)},
+               count_if(is_held) AS held, count_if(reason = 'expired') AS expired, count_if(was_searchable) AS known,
+               count_if(action = 'delete' AND reason NOT IN ('expired', 'moved', 'overwritten')) AS lost,
                round(avg(if({_HAS_CONTENT}, decimal(1000 * confidence), NULL)) / 1000D, 3) AS confidence,
                round(avg(if({_HAS_CONTENT}, decimal(1000 * fit), NULL)) / 1000D, 3) AS fit,
-               array_distinct(array({examples})) AS examples,
-               count_if(is_written) AS documents, sum(if(is_written, page_chars, 0)) AS page_chars,
-               sum(if(is_written AND {_HAS_CONTENT}, text_chars, 0)) AS text_chars
-        FROM {{histories}} GROUP BY site
-    """
-
-
-def _actions() -> str:
-    return f"""
-        SELECT site, {", ".join(f"count_if(action = '{name}') AS `{name}`" for name in ACTIONS)},
-               count_if(action = 'delete' AND reason NOT IN ('expired', 'moved')) AS lost
-        FROM {{changes}} WHERE action IS NOT NULL GROUP BY site
+               array_compact(array_distinct(array({examples}))) AS examples,
+               sum(page_chars) AS page_chars, sum(if({_HAS_CONTENT}, text_chars, 0)) AS text_chars
+        FROM facts GROUP BY site
     """
 
 
 _PROBLEMS = f"""
-    SELECT seen.*, {listed(ACTIONS, "coalesce({name}, 0L)")},
-           CASE WHEN sightings < {FEWEST_URLS} THEN NULL
+    SELECT counted.*,
+           CASE WHEN held > 0 THEN 'held'
+                WHEN expired >= greatest({FEWEST_URLS}, {EXPIRED_SHARE} * urls) THEN 'expired'
                 WHEN blocked + unavailable >= greatest({FEWEST_URLS}, {WALLED_SHARE} * sightings) THEN 'walled'
                 WHEN empty >= greatest({FEWEST_URLS}, pages / 2) THEN 'emptied'
                 WHEN lost >= {FEWEST_URLS} AND 2 * lost > known THEN 'mostly deleted'
                 WHEN pages < {FEWEST_URLS} THEN NULL
                 WHEN fit < {LEAST_FIT} THEN 'badly fitting'
                 WHEN confidence < {LOW_CONFIDENCE} THEN 'low confidence' END AS problem
-    FROM seen LEFT JOIN actions ON actions.site = seen.site
+    FROM counted LEFT JOIN {{sizes}} USING (site)
 """

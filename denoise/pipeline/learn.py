@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from denoise.crawl.records import Capture
-from denoise.history.notices import URLS_SHARING_A_NOTICE
+from denoise.history.traits import URLS_SHARING_A_NOTICE
 from denoise.pipeline.rows import pointer_row
 from denoise.pipeline.study import SampledPage, Study, study
 from denoise.pipeline.toolkit import Toolkit

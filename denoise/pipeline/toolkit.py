@@ -18,7 +18,7 @@ from denoise.store.layout import segmentation_of
 _SEPARATORS = str.maketrans(',;，"', "    ")
 
 _WITHOUT_EFFECT_ON_A_DOCUMENT: dict[str, Any] = {
-    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords"), True),
+    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords", "feed"), True),
     "duplicates": {"similarity", "expire_days"},
     "output": {"unchanged", "file_mb"},
 }

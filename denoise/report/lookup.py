@@ -59,7 +59,9 @@ def capture_of(run: StoredRun, url: str, entry: KnownPage | None, html_file: Pat
         return Capture(url, _read_html(run, html_file), fetched_at=entry.fetched_at if entry else None)
     if entry is None:
         nearest = "".join(f"\n  {near}" for near in nearest_urls(run, url))
-        raise UsageError(printable(f"{url} is not a page of {run.uri}" + (nearest and f". The nearest are:{nearest}")))
+        raise UsageError(
+            printable(f"{url} is not a page of {run.location}" + (nearest and f". The nearest are:{nearest}"))
+        )
     advice = "If the archive is gone, give the page with --html FILE."
     try:
         (capture,) = read_captures(entry.source_file, [entry.offset], run.config)

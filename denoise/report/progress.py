@@ -94,17 +94,35 @@ def pace_of(pages: int, share: float, seconds: float) -> str:
 
 
 def closing_summary(report: Mapping[str, Any]) -> str:
-    records, documents, tables = report["records"], report["documents"], report["tables"]
-    lines = {
-        "Records": f"{records['read']:,} read, {records['skipped']:,} skipped, {records['rejected']:,} rejected",
-        "Documents": f"{documents['total']:,} ({documents['empty']:,} empty, {report['duplicates']['total']:,} copies)",
-        "Changes": ", ".join(f"{sum(reasons.values()):,} {action}s" for action, reasons in report["feed"].items()),
-        "Sites": f"{documents['sites']:,}",
-        "Attention": ", ".join(f"{count:,} {problem}" for problem, count in report["attention"]["by_problem"].items()),
-        "Redesigned": ", ".join(site["site"] for site in report["profiles"]["changed"] if site["redesigned"]),
-        "Tables": f"{tables['total']:,} ({tables['sensor']:,} of sensor data)",
-        "Time": f"{report['seconds']:,.1f} s",
-        "Output": report["output"],
-        "Report": f"{report['output']}/{REPORT_PAGE}",
-    }
-    return "\n".join(f"{name:<11}{printable(value)}" for name, value in lines.items() if value)
+    records, documents, tables, expiry = (report[name] for name in ("records", "documents", "tables", "expiry"))
+    unwritten, missing = documents["total"] - documents["written"], report["corpus"]["missing"]
+    return _aligned(
+        Records=f"{records['read']:,} read, {records['skipped']:,} skipped, {records['rejected']:,} rejected",
+        Documents=f"{documents['total']:,} ({documents['empty']:,} empty, {report['duplicates']['total']:,} copies)",
+        Unchanged=unwritten and f"{unwritten:,} of them, which documents/ leaves out",
+        Changes=", ".join(f"{sum(reasons.values()):,} {action}s" for action, reasons in report["feed"].items()),
+        Expired=expiry["urls"] and f"{expiry['urls']:,} URLs, {expiry['share']:.0%} of the index",
+        Searchable=f"{report['urls']['searchable']:,} URLs"
+        + f", {missing:,} of them without a text in corpus/" * bool(missing and report["config"]["output"]["corpus"]),
+        Sites=f"{documents['sites']:,}",
+        Attention=", ".join(f"{count:,} {problem}" for problem, count in report["attention"]["by_problem"].items()),
+        Redesigned=", ".join(site["site"] for site in report["profiles"]["changed"] if site["redesigned"]),
+        Tables=f"{tables['total']:,} ({tables['sensor']:,} of sensor data)",
+        Time=f"{report['seconds']:,.1f} s",
+        Output=report["output"],
+        Report=f"{report['output']}/{REPORT_PAGE}",
+    )
+
+
+def export_summary(export: Mapping[str, Any]) -> str:
+    missing = export["missing"]
+    return _aligned(
+        Documents=f"{export['documents']:,}",
+        Changes=", ".join(f"{count:,} {action}s" for action, count in export["changes"].items()),
+        Missing=missing and f"{missing:,} searchable URLs have no stored text until they are next fetched whole",
+        Output=export["output"],
+    )
+
+
+def _aligned(**lines: object) -> str:
+    return "\n".join(f"{name:<11}{printable(str(value))}" for name, value in lines.items() if value)

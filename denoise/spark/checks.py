@@ -39,6 +39,8 @@ def _no_page(report: Report) -> str | None:
     records = report["records"]
     if report["page_types"] or report["tables"]["total"] or report["urls"]["seen_again"]:
         return None
+    if "taken_down" in records["skipped_by_reason"]:
+        return None
     contents = [f"{count:,} {skip_meaning(reason)}" for reason, count in records["skipped_by_reason"].items()][:5]
     if records["rejected"]:
         contents.append(f"{records['rejected']:,} rejected ({_reasons(records['rejected_by_reason'])})")
@@ -75,15 +77,18 @@ def _too_much_lost(report: Report, input_bytes: int, limits: Limits) -> str | No
 
 
 def _more_empty(report: Report, previous: Report, limits: Limits) -> str | None:
-    """Walls and missing pages do not count: the feed deals with those. Empty pages would be deleted."""
-    types = report["page_types"], previous["page_types"]
-    tonight, before = (counts.get("empty", 0) / max(1, sum(counts.values())) for counts in types)
-    if tonight - before <= limits.empty_share_rise or types[0].get("empty", 0) < FEWEST_EMPTY_TO_FAIL:
+    """Walls, missing pages and cut captures do not count: the feed deals with those. Empty pages would be deleted."""
+    tonight, before = (_emptied(each) / max(1, sum(each["page_types"].values())) for each in (report, previous))
+    if tonight - before <= limits.empty_share_rise or _emptied(report) < FEWEST_EMPTY_TO_FAIL:
         return None
     return (
         f"{tonight:.0%} of the documents are empty, against {before:.0%} on the previous night; "
         "check whether the crawler was blocked, or raise limits.empty_share_rise"
     )
+
+
+def _emptied(report: Report) -> int:
+    return int(report["page_types"].get("empty", 0) - report["urls"].get("cut_to_nothing", 0))
 
 
 def _reasons(counts: Mapping[str, int]) -> str:

@@ -1,6 +1,7 @@
 """Clean a DataFrame of pages inside the user's own job."""
 
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,16 +16,18 @@ from pyspark.sql.types import AtomicType, StructField, TimestampType
 from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
 from denoise.crawl.records import Answer, Capture, Record, Reject
+from denoise.history.site_night import SiteNight
+from denoise.history.takedowns import Takedowns
 from denoise.pipeline.extract import extract
 from denoise.pipeline.orders import orders_of, triage, unless_waiting
 from denoise.pipeline.toolkit import Toolkit
 from denoise.site.sampling import fewest_pages
 from denoise.spark import learn
 from denoise.spark.delivery import Delivery, ProfileCache
-from denoise.spark.mark import mark, slim
-from denoise.spark.night import no_rows
+from denoise.spark.mark import Past, mark, slim
 from denoise.spark.passes import ROWS
 from denoise.spark.results import documents_of, parts_of, rejects_of
+from denoise.spark.runtime.session import no_rows
 from denoise.store.schemas import DOCUMENTS, GONE
 
 # Columns of our own beside the caller's: a row's place, and its site's profile if that is not broadcast.
@@ -50,14 +53,19 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     """
     config, spark, night = config or Config(), pages.sparkSession, datetime.now(UTC)
     toolkit = spark.sparkContext.broadcast(Toolkit.load(config))
-    inputs = set(find_columns(pa.schema(map(_arrow_field, pages.schema)), config, "the DataFrame").values())
+    columns = find_columns(pa.schema(map(_arrow_field, pages.schema)), config, "the DataFrame")
+    inputs = set(columns.values())
     extras = [name for name in pages.columns if name not in inputs and name.lower() not in DOCUMENTS.names]
     # The number of a row within its partition is the low 33 bits of Spark's id for it.
     place = {
         _PARTITION: F.expr("concat('partition-', spark_partition_id())"),
         _ROW: F.monotonically_increasing_id() % 2**33,
     }
-    placed = _checkpoint(pages.withColumns(place))
+    placed, takedowns = pages.withColumns(place), Takedowns.load(config.feed.takedowns)
+    if takedowns.hosts:
+        is_taken_down = F.udf(lambda url: bool(url) and takedowns.cover(url), "boolean", useArrow=False)
+        placed = placed.where(~is_taken_down(F.col(_quoted(columns["url_column"])).cast("string")))
+    placed = _checkpoint(placed)
     crawl = placed.select(*map(_quoted, inputs), _PARTITION, _ROW)
 
     def point(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -81,7 +89,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
             )
 
     rows = _checkpoint(crawl.mapInArrow(clean, ROWS).withColumn("pass", F.lit(1)))
-    marks = mark(slim(rows), no_rows(spark, GONE), config, night, _checkpoint, compares_all=True).marks
+    marks = mark(slim(rows), Past(no_rows(spark, GONE)), SiteNight(night, config), _checkpoint, Counter()).marks
     documents = documents_of(rows, marks)
     if extras:
         carried = placed.select(

@@ -12,12 +12,14 @@ from typing import Any
 from denoise import __version__
 from denoise.config import Config
 from denoise.crawl.listing import InputFile, list_inputs
-from denoise.errors import CheckError, UsageError
+from denoise.errors import CheckError
+from denoise.history.takedowns import Takedowns
 from denoise.pipeline.toolkit import Toolkit
 from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
+from denoise.spark.chain import Chain
 from denoise.spark.checks import failures_of
-from denoise.spark.night import Previous
+from denoise.spark.memory import Run
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.output import Claim, claim_output
 from denoise.spark.runtime.session import open_spark, start_if_submitted
@@ -45,14 +47,16 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     start_if_submitted(job.master)
     files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
-    toolkit = Toolkit.load(job.config)
+    toolkit, takedowns = Toolkit.load(job.config), Takedowns.load(job.config.feed.takedowns)
     progress.begin("start Spark")
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
-        previous = _open_previous(job, root)
-        with claim_output(root, _fingerprint(files, toolkit, previous), job.overwrite) as output:
-            stages, facts = _take_stages(Stages(files, toolkit, output, previous, progress), output, progress)
-            failures = failures_of(facts, input_bytes, previous.report if previous else None, job.config.limits)
+        chain = Chain.open(root, job.previous, with_corpus=job.config.output.corpus)
+        previous = chain.previous
+        with claim_output(root, _fingerprint(files, toolkit, takedowns, previous), job.overwrite) as output:
+            stages, facts = _take_stages(Stages(files, toolkit, takedowns, output, chain, progress), output, progress)
+            last_report = previous.manifest.report if previous else None
+            failures = failures_of(facts, input_bytes, last_report, job.config.limits)
             finished = datetime.now(UTC)
             report = {
                 "format": FORMAT,
@@ -78,20 +82,11 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     return report
 
 
-def _open_previous(job: Job, root: Folder) -> Previous | None:
-    if job.previous is None:
-        return None
-    folder = Folder(root.spark, job.previous)
-    if folder.overlaps(root):
-        raise UsageError("--output and --previous must be separate folders: the previous night is only read")
-    return Previous.open(folder)
-
-
-def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | None) -> str:
+def _fingerprint(files: list[InputFile], toolkit: Toolkit, takedowns: Takedowns, previous: Run | None) -> str:
     """A digest of all that the stages' results depend on."""
     settings = toolkit.config.model_dump_json(exclude=_CHECK_LIMITS)
-    digest = hashlib.sha256()
-    for part in (__version__, FORMAT, settings, toolkit.model_id, previous and previous.report, *files):
+    digest, previous_id = hashlib.sha256(), previous and previous.manifest.run_id
+    for part in (__version__, FORMAT, settings, toolkit.model_id, takedowns.digest, previous_id, *files):
         digest.update(ascii(part).encode())
     return digest.hexdigest()
 

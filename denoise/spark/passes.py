@@ -16,6 +16,7 @@ from denoise.config import Config
 from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_captures, read_split
 from denoise.crawl.records import Answer, Capture, Record, Reject
+from denoise.history.takedowns import Takedowns
 from denoise.pipeline.extract import extract
 from denoise.pipeline.orders import Order, orders_of, triage, unless_waiting
 from denoise.pipeline.rows import Row, record_row
@@ -25,11 +26,23 @@ from denoise.spark.runtime.counter import Tally
 from denoise.store.schemas import EXTRACTED
 
 # What the first pass counts, beside the captures of each day.
-RECORDS = "records"
+RECORDS, REVISITS = "records", "revisits"
 Counted = date | str | None
 
 ROWS = from_arrow_schema(EXTRACTED)
-POINTER = ["task", "site", "url", "doc_id", "capture_id", "fetched_at", "source_file", "offset", "template"]
+POINTER = [
+    "task",
+    "site",
+    "url",
+    "doc_id",
+    "capture_id",
+    "fetched_at",
+    "source_file",
+    "offset",
+    "template",
+    "robots",
+    "digest",
+]
 
 
 def first_pass(
@@ -37,17 +50,21 @@ def first_pass(
     tasks: list[list[Split]],
     delivery: Delivery,
     toolkit: "Broadcast[Toolkit]",
+    takedowns: Takedowns,
     tally: Tally[Counted],
 ) -> DataFrame:
     """EXTRACTED rows, one partition for each task. Only the pages of sites with a broadcast profile can be cleaned."""
     shared_tasks, profiles = spark.sparkContext.broadcast(tasks), delivery.shared
+    shared_takedowns = spark.sparkContext.broadcast(takedowns)
 
     def records(number: int, counts: Counter[Counted]) -> Iterator[Record]:
         for split in shared_tasks.value[number]:
-            for record in read_split(split, toolkit.value.config):
+            for record in shared_takedowns.value.applied_to(read_split(split, toolkit.value.config)):
                 counts[RECORDS] += record.records if isinstance(record, Reject) else 1
                 if isinstance(record, Capture | Answer):
                     counts[record.fetched_at and record.fetched_at.date()] += 1
+                if isinstance(record, Answer) and (record.digest or record.refers_to):
+                    counts[REVISITS] += 1
                 yield record
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -8,29 +8,34 @@ from pyspark.sql import DataFrame
 
 from denoise.crawl.listing import InputFile
 from denoise.crawl.planning import plan_tasks
-from denoise.history import profiles, sites
+from denoise.history import profiles
+from denoise.history.site_night import SiteNight
+from denoise.history.takedowns import Takedowns
 from denoise.pipeline.toolkit import Toolkit
 from denoise.report.progress import Progress
-from denoise.spark import learn, requests
+from denoise.spark import learn, requests, takedowns
+from denoise.spark.chain import Chain
+from denoise.spark.closing import Closing, corpus_files
 from denoise.spark.delivery import Delivery
-from denoise.spark.mark import IS_SIGHTING, mark
-from denoise.spark.night import Memory, Previous, memory_files, night_of
-from denoise.spark.passes import RECORDS, Counted, first_pass, later_pass
+from denoise.spark.mark import IS_SIGHTING, Past, mark
+from denoise.spark.memory import Memory
+from denoise.spark.night import night_of
+from denoise.spark.passes import RECORDS, REVISITS, Counted, first_pass, later_pass
 from denoise.spark.publishing import Publisher
-from denoise.spark.results import changes_of, documents_of, parts_of, rejects_of
+from denoise.spark.results import rejects_of
 from denoise.spark.runtime.counter import Tally
 from denoise.spark.runtime.output import Claim
-from denoise.spark.runtime.session import MB, SMALL_INPUT, broadcast_if_few, fit_to_size, in_one_task_if_few
+from denoise.spark.runtime.session import MB, SMALL_INPUT, broadcast_if_few, fit_to_size, in_one_task_if_few, query
 from denoise.spark.summary import summarise
 from denoise.spark.work import UNCHANGED, Work
 from denoise.store import schemas
-from denoise.store.layout import FORMAT_FILE, PROFILES, SAMPLES, format_record
+from denoise.store.layout import FORMAT, FORMAT_FILE, MEMORY, PROFILES, SAMPLES, format_record
+from denoise.store.manifest import data_files
 
 # Up to here, one task sorts the slim rows sooner than Spark plans how to spread them.
-FEW_RECORDS, _LITTLE_STATE = 250_000, 512 * MB
+FEW_RECORDS, _SMALL_INDEX, _LITTLE_STATE = 100_000, 32 * MB, 512 * MB
 _SMALL_PAGE_BYTES, _SLIM_ROW_BYTES = 5000, 1000
 _PAGES_WORTH_A_TASK = 400
-_OPTIONAL_PARTS = ("readings", "sections", "leaves")
 
 Facts = dict[str, Any]
 
@@ -39,13 +44,23 @@ class Stages:
     """A stage is given the facts that the earlier ones returned, and returns its own. They are kept as JSON."""
 
     def __init__(
-        self, files: list[InputFile], toolkit: Toolkit, output: Claim, previous: Previous | None, progress: Progress
+        self,
+        files: list[InputFile],
+        toolkit: Toolkit,
+        listed: Takedowns,
+        output: Claim,
+        chain: Chain,
+        progress: Progress,
     ) -> None:
         self._files, self._input_bytes = files, sum(file.size for file in files)
         self._toolkit, self._config = toolkit, toolkit.config
         self._work, self._results = Work(output.work), output.results
-        self._previous, self._progress = previous, progress
-        self._carried_bytes = previous.size if previous else 0
+        self._chain, self._run_id, self._progress = chain, output.run_id, progress
+        self._previous = previous = chain.previous
+        self._index_bytes = sum(previous.files_of("index", "gone").values()) if previous else 0
+        self._profile_bytes = sum(previous.files_of(PROFILES, SAMPLES).values()) if previous else 0
+        self._takedowns = listed
+        self._taken_down: DataFrame | None = None
         self._spark = output.work.spark
         self._context = self._spark.sparkContext
         self._memory = Memory(self._spark, previous)
@@ -57,9 +72,11 @@ class Stages:
     def take(self, stage: str, facts: Facts) -> Facts:
         # Until the records are counted, each is taken to be a small page.
         records = facts["records"]["read"] if facts else self._input_bytes // _SMALL_PAGE_BYTES
-        has_few_rows = records <= FEW_RECORDS and self._carried_bytes <= _LITTLE_STATE
-        size = max(self._input_bytes, records * _SLIM_ROW_BYTES) + self._carried_bytes
-        fit_to_size(self._spark, size, has_few_rows=has_few_rows)
+        has_little_state = self._index_bytes <= _SMALL_INDEX and self._profile_bytes <= _LITTLE_STATE
+        size = max(self._input_bytes, records * _SLIM_ROW_BYTES) + 4 * self._index_bytes + self._profile_bytes
+        fit_to_size(self._spark, size, has_few_rows=records <= FEW_RECORDS and has_little_state)
+        if self._taken_down is None and self._has_new_takedowns():
+            self._taken_down = takedowns.erase(self._memory, self._takedowns, self._work.hold)
         return self.steps[stage](facts)
 
     def _parse(self, facts: Facts) -> Facts:
@@ -69,7 +86,7 @@ class Stages:
         delivery = Delivery.plan(known, min(self._room, max(self._input_bytes, SMALL_INPUT)))
         tally = Tally[Counted](self._context)
         self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
-        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_toolkit, tally))
+        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_toolkit, self._takedowns, tally))
         counts = tally.counts()
 
         if self._previous and (delivery.joined or not self._config.output.unchanged):
@@ -80,16 +97,17 @@ class Stages:
 
         days = Counter({day: count for day, count in counts.items() if not isinstance(day, str)})
         last_written = datetime.fromtimestamp(max(file.mtime for file in self._files) / 1e9, UTC).date()
-        night = night_of(days, last_written, self._previous.night if self._previous else None, datetime.now(UTC))
-        return {"night": night.isoformat(), "records": {"read": counts[RECORDS]}, "captures": days.total()}
+        night = night_of(
+            days, last_written, self._previous.manifest.night if self._previous else None, datetime.now(UTC)
+        )
+        records = {"read": counts[RECORDS], "revisits": counts[REVISITS]}
+        return {"night": night.isoformat(), "records": records, "captures": days.total()}
 
     def _learn(self, facts: Facts) -> Facts:
         """Learn the sites that are new, have grown, or no longer fit their profiles."""
         night, memory, work = datetime.fromisoformat(facts["night"]), self._memory, self._work
-        sightings, query = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._toolkit.model_id)
-        plan = work.save(
-            self._sql(query, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan"
-        )
+        sightings, planned = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._toolkit.model_id)
+        plan = work.save(query(planned, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan")
         studied = broadcast_if_few(plan.where("is_studied").select("site", "voters"))
         if sites_studied := studied.count():
             partitions = min(self._partitions_for(sites_studied * self._config.profiles.sample_pages), len(self._tasks))
@@ -98,9 +116,9 @@ class Stages:
             stored = memory.samples.join(studied, "site", "inner") if self._previous else None
             rows = learn.learn_profiles(captures, stored, night, self._shared_toolkit)
             work.save(learn.as_frame(self._spark, rows), "learned")
-        query = profiles.profiles(night, self._config)
+        tables = {"learned": self._learned(), "plan": broadcast_if_few(plan), "profiles": memory.profiles}
         with self._publisher() as publisher:
-            merged = self._sql(query, learned=self._learned(), plan=broadcast_if_few(plan), profiles=memory.profiles)
+            merged = query(profiles.profiles(night, self._config), **tables)
             publisher.write_in_place(merged, PROFILES, self._state_bytes())
         return {}
 
@@ -119,35 +137,32 @@ class Stages:
     def _mark(self, facts: Facts) -> Facts:
         """Compare tonight with what is remembered, and write the results."""
         night, config, work = datetime.fromisoformat(facts["night"]), self._config, self._work
-        rows, latest, memory = work.rows(), work.latest(3), self._memory
+        latest, memory = work.latest(3), self._memory
         with self._publisher() as publisher:
-            query = profiles.samples(night, config, self._toolkit.model_id, self._toolkit.segmentation)
-            samples = self._sql(
-                query,
+            samples = query(
+                profiles.samples(night, config, self._toolkit.model_id, self._toolkit.segmentation),
                 learned=self._learned(),
                 plan=broadcast_if_few(work.read("plan")),
                 samples=memory.samples,
-                cleaned=rows,
+                cleaned=work.rows(),
             )
             publisher.write_in_place(samples, SAMPLES, self._state_bytes())
             publisher.write(rejects_of(latest), "rejects")
 
-            marked = mark(latest, memory.known(night), config, night, work.hold, compares_all=self._compares_all())
-            marks = broadcast_if_few(marked.marks)
-            publisher.write_in_place(documents_of(rows, marks), "documents", work.size(), facts["captures"])
-            publisher.write(parts_of(rows, marks, "tables"), "tables")
-            for name in (name for name in _OPTIONAL_PARTS if getattr(config.output, name)):
-                publisher.write_in_place(parts_of(rows, marks, name), name, work.size())
-            publisher.write(changes_of(marked.urls), "changes")
-            publisher.write(marked.urls.where("gone IS NULL").select(schemas.INDEX.names), "index")
-            publisher.write(marked.urls.where("gone != 'expired'").select(schemas.GONE.names), "gone")
-            by_site = work.hold(self._sql(sites.sites(), histories=marked.histories, changes=marked.urls), "sites")
-            publisher.write(by_site.select(schemas.SITES.names), "sites")
-            summary = summarise(latest, marked, by_site, self._profiles(), night)
-        self._results.write_json(
-            FORMAT_FILE, format_record(self._toolkit.keyword_settings, memory_files(self._results))
-        )
-        return summary | {name: facts[name] | summary[name] for name in ("records", "profiles")}
+            counts = Counter(records=facts["captures"], revisits=facts["records"]["revisits"])
+            marked = mark(latest, self._past(night), SiteNight(night, config, self._takedowns), work.hold, counts)
+            closing = Closing(marked, memory, work, publisher, config)
+            closing.write_documents(facts["captures"])
+            closing.write_urls(self._index_bytes + facts["captures"] * _SLIM_ROW_BYTES // 4)
+            kept = closing.write_corpus(night, takedowns.IS_TAKEN_DOWN if self._taken_down else "false")
+            summary = summarise(latest, marked, closing.write_sites(), self._profiles(), night)
+        if self._previous:
+            self._results.take_over(self._previous.folder, kept)
+        files = data_files(self._results, MEMORY)
+        self._results.write_json(FORMAT_FILE, format_record(self._run_id, self._toolkit.keyword_settings, files))
+        summary["corpus"] |= corpus_files(files, kept)
+        summary |= {name: facts[name] | summary[name] for name in ("records", "profiles")}
+        return self._chain.ids(self._run_id) | summary | {"takedowns": self._takedowns.digest}
 
     def _later_pass(self, number: int, asked: DataFrame, pages: int, delivery: Delivery) -> None:
         """Before learning, a page may still have to wait."""
@@ -166,10 +181,23 @@ class Stages:
         needed = known.drop("pages_tonight").join(asked.groupBy("site").count(), "site", "inner")
         return Delivery.plan(needed.withColumnRenamed("count", "pages_tonight"), self._room)
 
-    def _compares_all(self) -> bool:
-        """Whether the marks that are remembered were made by other rules."""
-        previous, settings = self._previous, self._config.duplicates.model_dump()
-        return not previous or previous.is_migrated or previous.report["config"]["duplicates"] != settings
+    def _past(self, night: datetime) -> Past:
+        """The last run's deadlines and marks hold only under its settings."""
+        manifest, urls, now = self._previous and self._previous.manifest, self._memory.urls, self._config.model_dump()
+        is_current = manifest and manifest.format == FORMAT and manifest.night < night
+        before = manifest.report["config"] if manifest and is_current else None
+        return Past(
+            urls,
+            has_old_deadlines=before is None or _deadline_settings(before) != _deadline_settings(now),
+            has_old_marks=before is None or before["duplicates"] != now["duplicates"],
+            taken_down=self._work.hold(self._taken_down, "taken-down") if self._taken_down else None,
+            undone=self._chain.undone(urls, night),
+        )
+
+    def _has_new_takedowns(self) -> bool:
+        """What an unchanged list names has been taken out before, and has not come in since."""
+        digest = self._takedowns.digest
+        return bool(self._previous and digest and digest != self._previous.manifest.report.get("takedowns"))
 
     def _current(self, stored: DataFrame) -> DataFrame:
         return stored.where(f"model = '{self._toolkit.model_id}'")
@@ -181,14 +209,17 @@ class Stages:
         return self._work.read("learned", learn.LEARNED)
 
     def _index_to_skip_by(self) -> DataFrame:
-        return self._memory.index.where(f"{not self._config.output.unchanged}")
+        """A page can be skipped only if no night could need its text again, or the corpus has that."""
+        can_do_without = f"stored IS NOT NULL OR searchable AND {not self._config.output.corpus} OR page_type = 'empty'"
+        return self._memory.urls.where(f"{not self._config.output.unchanged} AND gone IS NULL AND ({can_do_without})")
 
     def _state_bytes(self) -> int:
         """A guess at the size of the profiles, or of the samples."""
-        return (self._input_bytes // 2 + self._carried_bytes) // 2
+        return (self._input_bytes // 2 + self._profile_bytes) // 2
 
     def _publisher(self) -> Publisher:
         return Publisher(self._results, self._config.output.file_mb)
 
-    def _sql(self, query: str, **tables: DataFrame) -> DataFrame:
-        return self._spark.sql(query, args=None, **tables)
+
+def _deadline_settings(config: Facts) -> list[object]:
+    return [config["feed"] | {"takedowns": None}, config["duplicates"]["expire_days"], config["output"]["corpus"]]

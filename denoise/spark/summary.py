@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame
 from denoise.history.sites import PROBLEMS
 from denoise.page_types import CONTENT_TYPES
 from denoise.spark.mark import Marked
+from denoise.spark.runtime.session import query
 from denoise.store.schemas import ACTIONS, SITES
 from denoise.store.sql import timestamp
 
@@ -24,28 +25,35 @@ TEXT_CHARS = 300
 _TEXT_CHARS = f"if(page_type IN {CONTENT_TYPES}, text_chars, 0)"
 _KEPT_SHARE = f"least({KEPT_SHARE_BINS}L * {_TEXT_CHARS} DIV greatest(page_chars, 1), {KEPT_SHARE_BINS - 1})"
 _TABLES = f"""(
-    SELECT forms, sensors, contents, dropped_tables FROM {{histories}} WHERE is_written AND page_type IN {CONTENT_TYPES}
+    SELECT counted.* FROM {{histories}} WHERE is_written AND page_type IN {CONTENT_TYPES}
     UNION ALL
-    SELECT forms, sensors, contents, dropped_tables FROM {{rows}} WHERE outcome = 'data'
+    SELECT counted.* FROM {{rows}} WHERE outcome = 'data'
 )"""
 
 # Each of these gives a topic, a key of which there are few, and a number. The numbers are summed by key.
 _COUNTS = (
     f"""
     SELECT stack(
-        10, 'page_types', page_type, 1L,
+        12, 'page_types', page_type, 1L,
         'urls', if(outcome = 'unchanged', 'unparsed', NULL), 1L,
-        'urls', if(is_last_word AND past.doc_id IS NOT NULL, 'seen_again', NULL), 1L,
-        'skipped', if(page_type IS NOT NULL AND NOT is_written, 'unchanged', NULL), 1L,
-        'languages', if(is_written, coalesce(language, 'unknown'), NULL), 1L,
-        'kept_share', if(is_written, string({_KEPT_SHARE}), NULL), 1L,
-        'changes', if(page_type IS NULL, NULL, if(superseded, 'superseded', change)), 1L,
-        'documents', if(is_written AND {_TEXT_CHARS} = 0, 'empty', NULL), 1L,
-        'documents', if(is_written, 'page_chars', NULL), bigint(page_chars),
-        'documents', if(is_written, 'text_chars', NULL), bigint({_TEXT_CHARS})
-    ) AS (topic, key, n) FROM {{histories}}
+        'urls', if(is_cut, 'cut', NULL), 1L,
+        'urls', if(is_cut AND page_type = 'empty', 'cut_to_nothing', NULL), 1L,
+        'skipped', if(is_written, NULL, 'unchanged'), 1L,
+        'languages', coalesce(language, 'unknown'), 1L,
+        'kept_share', string({_KEPT_SHARE}), 1L,
+        'changes', if(superseded, 'superseded', change), 1L,
+        'documents', if(is_written, 'written', NULL), 1L,
+        'documents', if({_TEXT_CHARS} = 0, 'empty', NULL), 1L,
+        'documents', 'page_chars', bigint(page_chars),
+        'documents', 'text_chars', bigint({_TEXT_CHARS})
+    ) AS (topic, key, n) FROM {{histories}} WHERE outcome IN ('page', 'unchanged')
     """,
-    "SELECT 'warnings', explode(warnings), 1L FROM {histories} WHERE is_written",
+    """
+    SELECT stack(3, 'urls', if(was_known, 'seen_again', NULL), 1L, 'urls', if(is_held, 'held', NULL), 1L,
+                 'documents', if(text_key IS NOT NULL AND is_written, 'recalled', NULL), 1L)
+    FROM {histories} WHERE outcome IS NULL
+    """,
+    "SELECT 'warnings', explode(counted.warnings), 1L FROM {histories} WHERE is_written",
     f"""
     SELECT fact[0], fact[1], 1L FROM {_TABLES} LATERAL VIEW explode(concat(
         transform(coalesce(forms, array()), form -> array('forms', form)),
@@ -58,10 +66,12 @@ _COUNTS = (
     SELECT stack(2, replace(outcome, 'answer', 'skipped'), coalesce(reason, ''), records, 'lost', 'bytes', lost_bytes)
     FROM {rows} WHERE outcome IN ('data', 'answer', 'skipped', 'rejected') AND scope IS DISTINCT FROM 'table'
     """,
+    "SELECT action, reason, 1L FROM {changes}",
     """
-    SELECT stack(2, action, reason, 1L, 'urls', if(searchable, 'searchable', NULL), 1L) FROM {urls}
+    SELECT stack(2, 'urls', 'searchable', 1L, 'corpus', nvl2(stored, 'documents', 'missing'), 1L)
+    FROM {urls} WHERE searchable
     """,
-    "SELECT 'urls', 'copies', 1L FROM {marks} WHERE duplicate_of IS NOT NULL",
+    "SELECT 'urls', 'copies', 1L FROM {marks} WHERE duplicate_of IS NOT NULL AND pass > 0",
     "SELECT stack(2, 'documents', if(pages > 0, 'sites', NULL), 1L, 'problems', problem, 1L) FROM {sites}",
     """
     SELECT stack(4, 'profiles', 'sites', 1L, 'profiles', 'bytes', profile_bytes, 'profiles', 'redesigned',
@@ -73,21 +83,23 @@ _COUNTS = (
 # Each of these gives a few rows, which the report lists in their order of `rank`.
 _LISTS = {
     "attention": f"""
-        SELECT struct(array_position(array{tuple(PROBLEMS)}, problem), -sightings, site) AS rank,
+        SELECT struct(array_position(array{tuple(PROBLEMS)}, problem), -sightings - expired, site) AS rank,
                sightings, {", ".join(f"`{name}`" for name in SITES.names)}
         FROM {{sites}} WHERE problem IS NOT NULL ORDER BY rank LIMIT {SITES_NAMED}
     """,
     "largest_sites": f"""
-        SELECT rank, site, documents, empty, page_chars, text_chars, coalesce(template_text, array()) AS template_text
+        SELECT rank, site, pages AS documents, empty, page_chars, text_chars,
+               coalesce(template_text, array()) AS template_text
         FROM (
-            SELECT struct(-documents, site) AS rank, * FROM {{sites}}
-            WHERE documents > 0 ORDER BY rank LIMIT {SITES_NAMED}
+            SELECT struct(-pages, site) AS rank, * FROM {{sites}}
+            WHERE pages > 0 ORDER BY rank LIMIT {SITES_NAMED}
         )
         LEFT JOIN (SELECT site, template_text FROM {{profiles}} WHERE pages_tonight > 0) USING (site)
     """,
     "most_copied": f"""
         SELECT struct(-count(*), duplicate_of) AS rank, duplicate_of AS url, count(*) AS copies
-        FROM {{marks}} WHERE duplicate_of IS NOT NULL GROUP BY duplicate_of ORDER BY rank LIMIT {MOST_COPIED}
+        FROM {{marks}} WHERE duplicate_of IS NOT NULL AND pass > 0
+        GROUP BY duplicate_of ORDER BY rank LIMIT {MOST_COPIED}
     """,
     "changed": f"""
         SELECT struct(-if(redesigned, pages_tonight, 0), -change, site) AS rank, site, change, redesigned,
@@ -113,9 +125,10 @@ def summarise(
     facts = " UNION ALL ".join(_COUNTS).replace("{night}", timestamp(night))
     parts = [f"SELECT topic, key, sum(n) FROM ({facts}) WHERE key IS NOT NULL AND n > 0 GROUP BY topic, key"]
     as_json = "to_json(struct(*), map('ignoreNullFields', 'false'))"
-    parts += [f"SELECT '{name}', {as_json}, NULL FROM ({query})" for name, query in _LISTS.items()]
-    tables = {"rows": rows, "sites": sites, "profiles": profiles, **vars(marked)}
-    found = rows.sparkSession.sql(" UNION ALL ".join(parts), args=None, **tables).collect()
+    parts += [f"SELECT '{name}', {as_json}, NULL FROM ({rows})" for name, rows in _LISTS.items()]
+    tables = {"rows": rows, "sites": sites, "profiles": profiles}
+    tables |= {"histories": marked.histories, "changes": marked.changes, "urls": marked.urls, "marks": marked.marks}
+    found = query(" UNION ALL ".join(parts), **tables).collect()
 
     counts, lists = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[dict[str, Any]]](list)
     for topic, key, number in sorted(found, key=lambda row: (-(row[2] or 0), row[1])):
@@ -133,10 +146,10 @@ def _report(counts: dict[str, Counter[str]], lists: dict[str, list[dict[str, Any
     def some(topic: str, *keys: str) -> dict[str, int]:
         return {key: counts[topic][key] for key in keys}
 
-    documents = counts["kept_share"].total()
+    pages, expired = counts["kept_share"].total(), counts["delete"]["expired"]
     return {
         "records": {
-            "written": documents + counts["data"].total(),
+            "written": counts["documents"]["written"] + counts["data"].total(),
             "skipped": counts["skipped"].total(),
             "rejected": counts["rejected"].total(),
             "lost_bytes": counts["lost"].total(),
@@ -146,8 +159,13 @@ def _report(counts: dict[str, Counter[str]], lists: dict[str, list[dict[str, Any
         "rejects": _by_reason(lists["rejects"]),
         "attention": {"by_problem": counts["problems"], "sites": lists["attention"]},
         "feed": {action: counts[action] for action in ACTIONS},
-        "urls": some("urls", "searchable", "seen_again", "unparsed"),
-        "documents": {"total": documents, **some("documents", "sites", "empty", "page_chars", "text_chars")},
+        "urls": some("urls", "searchable", "seen_again", "unparsed", "held", "cut", "cut_to_nothing"),
+        "expiry": {"urls": expired, "share": round(expired / max(1, expired + counts["urls"]["searchable"]), 4)},
+        "corpus": some("corpus", "documents", "missing"),
+        "documents": {
+            "total": pages,
+            **some("documents", "written", "recalled", "sites", "empty", "page_chars", "text_chars"),
+        },
         "kept_share": [counts["kept_share"][str(index)] for index in range(KEPT_SHARE_BINS)],
         **{topic: counts[topic] for topic in ("page_types", "languages", "warnings")},
         "largest_sites": lists["largest_sites"],

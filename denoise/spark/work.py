@@ -6,9 +6,8 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from denoise.spark.mark import slim
-from denoise.spark.night import no_rows
 from denoise.spark.runtime.folder import Folder
-from denoise.spark.runtime.session import in_one_task_if_few, is_local
+from denoise.spark.runtime.session import has_one_partition, in_one_task_if_few, is_local, no_rows
 from denoise.store.schemas import EXTRACTED
 
 # The pages that were found unchanged without a second reading. They count with the second pass.
@@ -29,9 +28,12 @@ class Work:
         return self.read(name)
 
     def hold(self, rows: DataFrame, name: str) -> DataFrame:
-        """Compute rows once, for this stage. Only a cluster can lose an executor, and needs files for that."""
-        rows = in_one_task_if_few(rows)
-        return in_one_task_if_few(rows.localCheckpoint()) if is_local(self._spark) else self.save(rows, name)
+        """Compute rows once, for this stage.
+
+        A cluster can lose an executor, and needs files for that. Files also tell Spark which tables it may broadcast.
+        """
+        is_held_in_memory = is_local(self._spark) and has_one_partition(self._spark)
+        return rows.localCheckpoint().coalesce(1) if is_held_in_memory else self.save(rows, name)
 
     def read(self, name: str, schema: pa.Schema | None = None) -> DataFrame:
         """Without rows if no stage had any to save."""

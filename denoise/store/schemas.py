@@ -101,6 +101,7 @@ SITES = pa.schema(
     [
         ("site", pa.string()),
         *((name, pa.int64()) for name in ("pages", *CONTENT_TYPES, *CONTENTLESS_TYPES, "unavailable", *ACTIONS)),
+        *((name, pa.int64()) for name in ("held", "expired")),
         ("confidence", pa.float64()),
         ("fit", pa.float64()),
         ("problem", pa.string()),
@@ -127,15 +128,49 @@ _TRAITS = [
     # Null for a page that was cleaned without a profile.
     ("fit", pa.float64()),
 ]
-_AGES = [(name, TIME) for name in ("first_seen", "last_seen", "text_first_seen", "text_first_fetched")]
+_NIGHTS = ("first_seen", "last_seen", "text_first_seen", "text_first_fetched", "deleted", "stored", "due")
+# As history.state.Answers describes them.
+ANSWERS = pa.struct(
+    [
+        *((name, TIME) for name in ("page_at", "notice_at", "answered_at", "robots_at", "barred_from", "held_at")),
+        *((name, pa.string()) for name in ("notice", "absence", "moved_to", "held")),
+        ("is_barred_by_304", pa.bool_()),
+        ("failures", pa.list_(TIME)),
+    ]
+)
 
 # What a run hands on to the next.
-PLACE_NAMES = [name for name, _ in _CAPTURE]
-CONTENT_NAMES = ["content_hash", "page_type", "confidence", "noindex", *(name for name, _ in _TRAITS)]
+CAPTURE_NAMES = [name for name, _ in _CAPTURE]
 INDEX = pa.schema(
-    [*_CAPTURE, ("searchable", pa.bool_()), *_COPY, *_AGES, *map(DOCUMENTS.field, CONTENT_NAMES[:4]), *_TRAITS]
+    [
+        *_CAPTURE,
+        ("searchable", pa.bool_()),
+        *_COPY,
+        *((name, TIME) for name in _NIGHTS),
+        *map(DOCUMENTS.field, ("content_hash", "page_type", "confidence", "noindex", "language", "page_chars")),
+        ("text_chars", pa.int32()),
+        ("digest", pa.string()),
+        ("is_cut", pa.bool_()),
+        ("barred_from", TIME),
+        *_TRAITS,
+        ("answers", ANSWERS),
+    ]
 )
 GONE = pa.schema([*INDEX, ("gone", pa.string()), ("moved_to", pa.string())])
+# The lists of a document's parts, each with the table that has a row for each of its items.
+PARTS = {"tables": TABLES, "sections": SECTIONS}
+# A row is current if the index has its `doc_id` and `stored`. `size` lets a file be weighed without decoding its text.
+CORPUS = pa.schema(
+    [
+        *map(DOCUMENTS.field, ("url", "doc_id")),
+        ("stored", TIME),
+        ("size", pa.int32()),
+        *METADATA,
+        *_CONTENT,
+        ("tables", pa.list_(pa.struct(_PLACED_TABLE))),
+        ("sections", pa.list_(pa.struct(_SECTION))),
+    ]
+)
 # `template` is shared by URLs of one shape, and `article` by one article under several URLs.
 _OUTLINE = [("template", pa.int64()), ("article", pa.int64()), ("outline", pa.binary()), ("habits", STRINGS)]
 SAMPLED_PAGE = pa.schema(

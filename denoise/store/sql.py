@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+# What names the row that holds a page's text: in the corpus, or among those that tonight has extracted.
+KEY_IN_CORPUS = "concat(doc_id, '/', unix_micros(stored))"
+KEY_TONIGHT = "concat(capture_id, '/', pass)"
+
 
 def chained(**steps: str) -> str:
     """One query from steps that may each read the earlier ones by name. Its result is that of the last.

@@ -1,8 +1,12 @@
 """A folder on any file system that Hadoop can reach."""
 
 import json
+import os
 import posixpath
 import re
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -19,6 +23,7 @@ from denoise.spark.runtime.session import cause_of
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 _FILE_URI = re.compile(r"file:(?://|//localhost)?(/[^/].*)", re.DOTALL)
+_COPIES_AT_ONCE = 32
 
 
 class Folder:
@@ -32,7 +37,8 @@ class Folder:
         self._new_path = self._apache.hadoop.fs.Path
         try:
             path = self._new_path(_uri_of(location))
-            self._files = path.getFileSystem(context._jsc.hadoopConfiguration())
+            self._settings = context._jsc.hadoopConfiguration()
+            self._files = path.getFileSystem(self._settings)
             self._uri: str = self._files.makeQualified(path).toString()
         except (Py4JJavaError, PySparkException) as error:
             raise UsageError(f"Hadoop cannot open {location}: {cause_of(error)}; see docs/cluster.md") from error
@@ -83,6 +89,20 @@ class Folder:
             if not self._files.rename(self._path(name + part), target):
                 raise DenoiseError(f"could not move {name} to {new_name} in {self.location}")
 
+    def take_over(self, source: "Folder", names: Collection[str]) -> None:
+        """Give this folder these files of another: as hard links where that is possible, and else as copies."""
+
+        def take(name: str) -> None:
+            if self._uri.startswith("file:") and source._uri.startswith("file:"):
+                with suppress(OSError):
+                    return os.link(f"{source.location}/{name}", f"{self.location}/{name}")
+            copy = self._apache.hadoop.fs.FileUtil.copy
+            copy(source._files, source._path(name), self._files, self._path(name), False, self._settings)
+            return None
+
+        with ThreadPoolExecutor(_COPIES_AT_ONCE) as pool:
+            list(pool.map(take, names))
+
     def read_json(self, name: str) -> Any:
         """None if the file is missing, or was cut off by the death of its writer."""
         if not self.has(name):
@@ -113,12 +133,13 @@ class Folder:
         finally:
             stream.close()
 
-    def read(self, name: str, schema: pa.Schema | StructType | None) -> DataFrame:
+    def read(self, names: str | Collection[str], schema: pa.Schema | StructType | None) -> DataFrame:
+        """A table's folder, or some of its files."""
         # Without the option, Spark takes the path for a glob, and stumbles over brackets and colons.
         reader = self.spark.read.option("__globPaths__", "false")
         if schema is not None:
             reader = reader.schema(schema if isinstance(schema, StructType) else from_arrow_schema(schema))
-        return reader.parquet(f"{self._uri}/{name}")
+        return reader.parquet(*(f"{self._uri}/{name}" for name in ([names] if isinstance(names, str) else names)))
 
     def write(self, rows: DataFrame, name: str, **options: str) -> None:
         rows.write.options(**options).parquet(f"{self._uri}/{name}", mode="overwrite")

@@ -1,5 +1,6 @@
 """The output folder's life: claim it, record the finished stages, and publish the result."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -30,6 +31,7 @@ class Claim:
         self.work.delete(FAILURE)
         # A complete output stays readable until its replacement is ready.
         self.results = self.work.child(_NEXT) if self._state["replacing"] else root
+        self.run_id: str = self._state["run_id"]
 
     def finished(self, stage: str) -> dict[str, Any] | None:
         """What `finish` was told about this stage, by this run or by a dead one with the same fingerprint."""
@@ -65,6 +67,7 @@ class Claim:
     def _start_again(self, fingerprint: str, complete: bool) -> None:
         # The state goes first, so that it never speaks of a stage whose files are gone.
         self._state = {"fingerprint": fingerprint, "replacing": complete, "publishing": False, "stages": {}}
+        self._state["run_id"] = uuid.uuid4().hex
         self._save()
         for name in self.work.entries():
             if name != STATE and not name.startswith(PREFIX):

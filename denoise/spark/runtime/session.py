@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pyarrow as pa
 from py4j.protocol import Py4JError, Py4JNetworkError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.errors import DenoiseError
@@ -68,6 +70,7 @@ _SQL = {
     "parquet.block.size": str(32 * MB),
     "parquet.page.size.row.check.min": "1",
     "parquet.page.size.row.check.max": "64",
+    "parquet.page.verify-checksum.enabled": "true",
     # A dictionary, or a minimum and maximum, would only copy the large values once more.
     "parquet.enable.dictionary": "false",
     **{f"parquet.column.statistics.enabled#{name}": "false" for name in _LARGE_COLUMNS},
@@ -134,6 +137,19 @@ def in_one_task_if_few(rows: DataFrame) -> DataFrame:
 def broadcast_if_few(rows: DataFrame) -> DataFrame:
     """With few rows nothing is broadcast unasked, and large rows that are joined to these would be sorted for it."""
     return rows.hint("broadcast") if has_one_partition(rows.sparkSession) else rows
+
+
+def no_rows(spark: SparkSession, schema: pa.Schema) -> DataFrame:
+    """An empty table that the optimiser knows to be empty."""
+    columns = (
+        f"CAST(NULL AS {field.dataType.simpleString()}) AS `{field.name}`" for field in from_arrow_schema(schema)
+    )
+    return spark.sql(f"SELECT {', '.join(columns)} WHERE false")
+
+
+def query(text: str, /, **tables: DataFrame) -> DataFrame:
+    """The result of SQL whose names in braces are these tables."""
+    return next(iter(tables.values())).sparkSession.sql(text, args=None, **tables)
 
 
 def is_local(spark: SparkSession) -> bool:
