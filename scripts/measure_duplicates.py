@@ -10,7 +10,7 @@ exact similarity. Marks on the first night count too, so a site's look-alike pag
 import argparse
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 from statistics import fmean
@@ -24,10 +24,10 @@ from denoise.config import Config
 from denoise.config_loading import load_config
 from denoise.crawl.labelled import read_labelled
 from denoise.history.signatures import SHINGLE_WORDS, signatures
+from denoise.history.site_night import SiteNight
 from denoise.page.words import find_words, shingles
-from denoise.spark.mark import mark, slim
-from denoise.spark.night import no_rows
-from denoise.spark.runtime.session import fit_to_size, open_spark
+from denoise.spark.mark import Past, mark, slim
+from denoise.spark.runtime.session import fit_to_size, no_rows, open_spark
 from denoise.store.schemas import EXTRACTED, GONE
 
 Words = list[str]
@@ -70,16 +70,23 @@ def index_after(spark: SparkSession, texts: dict[str, str], day: int, known: Dat
     """The texts have no titles, so they are compared by their words alone."""
     sketches = signatures(pa.array(texts.values(), pa.string()), config.duplicates).to_pylist()
     rows = [
-        {"outcome": "page", "page_type": "article", "noindex": False, "url": url, "doc_id": url, "capture_id": url}
+        {
+            "outcome": "page",
+            "page_type": "article",
+            "noindex": False,
+            "url": url,
+            "doc_id": url,
+            "capture_id": url,
+            "site": url,
+        }
         | {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": sketch}
         for (url, text), sketch in zip(texts.items(), sketches, strict=True)
     ]
     sightings = spark.createDataFrame(rows, from_arrow_schema(EXTRACTED), verifySchema=False).selectExpr(
         "*", "1 AS pass"
     )
-    night = datetime(2000, 1, day, tzinfo=UTC)
-    marked = mark(slim(sightings), known, config, night, lambda rows, _: rows.localCheckpoint(), compares_all=day == 1)
-    return marked.urls.select(GONE.names)
+    past, night = Past(known, has_old_marks=day == 1), SiteNight(datetime(2000, 1, day, tzinfo=UTC), config)
+    return mark(slim(sightings), past, night, lambda rows, _: rows.localCheckpoint(), Counter()).urls
 
 
 def measure(sources: dict[str, str], config: Config) -> None:

@@ -106,7 +106,7 @@ def test_a_string_is_not_decoded_again_by_its_meta_tag() -> None:
 
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path: Path) -> None:
-    with pytest.raises(DenoiseError, match="not the output of a complete run"):
+    with pytest.raises(DenoiseError, match="not a complete run"):
         Cleaner(tmp_path)
 
 

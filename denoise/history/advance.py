@@ -69,6 +69,9 @@ def _hear(state: UrlState, sighting: Sighting, site: SiteNight) -> UrlState:
         answers = answers._replace(
             notice=NOTICES[event], notice_at=sighting.time or answers.notice_at, moved_to=moved_to or sighting.moved_to
         )
+    is_whole = event in (Event.PAGE, Event.SAME) and state.page and not state.page.is_cut
+    if is_whole and sighting.time and sighting.is_news(answers.whole_at):
+        answers = answers._replace(whole_at=sighting.time)
     return state._replace(answers=_as_answered(answers, sighting))
 
 
@@ -81,8 +84,9 @@ def _what_is_repeated(state: UrlState, sighting: Sighting) -> Sighting:
         return sighting
     if sighting.page:
         return sighting._replace(event=Event.PAGE)
-    if answers.held in NOTICES:
-        return sighting._replace(event=Event(answers.held))
+    if answers.held in (*NOTICES, Event.PAGE) and sighting.is_news(answers.held_at):
+        # A gutted page's text was not kept, so its hold goes on.
+        return sighting._replace(event=Event.SEEN if answers.held == Event.PAGE else Event(answers.held))
     is_of_another_url = sighting.refers_to and same_url_key(sighting.refers_to) != same_url_key(state.url)
     is_of_a_wall = answers.failures and sighting.digest and page and page.digest
     return sighting._replace(event=Event.UNAVAILABLE) if is_of_another_url or is_of_a_wall else sighting
@@ -112,19 +116,21 @@ def _with_robots(answers: Answers, sighting: Sighting) -> Answers:
 
 def _follows_cut_captures(state: UrlState, sighting: Sighting, site: SiteNight) -> bool:
     """A whole capture stands until it is old, and a cut one until another is not much shorter."""
-    last, answers = state.page, state.answers
+    last = state.page
     if last is None or not last.has_text:
         return True
     if sighting.page and 2 * (sighting.page.text_chars or 0) < (last.text_chars or 0):
         return False
-    confirmed = (answers.page_at if answers.absence else answers.answered_at) or state.text_first_seen or site.night
-    return bool(last.is_cut) or (sighting.time or site.night) - confirmed >= _patience(site)
+    whole_at = state.answers.whole_at or state.text_first_seen or site.night
+    return bool(last.is_cut) or (sighting.time or site.night) - whole_at > _patience(site)
 
 
 def _replaces_page(state: UrlState, sighting: Sighting, site: SiteNight) -> bool:
+    """A whole capture that arrives late still takes the place of the cut ones that followed it."""
     since = state.answers.page_at
-    is_first_whole = state.page and state.page.is_cut and sighting.page and not sighting.page.is_cut
-    return sighting.is_news(since - _patience(site) if since and is_first_whole else since)
+    if since and state.page and state.page.is_cut and sighting.page and not sighting.page.is_cut:
+        return sighting.is_news(since - _patience(site)) and sighting.is_news(state.answers.whole_at)
+    return sighting.is_news(since)
 
 
 def _confirms_hold(answers: Answers, sighting: Sighting) -> bool:

@@ -112,10 +112,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
     record, page = row["record"], None
     body = row["source"] or record
     if record["outcome"] == "unchanged" and past and past.page:
-        fresh = {name: record[name] for name in _OF_A_CAPTURE}
-        fresh |= {name: record[name] for name in ("fingerprint", "page_fingerprint") if record[name] is not None}
-        page = past.page._replace(**fresh)
-        event = Event.PAGE
+        page, event = past.page._replace(**{name: record[name] for name in _OF_A_CAPTURE}), Event.PAGE
     elif body["content_hash"] is not None:
         event = event_of(row["url"], None, body["page_type"] or "article", body["moved_to"], body["is_cut"])
         page = Version._make(_version_of(body)) if event == Event.PAGE else None
@@ -123,7 +120,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
         event = event_of(row["url"], record["status"], None, record["moved_to"], False)
     if row["source"] and page:
         own = {"capture_id": record["capture_id"], "fetched_at": record["fetched_at"], "digest": record["digest"]}
-        page, event = page._replace(**own, fingerprint=None, page_fingerprint=None), Event.SAME
+        page, event = page._replace(**own, fingerprint=None), Event.SAME
     time = record["fetched_at"]
     return Sighting(
         url=row["url"],
@@ -150,7 +147,7 @@ def _mark(record: Row, sighting: Sighting, past: UrlState | None, state: UrlStat
     mark |= {name: getattr(page, name) for name in _MARKED}
     if is_wall(past, sighting, site):
         mark |= {"page_type": "blocked", "event": Event.UNAVAILABLE}
-    is_current = not state.gone and state.page is not None and state.page.capture_id == page.capture_id
+    is_current = not state.gone and state.page is page
     change = _change_of(page, past, state.noindex if is_current else None)
     is_repeated = change == "unchanged" and past and past.page and page.is_same_document(past.page)
     is_written = record["outcome"] == "page" and (site.config.output.unchanged or not is_repeated)

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from denoise.config import Config
+from denoise.crawl.robots import ALWAYS
 from denoise.history.sightings import Event, Sighting, in_order, is_front_page
 from denoise.history.similarity import similarity
 from denoise.history.state import UrlState, Version
@@ -63,13 +64,17 @@ def is_wall(past: UrlState | None, sighting: Sighting, site: SiteNight) -> bool:
 
 def is_loss(state: UrlState, sighting: Sighting, site: SiteNight) -> bool:
     """Whether the sighting would cost a searchable page its text, in one of the ways that a broken site does."""
-    if not (state.searchable and state.page and sighting.is_news(state.answers.answered_at)):
+    answers = state.answers
+    if not (state.searchable and state.page and sighting.is_news(answers.answered_at)):
+        return False
+    # An earlier answer of tonight, or this one's header, has deleted it anyway.
+    if answers.absence or answers.notice or ALWAYS in (answers.barred_from, state.page.barred_from):
         return False
     if sighting.event in _MOVES:
         target = sighting.moved_to
         return target is None or target in site.shared_targets or (is_front_page(target) > is_front_page(state.url))
     if sighting.event == Event.PAGE and sighting.page:
-        return sighting.page.barred_from is None and _is_gutted(sighting.page, state.page)
+        return sighting.page.barred_from != ALWAYS and _is_gutted(sighting.page, state.page)
     return sighting.event in _LOSSES
 
 

@@ -59,7 +59,7 @@ def _counted() -> str:
                count_if(action = 'delete' AND reason NOT IN ('expired', 'moved', 'overwritten')) AS lost,
                round(avg(if({_HAS_CONTENT}, decimal(1000 * confidence), NULL)) / 1000D, 3) AS confidence,
                round(avg(if({_HAS_CONTENT}, decimal(1000 * fit), NULL)) / 1000D, 3) AS fit,
-               array_compact(array_distinct(array({examples}))) AS examples,
+               filter(array_distinct(array({examples})), example -> example IS NOT NULL) AS examples,
                sum(page_chars) AS page_chars, sum(if({_HAS_CONTENT}, text_chars, 0)) AS text_chars
         FROM facts GROUP BY site
     """

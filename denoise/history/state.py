@@ -34,7 +34,6 @@ class Version(NamedTuple):
     markdown_hash: int | None = None
     parts_hash: int | None = None
     fingerprint: int | None = None
-    page_fingerprint: int | None = None
     fit: float | None = None
     # The row that holds its text, among tonight's pages or in the corpus; None if there is none. It is not stored.
     text_key: str | None = None
@@ -62,8 +61,9 @@ class Answers(NamedTuple):
     Each kind has its own clock, so an answer that arrives late has the effect that it would have had in its turn.
     """
 
-    # When the URL last gave its page.
+    # When the URL last gave its page, and when it last gave or repeated a whole one.
     page_at: datetime | None = None
+    whole_at: datetime | None = None
     # A later body that was no page, as a reason for `gone`. A 304 repeats it.
     notice: str | None = None
     notice_at: datetime | None = None

@@ -98,7 +98,7 @@ def _addresses(lines: Iterable[str]) -> Iterator[tuple[str, re.Match[str]]]:
         if address and is_host and not (host.startswith("*.") and address["rest"] and not address["star"]):
             has_begun = True
             yield host, address
-        elif entry and (has_begun or re.search(r"\w\.[^\W\d]|//|\*|\S[,;\t]\S", entry)):
+        elif entry and (has_begun or re.search(r"\w\.[^\W\d]|^/|//|\*|\S[,;\t]\S", entry)):
             raise _mistake(number, entry)
         elif entry:
             title = title or (number, entry)

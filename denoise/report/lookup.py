@@ -16,7 +16,6 @@ from denoise.page.urls import same_url_key, site_of
 from denoise.report.terminal import printable
 from denoise.store.run import StoredRun
 
-_TABLES = ("index", "documents")
 _NEAREST = 5
 # These bound the memory and time of a search in an index of billions.
 _MOST_SORTED, _MOST_COMPARED = 200_000, 2000
@@ -24,7 +23,7 @@ _MOST_SORTED, _MOST_COMPARED = 200_000, 2000
 
 @dataclass(frozen=True)
 class KnownPage:
-    """The columns of documents/ and index/ that lead to a page's record, and what the run made of it."""
+    """The columns of documents/, index/ and gone/ that lead to a page's record, and what the run made of it."""
 
     url: str
     source_file: str
@@ -36,11 +35,11 @@ class KnownPage:
 
 
 def find_entry(run: StoredRun, url: str) -> KnownPage | None:
-    """The URL's newest capture: tonight's, which may be a wall, or else the index's. Any spelling of it will do."""
+    """The URL's newest capture: tonight's, which may be a wall, or else its last sound one. Any spelling will do."""
     entries = _entries(run, ds.field("url") == url)
     if not entries:
         key, of_site = same_url_key(url), ds.field("site") == site_of(url, run.config.sites)
-        batches = (batch for name in _TABLES for batch in run.dataset(name).to_batches(["url"], of_site))
+        batches = (batch for table in _tables(run) for batch in table.to_batches(["url"], of_site))
         spelling = next(
             (each for batch in batches for each in batch["url"].to_pylist() if same_url_key(each) == key), None
         )
@@ -49,8 +48,14 @@ def find_entry(run: StoredRun, url: str) -> KnownPage | None:
 
 
 def _entries(run: StoredRun, wanted: ds.Expression) -> list[KnownPage]:
-    tables = (run.dataset(name).to_table(list(KnownPage.__annotations__), wanted) for name in _TABLES)
-    return [KnownPage(**row) for table in tables for row in table.to_pylist()]
+    has_capture = ds.field("source_file").is_valid()
+    found = (table.to_table(list(KnownPage.__annotations__), wanted & has_capture) for table in _tables(run))
+    return [KnownPage(**row) for table in found for row in table.to_pylist()]
+
+
+def _tables(run: StoredRun) -> list[ds.Dataset]:
+    """Before format 3, gone/ led to the record that deleted a URL, and not to its page."""
+    return [run.dataset(name) for name in ("index", "documents", "gone") if name != "gone" or run.manifest.format >= 3]
 
 
 def capture_of(run: StoredRun, url: str, entry: KnownPage | None, html_file: Path | None) -> Capture:
@@ -67,9 +72,17 @@ def capture_of(run: StoredRun, url: str, entry: KnownPage | None, html_file: Pat
         (capture,) = read_captures(entry.source_file, [entry.offset], run.config)
     except (DenoiseError, OSError) as error:
         raise UsageError(printable(f"cannot read the page again: {error}\n{advice}")) from error
-    if not isinstance(capture, Capture) or capture.url != url:
+    if not isinstance(capture, Capture) or not (capture.url == url or _is_revisited(run, url, capture)):
         raise UsageError(printable(f"{entry.source_file} has changed since the run, and holds other pages.\n{advice}"))
     return capture
+
+
+def _is_revisited(run: StoredRun, url: str, capture: Capture) -> bool:
+    """Whether the URL has its page from a revisit record that refers to this capture of another."""
+    if run.manifest.format < 3 or capture.digest is None:
+        return False
+    same = (ds.field("url") == url) & (ds.field("digest") == capture.digest)
+    return any(run.dataset(name).count_rows(same) for name in ("index", "gone"))
 
 
 def nearest_urls(run: StoredRun, url: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from denoise.config import Config
 from denoise.config_loading import flatten
-from denoise.history.sites import PROBLEMS
+from denoise.history.sites import EXPIRED_SHARE, PROBLEMS
 from denoise.page_types import CONTENT_TYPES
 from denoise.report.pages import render_page
 
@@ -25,6 +25,7 @@ def render_report(report: Mapping[str, Any]) -> str:
         "report.html",
         **report,
         problems=PROBLEMS,
+        expired_share=EXPIRED_SHARE,
         content_types=CONTENT_TYPES,
         language_bars=_largest(report["languages"]),
         settings=settings[:_MAX_SETTINGS],

@@ -1,8 +1,10 @@
 """`denoise show`: a few documents or tables of a run, in the terminal."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from rich import box
@@ -11,8 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from denoise.report.terminal import printable
+from denoise.store.corpus import read_table
 from denoise.store.run import StoredRun
 
+_MOST_SEARCHED = 100_000
 _PREVIEW_CHARS = 800
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CELL = 8, 10, 60
 
@@ -57,10 +61,20 @@ def show_tables(run_dir: str, *, limit: int = 3, match: str | None = None, full:
 def _first_rows(
     console: Console, run_dir: str, name: str, columns: list[str], limit: int, match: str | None
 ) -> list[dict[str, Any]]:
-    wanted = pc.match_substring(ds.field("url"), match, ignore_case=True) if match else None
-    rows: list[dict[str, Any]] = StoredRun(run_dir).dataset(name).head(limit, columns, wanted).to_pylist()
+    """Tonight's rows, and then those of the unchanged pages that tonight has left to the corpus."""
+    run = StoredRun(run_dir)
+    wanted = pc.match_substring(ds.field("url"), match, ignore_case=True) if match else pc.scalar(True)
+    rows: list[dict[str, Any]] = run.dataset(name).head(limit, columns, wanted).to_pylist()
+    unwritten = run.report["records"]["skipped_by_reason"].get("unchanged", 0)
+    if len(rows) < limit and unwritten and run.manifest.format >= 3 and run.manifest.has_corpus:
+        shown = pa.array({row["url"] for row in rows}, pa.string())
+        is_tonights = (ds.field("last_seen") == run.manifest.night) & ~ds.field("url").isin(shown)
+        doc_ids = run.dataset("index").head(_MOST_SEARCHED, ["doc_id"], wanted & is_tonights)["doc_id"]
+        stored = read_table(run, name, doc_ids.combine_chunks())
+        rows += islice((row for batch in stored for row in batch.select(columns).to_pylist()), limit - len(rows))
     if not rows:
-        console.print(_plain(f"No {name} with {match!r} in the URL." if match else f"The run has no {name}."))
+        found = f"No {name} with {match!r} in the URL." if match else f"The run has no {name}."
+        console.print(_plain(found + f" {unwritten:,} unchanged pages were not written." * bool(unwritten)))
     return rows
 
 

@@ -58,6 +58,7 @@ def urls_query(night: datetime) -> str:
         "answers.{name}",
         answered_at=time,
         page_at=f"if(gone IS NULL, {time}, NULL)",
+        whole_at=f"if(gone IS NULL, {time}, NULL)",
         notice_at=f"if(gone IS NOT NULL AND ({is_notice}), {time}, NULL)",
         notice=f"if({is_notice}, gone, NULL)",
         absence=f"if({is_notice}, NULL, gone)",

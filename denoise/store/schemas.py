@@ -122,9 +122,8 @@ _TRAITS = [
     ("markdown_hash", pa.int64()),
     # Of its sections and keywords.
     ("parts_hash", pa.int64()),
-    # Hashes of all that the document was made from: one taken before parsing, and one before judging.
+    # A hash of all that the document was made from, taken before parsing.
     ("fingerprint", pa.int64()),
-    ("page_fingerprint", pa.int64()),
     # Null for a page that was cleaned without a profile.
     ("fit", pa.float64()),
 ]
@@ -132,7 +131,8 @@ _NIGHTS = ("first_seen", "last_seen", "text_first_seen", "text_first_fetched", "
 # As history.state.Answers describes them.
 ANSWERS = pa.struct(
     [
-        *((name, TIME) for name in ("page_at", "notice_at", "answered_at", "robots_at", "barred_from", "held_at")),
+        *((f"{name}_at", TIME) for name in ("page", "whole", "notice", "answered", "robots", "held")),
+        ("barred_from", TIME),
         *((name, pa.string()) for name in ("notice", "absence", "moved_to", "held")),
         ("is_barred_by_304", pa.bool_()),
         ("failures", pa.list_(TIME)),

@@ -60,7 +60,8 @@ def rows(folder: Path) -> list[str]:
 
 def counts(output: Path, source_file: object) -> dict[str, object]:
     report = json.loads((output / "report.json").read_text("utf-8").replace(str(source_file), ""))
-    return {key: report[key] for key in report.keys() - {"output", "started", "finished", "seconds", "stages"}}
+    its_own = {"run_id", "chain_id", "corpus", "output", "started", "finished", "seconds", "stages"}
+    return {key: report[key] for key in report.keys() - its_own}
 
 
 def test_workers_cannot_import_the_project_by_themselves(cluster: Cluster) -> None:

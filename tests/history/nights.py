@@ -1,17 +1,20 @@
 """The last stage by itself, over made-up rows."""
 
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import xxhash
 
 from denoise.config import Config, Duplicates
+from denoise.crawl.robots import ALWAYS
 from denoise.history import sites
+from denoise.history.differences import changes_of
 from denoise.history.signatures import signatures
+from denoise.history.site_night import SiteNight
 from denoise.history.traits import traits_of
-from denoise.spark.mark import mark, slim
-from denoise.spark.night import no_rows
-from denoise.spark.results import changes_of
+from denoise.spark.mark import Past, mark, slim
+from denoise.spark.runtime.session import no_rows, query
 from denoise.store.schemas import EXTRACTED, GONE, METADATA
 from tests.spark.frames import collected, frame
 
@@ -29,7 +32,12 @@ def page(url, text, hour=0, offset=0, **more):
     row = dict.fromkeys(name for name, _ in METADATA) | {"noindex": False, "page_type": "article", "tables": []}
     row |= answer(url, None, hour, offset) | {"outcome": "page", "fit": 1.0, "confidence": 0.9} | more
     signature = signatures(pa.array([text]), CONFIG.duplicates)[0].as_py()
-    hashed = {"content_hash": xxhash.xxh64_hexdigest(text.encode()), "signature": signature}
+    hashed = {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": signature}
+    hashed |= {
+        "text_chars": len(text),
+        "page_chars": len(text) + 100,
+        "barred_from": ALWAYS if row["noindex"] else None,
+    }
     return row | traits_of(row | {"text": text, "markdown": text}) | hashed
 
 
@@ -42,22 +50,22 @@ class Night:
     """`day` days after the start."""
 
     def __init__(self, spark, rows, day=0, previous=None, partitions=1):
-        self.time, self._spark = START + timedelta(days=day, hours=23), spark
+        self.time = START + timedelta(days=day, hours=23)
         sightings = frame(spark, [self._placed(row, day) for row in rows], EXTRACTED).selectExpr("*", "1 AS pass")
         # A checkpoint keeps its estimated size, which joins multiply night after night into millions of digits.
         known = frame(spark, collected(previous.known), GONE).coalesce(partitions) if previous else no_rows(spark, GONE)
+        self._before = known
         self._marked = marked = mark(
             slim(sightings).repartition(partitions),
-            known,
-            CONFIG,
-            self.time,
+            Past(known, has_old_marks=not previous),
+            SiteNight(self.time, CONFIG),
             lambda rows, _name: rows.localCheckpoint().coalesce(partitions),
-            compares_all=not previous,
+            Counter(records=2000 * (partitions - 1), revisits=sum("refers_to" in row for row in rows)),
         )
-        self.known = marked.urls.where("gone IS DISTINCT FROM 'expired'").select(GONE.names)
+        self.known = marked.urls
         self.marks = {row.capture_id: row for row in marked.marks.collect()}
         self.index = {row.url: row for row in self.known.where("gone IS NULL").collect()}
-        self.changes = {row.url: row for row in changes_of(marked.urls).collect()}
+        self.changes = {row.url: row for row in query(changes_of("{urls}"), urls=marked.changes).collect()}
 
     @staticmethod
     def _placed(row, day):
@@ -75,5 +83,6 @@ class Night:
         return [(row.action, row.reason) if (row := self.changes.get(url)) else None for url in urls]
 
     def sites(self):
-        rows = self._spark.sql(sites.sites(), histories=self._marked.histories, changes=self._marked.urls)
+        sizes = self._before.where("searchable").groupBy("site").count().withColumnRenamed("count", "urls")
+        rows = query(sites.sites(), histories=self._marked.histories, changes=self._marked.changes, sizes=sizes)
         return {row.site: row for row in rows.collect()}

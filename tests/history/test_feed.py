@@ -1,4 +1,4 @@
-"""What changes/ tells a search index, and its promise over random histories."""
+"""What only Spark can see: a whole site, moves, and revisits of other URLs. test_advance.py has one URL's rule."""
 
 import random
 
@@ -21,16 +21,21 @@ def urls(site, numbers=range(10)):
 
 
 STATUSES = (OTHER_FILE, 304, 404, 410, 302, 401, 403, 429, 503)
-SITES = ("walled", "locked", "shop", "single", "blank", "closed")
+SITES = ("walled", "locked", "shop", "single", "blank", "closed", "down", "parked", "rebuilt", "idle")
 FIRST = [
     *(page(str(status), story(status)) for status in STATUSES),
     *(page(name, story(name)) for name in ("same", "edited", "retitled", "barred", "soft", "wall", "loop", "late")),
     *(page(f"{name}/old", story(name)) for name in ("moved", "chain", "slow", "dead")),
     *(page(f"{name}/scraper", story(name), hour=1) for name in ("moved", "chain", "slow")),
     *(row for site in SITES for row in on(site, "{story}")),
+    *on("large", "{story}", range(40)),
+    *on("sampled", "{story}", range(40)),
+    page("revisited", story("revisited"), digest="sha1:a"),
+    page("undigested", story("undigested")),
     *on("stations", "The gauge was read at 0{n}:15"),
 ]
 SOLD_OUT = on("shop", "Kua pau tēnei taonga", range(3))
+DOWN = [answer(url, 404, site="down") for url in urls("down", range(8))]
 SECOND = [
     *(answer(str(status), status) for status in STATUSES),
     page("same", story("same")),
@@ -50,7 +55,7 @@ SECOND = [
     answer("dead/old", 301, moved_to="front"),
     page("front", story("front")),
     *on("walled", "Taihoa koa. Tohu 7f3a9{n}c2, http://walled/p{n}", range(12), fit=0.0),
-    *on("locked", "Me takiuru koe"),
+    *on("locked", "Me takiuru koe", fit=0.3),
     *(answer(f"http://locked/{n}.pdf", OTHER_FILE, site="locked") for n in range(30)),
     *SOLD_OUT,
     *on("shop", "{story}", range(3, 10)),
@@ -58,6 +63,17 @@ SECOND = [
     *on("stations", "The river was measured at 1{n}:15"),
     *on("blank", "", page_type="empty"),
     *(answer(url, 410, site="closed") for url in urls("closed")),
+    *DOWN,
+    *(answer(url, 301, site="parked", moved_to="http://parked/for-sale") for url in urls("parked")),
+    *(answer(url, 301, site="rebuilt", moved_to=f"{url}.html") for url in urls("rebuilt")),
+    *(answer(url, 404, site="large") for url in urls("large", range(4))),
+    *(answer(url, 404, site="sampled") for url in urls("sampled", range(9))),
+    answer("alias", 304, digest="sha1:a", refers_to="elsewhere"),
+    answer("alias/by-url", 304, digest="sha1:b", refers_to="undigested"),
+    page("fresh", story("fresh"), digest="sha1:c"),
+    answer("alias/tonight", 304, digest="sha1:c", refers_to="fresh"),
+    page("fresh/404", "", page_type="not_found", digest="sha1:d"),
+    answer("revisited", 304, digest="sha1:d", refers_to="fresh/404"),
 ]
 THIRD = [
     page("slow/new", story("slow")),
@@ -65,7 +81,8 @@ THIRD = [
     page("404", story(404)),
     page("barred", story("barred")),
     *on("walled", "{story}"),
-    *SOLD_OUT,
+    *DOWN[:6],
+    answer("http://down/p6", 304, site="down"),
 ]
 
 
@@ -95,9 +112,9 @@ def test_a_page_that_is_gone_is_deleted_and_leaves_the_index(second):
     assert not {"404", "410", "soft", "moved/old"} & second.index.keys()
 
 
-def test_a_page_that_has_become_a_file_is_deleted_and_other_files_are_not_remembered(second):
+def test_a_page_that_has_become_a_file_is_deleted_and_other_files_do_not_count(second):
     assert second.actions(str(OTHER_FILE)) == [("delete", "not_a_page")]
-    assert second.known.where("url LIKE '%.pdf'").isEmpty()
+    assert second.sites()["locked"].sightings == 10
 
 
 def test_a_page_that_gains_noindex_has_changed_and_is_deleted(second):
@@ -127,15 +144,35 @@ def test_being_seen_keeps_a_url_from_expiring(third):
     assert third.actions("304", "503", "http://single/p1") == [None, None, ("delete", "expired")]
 
 
+def test_a_site_that_expires_is_named_though_the_night_has_none_of_it(third):
+    idle = third.sites()["idle"]
+    assert (idle.problem, idle.expired, idle.pages) == ("expired", 10, 0)
+
+
 def test_a_wall_in_unknown_words_is_told_by_its_urls_sharing_it(second, third):
     walled = [*urls("walled", range(12)), *urls("locked"), "http://single/p0"]
     assert set(second.get("verdict", *walled)) == {"blocked"}
     assert set(second.actions(*walled)) == set(third.actions(*urls("walled"))) == {None}
 
 
-def test_a_notice_on_a_few_of_a_sites_urls_says_that_they_are_gone_night_after_night(second, third):
-    assert second.actions(*urls("shop", range(4))) == [("delete", "not_found")] * 3 + [None]
-    assert third.actions(*urls("shop", range(3))) == [None] * 3
+def test_a_short_text_that_urls_share_inside_the_template_is_a_document(second):
+    assert second.actions(*urls("shop", range(4))) == [("upsert", "text")] * 3 + [None]
+
+
+def test_a_collapse_is_held_until_a_later_night_sees_the_same(second, third):
+    assert set(second.actions(*urls("down"), *urls("parked"), *urls("blank"), *urls("sampled"))) == {None}
+    assert third.actions(*urls("down", range(7))) == [("delete", "gone")] * 6 + [None]
+
+
+def test_moves_to_pages_of_their_own_and_a_few_losses_are_not_held(second):
+    assert set(second.actions(*urls("rebuilt"))) == {("delete", "moved")}
+    assert set(second.actions(*urls("large", range(4)))) == {("delete", "gone")}
+
+
+def test_a_revisit_takes_the_body_that_it_refers_to(second):
+    for alias, text in (("alias", "revisited"), ("alias/by-url", "undigested"), ("alias/tonight", "fresh")):
+        assert second.changes[alias].content_hash == page("", story(text))["content_hash"]
+    assert second.actions("revisited") == [("delete", "not_found")]
 
 
 def test_pages_that_were_always_alike_are_no_wall(second):
@@ -147,11 +184,11 @@ def test_sites_are_named_with_their_problem_and_urls_that_show_it(second):
     assert {name: row.problem for name, row in sites.items() if row.problem} == {
         "walled": "walled",
         "locked": "walled",
-        "blank": "emptied",
-        "closed": "mostly deleted",
+        **dict.fromkeys(("blank", "down", "parked", "sampled"), "held"),
+        **dict.fromkeys(("closed", "large"), "mostly deleted"),
     }
-    assert (sites["shop"].article, sites["shop"].not_found, sites["shop"].delete) == (7, 3, 3)
-    assert set(sites["shop"].examples) <= set(urls("shop", range(3)))
+    assert (sites["down"].held, sites["down"].delete, sites["closed"].delete) == (8, 0, 10)
+    assert set() < set(sites["closed"].examples) <= set(urls("closed"))
 
 
 class Web:
@@ -170,7 +207,7 @@ class Web:
                 *[page(url, text, title=draw.choice("aab"))] * 5,
                 page(url, text, noindex=True),
                 page(url, "", page_type=draw.choice(("blocked", "not_found", "empty"))),
-                answer(url, draw.choice((304, 404, 503))),
+                answer(url, draw.choice((404, 503))),
                 *[answer(url, 301, moved_to=str(family + draw.randrange(6)))] * 2,
             ]
             rows.append(draw.choice(kinds))

@@ -80,3 +80,16 @@ def report(run: Path) -> dict[str, Any]:
 
 def snapshot(folder: Path) -> dict[Path, bytes]:
     return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def replay(*feeds: Path, index: dict | None = None) -> dict[str, tuple[str, str | None]]:
+    """The Markdown and the original of each URL, in a search index that has applied these runs or exports."""
+    index = dict(index or {})
+    for feed in feeds:
+        documents = {row["capture_id"]: row for row in rows(feed)}
+        for change in rows(feed, "changes"):
+            url, before = change["url"], index.pop(change["url"], None)
+            if change["action"] != "delete":
+                markdown = documents[change["capture_id"]]["markdown"] if change["action"] == "upsert" else before[0]
+                index[url] = markdown, change["duplicate_of"]
+    return index

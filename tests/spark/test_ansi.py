@@ -21,5 +21,5 @@ def test_a_later_night_is_the_same_with_ansi_mode_on_and_off(denoise, sample_fol
         assert outcome.code == 0, outcome.err
     for name in ("documents", "changes", "index", "sites", "profiles/sites", "profiles/samples"):
         assert rows(on, name) == rows(off, name) != [], name
-    timeless = report(on).keys() - {"output", "started", "finished", "seconds", "stages"}
+    timeless = report(on).keys() - {"run_id", "corpus", "output", "started", "finished", "seconds", "stages"}
     assert [key for key in timeless if report(on)[key] != report(off)[key]] == []

@@ -28,6 +28,7 @@ SCHEMAS = {
     "sites": schemas.SITES,
     "index": schemas.INDEX,
     "gone": schemas.GONE,
+    "corpus": schemas.CORPUS,
     "profiles/samples": schemas.SAMPLES,
     "profiles/sites": schemas.PROFILES,
 }
