@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from denoise.compiled import refuse_stale_modules
+
 if TYPE_CHECKING:
     from denoise.api import Cleaner, Document, Page, clean_pages
     from denoise.config import Config
@@ -19,6 +21,8 @@ _HOMES = {
     "clean_dataframe": "spark.frames",
     "load_config": "config_loading",
 }
+
+refuse_stale_modules()
 
 
 def __getattr__(name: str) -> object:

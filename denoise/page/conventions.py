@@ -4,12 +4,6 @@ import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from denoise.arrays import Ints, matching
-
 
 class Convention(IntFlag):
     HIDDEN = auto()
@@ -37,24 +31,21 @@ class Convention(IntFlag):
 
 
 class Rules:
-    """Finds conventions in the values of an attribute. Few values have any, so one fast pass picks those out."""
+    """Finds conventions in the value of an attribute. Few values have any, so one search rules most out."""
 
     def __init__(self, before: str, patterns: dict[Convention, str], after: str) -> None:
-        self._any = f"(?i){before}(?:{'|'.join(patterns.values())}){after}"
+        self._any = re.compile(f"(?i){before}(?:{'|'.join(patterns.values())}){after}")
         self._each = [(flag.value, re.compile(f"(?i){before}(?:{each}){after}")) for flag, each in patterns.items()]
-        self._of_value = lru_cache(1 << 14)(self._flags)
 
-    def find(self, values: pa.Array) -> Ints:
-        flags = np.zeros(len(values), np.int32)
-        chosen = matching(values, self._any)
-        flags[chosen] = [*map(self._of_value, pc.utf8_slice_codeunits(values.filter(chosen), 0, 1000).to_pylist())]
-        return flags
-
-    def _flags(self, value: str) -> int:
+    def find(self, value: str) -> int:
+        value = value[:_LONGEST_VALUE]
+        if not self._any.search(value):
+            return 0
         flags = sum(flag for flag, pattern in self._each if pattern.search(value))
         return flags & ~_HIDING_CLASS if _SHOWN_ON_SOME_SCREENS.search(value) else flags
 
 
+_LONGEST_VALUE = 1000
 _HIDING_CLASS = (Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS).value
 _SHOWN_ON_SOME_SCREENS = re.compile(
     r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
@@ -102,3 +93,6 @@ STYLES = Rules(
     },
     "",
 )
+
+conventions_of_label = LABELS.find
+conventions_of_style = lru_cache(1 << 14)(STYLES.find)

@@ -4,10 +4,6 @@ import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-import numpy as np
-
-from denoise.page.tags import CODES, NAMES
-
 
 class Hint(IntFlag):
     ARTICLE = auto()
@@ -78,9 +74,7 @@ _PATTERNS = [(hint.value, re.compile(pattern.encode(), re.MULTILINE)) for hint, 
 _CAMEL_CASE_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST_WORD = 60
 
-HINTS_OF_TAG = np.zeros(len(NAMES), np.int64)
-for _hint, _names in _TAGS.items():
-    HINTS_OF_TAG[[CODES[name] for name in _names.split()]] = _hint
+HINTS_OF_TAG = {name: hint.value for hint, names in _TAGS.items() for name in names.split()}
 
 
 @lru_cache(maxsize=1 << 16)

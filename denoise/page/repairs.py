@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from denoise.page.embedded import EMBEDDED
-from denoise.page.tags import BLOCK_NAMES
+from denoise.page.tags import BLOCK
 
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
@@ -21,7 +21,7 @@ _NESTING_TAG = re.compile(
 )
 _HIDING_TAG = re.compile(rb"^<(?:%b)|(?<![-\w])hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
 
-_ENDS_DRAWING = frozenset([*BLOCK_NAMES, "b", "br", "code", "em", "i", "img", "span", "strong"])
+_ENDS_DRAWING = frozenset([*BLOCK, "b", "br", "code", "em", "i", "img", "span", "strong"])
 _DRAWING_DEPTH = 6
 _MOST_PARTS = 5000
 _PLACEHOLDER = re.compile(r"(.*)[BP](:[0-9a-f]+)")

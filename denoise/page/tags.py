@@ -1,8 +1,4 @@
-"""HTML's elements by how they are laid out, each with a small code for use in arrays."""
-
-import numpy as np
-
-from denoise.arrays import Bools
+"""HTML's elements by how they are laid out."""
 
 _BLOCK = """html body address article aside blockquote caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main marquee menu nav ol p
@@ -17,14 +13,11 @@ NAMES = ("", *f"{_BLOCK} {_INLINE} {_UNSEEN} {_OTHER}".split())
 CODES = {name: code for code, name in enumerate(NAMES)}
 
 
-def tag_set(names: str) -> Bools:
-    """A table to index with codes: `tag_set("ul ol")[elements.tag]` is true of lists."""
-    table = np.zeros(len(NAMES), bool)
-    table[[CODES[name] for name in names.split()]] = True
-    return table
+def tag_set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
 
 
-BLOCK, BLOCK_NAMES = tag_set(_BLOCK), _BLOCK.split()
+BLOCK = tag_set(_BLOCK)
 UNSEEN = tag_set(_UNSEEN)
 PREFORMATTED = tag_set("pre xmp listing plaintext")
 HEADING = tag_set("h1 h2 h3 h4 h5 h6")

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 from w3lib.encoding import html_to_unicode
 
-from denoise.arrays import Array
 from denoise.crawl.records import Capture
 from denoise.page import embedded, formulas, repairs
 
@@ -146,7 +146,7 @@ def _check_limits(data: bytes) -> None:
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
 
 
-def _count(chars: Array, wanted: bytes) -> int:
+def _count(chars: NDArray[np.uint8], wanted: bytes) -> int:
     """Several times faster than the methods of bytes."""
     return sum(int(np.count_nonzero(chars == char)) for char in wanted)
 
