@@ -1,13 +1,15 @@
 """Calendar dates as pages spell them. A spelling that could mean two days gives none."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from denoise.metadata.calendars import in_gregorian
 from denoise.metadata.months import month_of
 
+# No web page is older. Readings in a table may be.
+FIRST_YEAR = 1990
 _YEAR_LEADS = frozenset({"zh", "ja", "ko"})
 # Languages whose writers may put the month first in 03/04/2024, and the countries where those of English do not.
 _MONTH_MAY_LEAD = _YEAR_LEADS | {None, "en", "tl"}
@@ -15,7 +17,7 @@ _DAY_LEADS_IN = frozenset({"gb", "uk", "ie", "au", "nz", "in", "za", "sg", "de",
 
 # Every date has one of these: a full year, three numbers, or a short year after a month's name.
 _CORE = re.compile(
-    r"\d(?<!\d\d)(?:(?P<year>(?<=1)99\d|(?<=2)0\d\d)(?:(?!\d)|(?=\d\d?:\d\d))"
+    r"\d(?<!\d\d)(?:(?P<year>(?<=1)[7-9]\d\d|(?<=2)0\d\d)(?:(?!\d)|(?=\d\d?:\d\d))"
     r"|(?<![\w./:-]\d)(?P<numbers>\d?([-./])\d\d?\3\d\d)(?![\w/:-]|[.,]\d)"
     r"|(?P<worded>\d?\.?[ -][^\W\d]{3,12}\.?(?: ['’]\d\d\b|-\d\d\b| \d\d(?=,? \(?\d\d?:\d\d))))"
 )
@@ -30,12 +32,7 @@ _DAY_MONTH_BEFORE = re.compile(
 _MONTH_DAY_BEFORE = re.compile(
     r"([^\W\d]{3,12})[.,]?[\s/-]?(\d\d?)(?:st|nd|rd|th)?(?: \d\d:\d\d:\d\d(?: \w{3,4})?)?[\s,./-]{1,3}$"
 )
-_MACHINE_DATE = re.compile(r"(199\d|20\d\d)(?:-(\d\d)-(\d\d)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6}|[Tt].+)?$)")
-_HAN_DATE = re.compile(
-    r"([〇○零一二三四五六七八九]{4})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})[日号號]"
-)
-_REPUBLIC_YEAR = re.compile(r"民[國国] ?(\d{2,3}) ?年")
-_HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+_MACHINE_DATE = re.compile(r"(1[7-9]\d\d|20\d\d)(?:-(\d\d)-(\d\d)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6}|[Tt].+)?$)")
 
 
 class Locale(NamedTuple):
@@ -51,8 +48,8 @@ class Mention(NamedTuple):
     end: int
 
 
-def find_dates(text: str, locale: Locale) -> Iterator[Mention]:
-    """Each full date in a short text that has been through `in_digits`. Its parts may be on separate lines."""
+def find_dates(text: str, locale: Locale, first_year: int = FIRST_YEAR) -> Iterator[Mention]:
+    """Each full date in a short text that has been through `in_gregorian`. Its parts may be on separate lines."""
     for core in _CORE.finditer(text):
         start, end = core.span()
         if core["numbers"]:
@@ -66,15 +63,16 @@ def find_dates(text: str, locale: Locale) -> Iterator[Mention]:
             start -= size
             if not day and (after := _WORDS_AFTER_YEAR.match(text, end)):
                 day, end = make_date(core[0], month_of(after[1].lower(), locale.language), after[2]), after.end()
-        if day:
+        if day and day.year >= first_year:
             yield Mention(day, start, end)
 
 
 def parse_date(value: str, locale: Locale) -> date | None:
-    """The date of a machine-readable value, in the time zone that it is written in."""
+    """The date of a value or a cell, from the year 1700 on, in the time zone that it is written in."""
     if machine := _MACHINE_DATE.match(value):
         return make_date(*filter(None, machine.groups()))
-    return next((mention.day for mention in find_dates(in_digits(value), locale)), None)
+    mentions = find_dates(in_gregorian(value, locale.language), locale, first_year=1)
+    return next((mention.day for mention in mentions), None)
 
 
 def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
@@ -82,15 +80,6 @@ def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
         return date(int(year), int(month), int(day))
     except ValueError:
         return None
-
-
-def in_digits(text: str) -> str:
-    """Rewrite ２０２４年, 二〇二四年三月五日 and 民國113年 with ASCII digits."""
-    if "年" not in text:
-        return text
-    text = unicodedata.normalize("NFKC", text)
-    text = _REPUBLIC_YEAR.sub(lambda match: f"{int(match[1]) + 1911}年", text)
-    return _HAN_DATE.sub(lambda match: "-".join(map(_han_number, match.groups())), text)
 
 
 def _date_before(text: str, year: int, locale: Locale) -> tuple[date | None, int]:
@@ -136,8 +125,3 @@ def _full_year(digits: str) -> int:
     """0, which makes no date, for years in which no web page was or will soon be written."""
     year = int(digits)
     return 1900 + year if year >= 95 else 2000 + year if year < 40 else 0
-
-
-def _han_number(numeral: str) -> str:
-    tens, ten, units = numeral.translate(_HAN_DIGITS).partition("十")
-    return (tens or "1") + (units.replace("十", "") or "0") if ten else tens

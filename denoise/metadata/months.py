@@ -1,37 +1,42 @@
-"""The names of the months."""
+"""The names of the months, from Unicode's CLDR."""
 
-_NAMES = (
-    "january february march april may june july august september october november december",
-    "januar februar märz april mai juni juli august september oktober november dezember",
-    "jänner feber mrz april mai juni juli august september oktober november dezember",
-    "januari februari maart april mei juni juli augustus september oktober november december",
-    "januari februari mars april maj juni juli augusti september oktober november december",
-    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
-    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
-    "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia",
-    "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad grudzień",
-    "ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie",
-    "januar februar marts april maj juni juli august september oktober november december",
-    "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
-    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
-    "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня",
-    "ιανουαρίου φεβρουαρίου μαρτίου απριλίου μαΐου ιουνίου ιουλίου αυγούστου σεπτεμβρίου "
-    "οκτωβρίου νοεμβρίου δεκεμβρίου",
-    "ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık",
-    "januari februari maret april mei juni juli agustus september oktober november desember",
-)
-_MONTHS = {
-    name[:size]: month
-    for names in _NAMES
-    for month, name in enumerate(names.split(), 1)
-    for size in range(3, len(name) + 1)
-    if name[:size] not in ("jui", "ιου")  # June or July
-}
+from collections import defaultdict
+from functools import cache
+
+from babel.dates import get_month_names
+from babel.localedata import exists
+
+# These are understood on any page, since a site's software may speak another language than its writers.
+_COMMON = ("en", "de", "nl", "sv", "da", "fr", "es", "pt", "it", "pl", "ro", "ru", "uk", "el", "tr", "id")
+_REGIONS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_MA", "ar_DZ", "ar_MR"), "sr": ("sr_Latn",), "fa": ("fa_AF",)}
+_UNLISTED = {"feber": 2, "mrz": 3}
+_SHORTEST = 3
+# Arabic and Persian writers choose freely among the forms of these letters.
+_PLAIN_LETTERS = str.maketrans("أإآيىكة", "اااییکه", ". \u200c׳'॰")
 
 
 def month_of(word: str, language: str | None) -> int:
-    """The number of a lower-cased month name or its abbreviation; 0 for any other word."""
-    # Croatian has Polish names for other months: its "listopada" is October.
-    return 0 if language == "hr" else _MONTHS.get(word, 0)
+    """The number of a month's name or its abbreviation; 0 for any other word.
+
+    The page's language comes first: "listopada" is October in Croatian and November in Polish.
+    """
+    key = plain_spelling(word)
+    return _months((language or "en",)).get(key) or _months(_COMMON).get(key, 0)
+
+
+def plain_spelling(name: str) -> str:
+    return name.lower().translate(_PLAIN_LETTERS)
+
+
+@cache
+def _months(languages: tuple[str, ...]) -> dict[str, int]:
+    """Every start of a name that only one month has."""
+    meanings = defaultdict(set)
+    for locale in (name for language in filter(exists, languages) for name in (language, *_REGIONS.get(language, ()))):
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for month, name in get_month_names(width, context, locale).items():
+                    key = plain_spelling(name)
+                    for size in range(min(_SHORTEST, len(key)), len(key) + 1):
+                        meanings[key[:size]].add(month)
+    return {key: months.pop() for key, months in meanings.items() if len(months) == 1} | _UNLISTED

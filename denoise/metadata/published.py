@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from denoise.crawl.records import Capture
 from denoise.metadata.byline import Byline
-from denoise.metadata.dates import Locale, find_dates, in_digits, make_date, parse_date
+from denoise.metadata.calendars import in_gregorian
+from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, make_date, parse_date
 from denoise.metadata.shown_dates import Event, ShownDate, marked_dates, written_dates
 from denoise.page.declared import Declared
 from denoise.page.hints import Hint
@@ -104,7 +105,8 @@ class Days:
     def _first(self, statements: Iterable[Day]) -> Day:
         fetched_at = self._capture.fetched_at
         for statement in statements:
-            if statement.day:
+            # An unset stamp reads 1970.
+            if statement.day and statement.day.year >= FIRST_YEAR:
                 # The publisher's calendar can be a day ahead of the crawler's.
                 if not fetched_at or statement.day - _ONE_DAY <= fetched_at.date():
                     return statement
@@ -194,7 +196,7 @@ class Days:
         """A date that opens one of the first paragraphs, or that closes the last in brackets."""
         lines, prose = self._byline.lines, self._byline.prose
         for line in prose[:3]:
-            text = in_digits(lines.texts[line][:80])
+            text = in_gregorian(lines.texts[line][:80], self._locale.language)
             for day, start, end in find_dates(text, self._locale):
                 is_apart = _BEFORE_DATELINE.fullmatch(text, 0, start) and _AFTER_DATELINE.match(text, end)
                 if is_apart and self._byline.is_own(line):

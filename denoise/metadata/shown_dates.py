@@ -7,7 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from denoise.metadata.byline import ABOUT_THE_POST, Byline
-from denoise.metadata.dates import Locale, find_dates, in_digits, parse_date
+from denoise.metadata.calendars import in_gregorian
+from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, parse_date
 
 
 class Event(Enum):
@@ -28,7 +29,8 @@ class ShownDate(NamedTuple):
 _LABEL = re.compile(
     r"(?P<MODIFIED>updat(?!es)|modifi|edited(?! by)|revis|reviewed(?! by)|last (?:chang|edit)"
     r"|aktuali|geändert|änderung|bearbeitet|überarbeitet"
-    r"|mise? à jour|actualiza|atualiza|aggiorna|bijgewerkt|обновл|изменен|ενημ|更新|修改|编辑于|수정)"
+    r"|mise? à jour|actualiza|atualiza|aggiorna|bijgewerkt|обновл|изменен|ενημ"
+    r"|更新|修改|编辑于|異動|수정|تحديث|روزرسانی|עודכן|อัปเดต|แก้ไข|ปรับปรุง|अपडेट|cập nhật)"
     r"|(?P<OTHER>joined|join date|regist(?!rieren|er\b)|since|until|expire|deadline|today|accepted|received"
     r"|retrieved|accessed"
     r"|effective|valid|version|copyright|last post|\bborn|letzte[r ]+(?:beitrag|antwort)|\bseit\b|\bbis\b|\bab\b|heute"
@@ -36,7 +38,7 @@ _LABEL = re.compile(
     r"|(?P<AS_OF>\bstand\b)"
     r"|(?P<PUBLISHED>publi(?:sh|é|ca[dt]|z|k|ce)|posted|started|written|submitted|created(?! using)|veröffentlich"
     r"|erstellt|erschienen|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|публик|δημοσ"
-    r"|[发發][布佈表稿]|投稿|公開|입력|등록)"
+    r"|[发發][布佈表稿]|投稿|公開|掲載|입력|등록|نشر|انتشار|פורסם|เผยแพร่|प्रकाशित|ngày đăng)"
 )
 _LABEL_REACH = 36
 _DIGIT = re.compile(r"\d")
@@ -48,7 +50,7 @@ _NOT_A_SENTENCE = 60
 
 def written_dates(byline: Byline, stretch: range, locale: Locale) -> list[ShownDate]:
     """The dates that these lines spell out."""
-    text = in_digits(byline.text(stretch))
+    text = in_gregorian(byline.text(stretch), locale.language)
     dates, last_end = [], 0
     for day, start, end in find_dates(text, locale):
         line = stretch.start + text.count("\n", 0, start)
@@ -70,7 +72,7 @@ def marked_dates(byline: Byline, elements: list[int], locale: Locale) -> Iterato
     for element in elements:
         markup = lines.start_tag(element)
         day = next(filter(None, (parse_date(value, locale) for value in _TIME_VALUE.findall(markup))), None)
-        if day and byline.is_own(line := lines.line_of(element), element):
+        if day and day.year >= FIRST_YEAR and byline.is_own(line := lines.line_of(element), element):
             shown = "".join(lines.texts_in(element)[:1])
             before = "\n".join(lines.texts[max(line - 1, 0) : line + 1])
             event = _event_of(before[: max(before.rfind(shown), 0)] + _DIGIT.split(shown, 1)[0]) if shown else None

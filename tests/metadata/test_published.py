@@ -49,6 +49,55 @@ def test_every_spelling_gives_the_same_day(spelling: str) -> None:
 
 
 @pytest.mark.parametrize(
+    ("language", "spelling"),
+    [
+        ("ar", "٢٥ مارس ٢٠٢٤"),
+        ("ar", "الاثنين 25 آذار/مارس 2024"),
+        ("ar", "مارس 25, 2024"),
+        ("ar", "٢٠٢٤/٠٣/٢٥"),
+        ("ar", "15 رمضان 1445 هـ"),
+        ("fa", "۶ فروردین ۱۴۰۳"),
+        ("fa", "1403/01/06"),
+        ("he", "25 במרץ 2024"),
+        ("hi", "२५ मार्च २०२४"),
+        ("bn", "২৫ মার্চ, ২০২৪"),
+        ("th", "25 มีนาคม พ.ศ. 2567"),
+        ("th", "๒๕ มี.ค. ๖๗"),
+        ("th", "25/03/2567"),
+        ("ja", "令和6年3月25日"),
+        ("ja", "令和六年三月二十五日"),
+        ("ja", "令和6年（2024年）3月25日"),
+        ("ja", "R6.3.25"),
+        ("zh", "113-03-25"),
+        ("zh", "113年3月25日"),
+        ("zh", "中華民國一百一十三年三月二十五日"),
+        ("vi", "ngày 25 tháng 3 năm 2024"),
+        ("fi", "25. maaliskuuta 2024"),
+        ("cs", "25. března 2024"),
+        ("hr", "25. ožujka 2024."),
+        ("hu", "2024. március 25."),
+    ],
+)
+def test_other_calendars_digits_and_languages_give_the_same_day(language: str, spelling: str) -> None:
+    assert parse_date(spelling, Locale(language)) == DAY
+
+
+@given(
+    st.sampled_from(["ar", "fa", "th", "ja", "zh", "vi", "xx", None]),
+    st.lists(st.sampled_from([*"0/-. 年月日十百元〇٣๒", "13", "1445", "2567", "令和", "民國", "رمضان", "دی"])).map(
+        "".join
+    ),
+)
+def test_a_garbled_date_is_no_error(language, text):
+    assert (parse_date(text, Locale(language)) or DAY).year >= 1700
+
+
+def test_a_reading_may_be_older_than_the_web_and_a_page_may_not():
+    assert parse_date("4 Mar 1887", Locale()) == date(1887, 3, 4)
+    assert metadata('<meta name="pubdate" content="1970-01-01">', article("4 Mar 1887")).published is None
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "2024",
@@ -57,7 +106,6 @@ def test_every_spelling_gives_the_same_day(spelling: str) -> None:
         "24-03-25",
         "2024-02-30",
         "0001-01-01",
-        "1970-01-01",
         "12 Markets 2024",
         "v1.2.3.2024",
         "3.2.10",
