@@ -77,7 +77,7 @@ def extensions() -> list[Extension]:
         for name, path in SOURCES.items()
     ]
     return cythonize(
-        [*modules, Extension(SHARED, [str(GENERATED / "shared.c")], extra_compile_args=flags)],
+        [*modules, Extension(SHARED, ["denoise/_cython.c"], extra_compile_args=flags)],
         build_dir=str(GENERATED),
         include_path=[str(GENERATED)],
         shared_utility_qualified_name=SHARED,
