@@ -60,6 +60,8 @@ class CompileIfPossible(build_ext):
         try:
             super().run()
         except (CCompilerError, ExecError, PlatformError) as error:
+            if self.inplace and not self.editable_mode:  # Compiling is all that was asked for.
+                raise
             print(f"denoise will run uncompiled, which is slow: {error}", file=sys.stderr)
             for path in folder.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
                 path.unlink()
@@ -81,7 +83,12 @@ def extensions() -> list[Extension]:
         build_dir=str(GENERATED),
         include_path=[str(GENERATED)],
         shared_utility_qualified_name=SHARED,
-        compiler_directives={"language_level": 3, "auto_pickle": False, "nonecheck": True},
+        compiler_directives={
+            "language_level": 3,
+            "auto_pickle": False,
+            "nonecheck": True,
+            "show_performance_hints": False,
+        },
         annotate=bool(os.environ.get("ANNOTATE")),
         quiet=True,
     )

@@ -23,6 +23,7 @@ double: TypeAlias = builtins.float
 Py_UCS4: TypeAlias = str
 void: TypeAlias = None
 p_const_char: TypeAlias = Any
+pointer: Any
 
 def cclass(cls: _T) -> _T: ...
 def cfunc(function: _T) -> _T: ...

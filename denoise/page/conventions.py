@@ -1,8 +1,10 @@
-"""What widely used software means by a class or an inline style. Unlike hints, these are rules."""
+"""What widely used software means by a class, an inline style or an attribute. Unlike hints, these are rules."""
 
 import re
 from enum import IntFlag, auto
 from functools import lru_cache
+
+from denoise.page.embedded import EMBEDDED
 
 
 class Convention(IntFlag):
@@ -28,6 +30,10 @@ class Convention(IntFlag):
     STRUCK = auto()
     TICK = auto()
     CROSS = auto()
+    HOLDS_TEX = auto()
+    OPENS_A_PANEL = auto()
+    # What a script would have put in its place.
+    EMBEDDED = auto()
 
 
 class Rules:
@@ -93,6 +99,14 @@ STYLES = Rules(
     },
     "",
 )
+
+# The first that an element has counts.
+NAMES_A_PANEL = ("aria-controls", "data-bs-target", "data-target")
+CONVENTION_OF_ATTRIBUTE = {
+    **dict.fromkeys(("data-tex", "data-formula"), Convention.HOLDS_TEX.value),
+    **dict.fromkeys(NAMES_A_PANEL, Convention.OPENS_A_PANEL.value),
+    EMBEDDED: Convention.EMBEDDED.value,
+}
 
 conventions_of_label = LABELS.find
 conventions_of_style = lru_cache(1 << 14)(STYLES.find)

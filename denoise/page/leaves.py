@@ -4,129 +4,146 @@ A leaf ends at a block, at a line break, and at a field: an inline element with 
 block that has no sentence of its own. Preformatted text is one leaf.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from __future__ import annotations
 
-import numpy as np
-import pyarrow as pa
+import cython
 
-from denoise.arrays import (
-    Bools,
-    Hashes,
-    Ints,
-    changes,
-    interleave,
-    joined,
-    offsets_of,
-    running_total,
-    slices,
-    sums_between,
+from denoise import views
+from denoise.page.nodes import Gap, Leaf, Node, Piece
+from denoise.page.spacing import size_of
+from denoise.page.tags import by_code, tag_set
+from denoise.page.tree import PageError
+from denoise.page.words import Words, mix
+
+# A leaf takes about 3 kB of memory while it is measured.
+MAX_LEAVES = 300_000
+
+_SPACE = cython.declare(cython.int, Gap.SPACE)
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+_HOLDS_FIELDS = cython.declare(
+    bytes, by_code(tag_set("body div li td dd section article header footer aside form main nav center"))
 )
-from denoise.page.elements import Elements
-from denoise.page.reading import Gap as Gap
-from denoise.page.reading import Reading
-from denoise.page.runs import Runs
-from denoise.page.tags import tag_set
-
-# A serialised page holds no control characters, so these cannot be forged.
-LEAF_END, LINK_START, LINK_END = "\0", "\x01", "\x02"
-
-_HOLDS_FIELDS = tag_set("body div li td dd section article header footer aside form main nav center")
-_SHORTEST_SENTENCE = 12
-# What may stand between two pieces of text, in this order.
-_JOINT_PARTS = (("", LINK_END), ("", " ", LEAF_END), ("", LINK_START))
-_NOTHING, _SPACE, _NEW_LEAF = range(3)
-_JOINTS = pa.array(map("".join, product(*_JOINT_PARTS)))
+_SHORTEST_SENTENCE = cython.declare(cython.int, 12)
 
 
-@dataclass(frozen=True)
-class Leaves:
-    """The leaves of a batch of pages, in order."""
+@cython.final
+@cython.cclass
+class _Steps:
+    """Blocks and fields are the steps of a path. For each node: the closest step, its path, and what selectors say."""
 
-    # UTF-8. Each leaf is followed by LEAF_END, and each link's text stands between LINK_START and LINK_END.
-    marked_text: bytes
-    page_bounds: Ints
-    # The closest block or field round the leaf, and the closest block.
-    element: Ints
-    block: Ints
-    path: Hashes
-    gap: Ints
-    # In bytes, so a Han character counts 3.
-    size: Ints
-    link_size: Ints
-    # The tags that its first and last runs of text follow.
-    first_tag: Ints
-    last_tag: Ints
-    # The <a> element of each marked link, and the links of each leaf.
-    link_element: Ints
-    link_bounds: Ints
-    # Each leaf's pieces in the reading.
-    piece_bounds: Ints
+    closest: views.Ints
+    paths: views.Hashes
+    verdicts: views.Ints
 
-    def __len__(self) -> int:
-        return len(self.element)
-
-    @cached_property
-    def text_bounds(self) -> Ints:
-        """Where each leaf starts in `marked_text`."""
-        return leaf_starts(self.marked_text)
-
-    @cached_property
-    def texts(self) -> list[str]:
-        texts: list[str] = plain_leaves(self.marked_text).to_numpy(zero_copy_only=False).tolist()
-        return texts
+    def __init__(self, nodes: list[Node]) -> None:
+        self.closest, self.paths = views.zero_ints(len(nodes)), views.zero_hashes(len(nodes))
+        self.verdicts = views.zero_ints(len(nodes))
+        levels: views.Hashes = views.zero_hashes(len(nodes))
+        for node in nodes:
+            at: cython.int = node.index
+            self.verdicts[at] = node.verdict or self.verdicts[node.parent]
+            outer: cython.int = self.closest[node.parent]
+            if at and _is_step(node, nodes[node.parent]):
+                self.closest[at], levels[at] = at, levels[outer] + 1
+                step: cython.ulonglong = mix(node.name + (levels[at] << 8) + node.code & _ALL_BITS)
+                self.paths[at] = self.paths[outer] + step & _ALL_BITS
+            else:
+                self.closest[at] = outer
 
 
-def leaf_starts(text: bytes) -> Ints:
-    """Where each leaf of a text starts, and then the text's length."""
-    return np.append(0, (np.frombuffer(text, np.uint8) == 0).nonzero()[0] + 1)
+@cython.cfunc
+def _is_step(node: Node, parent: Node) -> cython.bint:
+    """What a selector matches is a field, so it has leaves of its own."""
+    is_field: cython.bint = node.hints != 0 and _HOLDS_FIELDS[parent.code] == 1 and parent.own_ink < _SHORTEST_SENTENCE
+    return not parent.pre and (node.is_block or is_field or node.verdict != 0)
 
 
-def plain_leaves(marked_text: bytes) -> pa.Array:
-    """The text of each leaf, without the marks of links."""
-    plain = marked_text.replace(LINK_START.encode(), b"").replace(LINK_END.encode(), b"")
-    starts = leaf_starts(plain)
-    return slices(plain, starts[:-1], starts[1:] - 1)
+def cut_leaves(nodes: list[Node], pieces: list[Piece]) -> list[Leaf]:
+    """Also tells each piece its leaf, and each node its leaves and size."""
+    steps: _Steps = _Steps(nodes)
+    leaves: list[Leaf] = []
+    end: cython.int = 0
+    while end < len(pieces):
+        first: Piece = pieces[end]
+        step: cython.int = steps.closest[first.node.index]
+        leaf: Leaf = Leaf(len(leaves), nodes[step], nodes[first.node.block])
+        leaf.path, leaf.verdict, leaf.first_piece = steps.paths[step], steps.verdicts[step], end
+        end += 1
+        while end < len(pieces) and _goes_on(pieces[end - 1], pieces[end], steps):
+            end += 1
+        leaf.end_piece = end
+        _fill(leaf, pieces)
+        leaves.append(leaf)
+    if len(leaves) > MAX_LEAVES:
+        raise PageError("too_many_leaves", f"the page has more than {MAX_LEAVES:,} separate pieces of text")
+    _sum_up(nodes, pieces)
+    return leaves
 
 
-def cut_leaves(elements: Elements, runs: Runs, reading: Reading, link: Ints, overridden: Bools) -> Leaves:
-    """`link` is each element's closest <a>, or -1. Overridden elements are fields, so they have leaves of their own."""
-    element, is_block = reading.element, reading.is_block
-    is_step = is_block | (_fields(elements, runs, is_block) | overridden) & ~elements.in_code[elements.parent]
-    step = elements.nearest(is_step)[element]
+@cython.cfunc
+def _goes_on(before: Piece, piece: Piece, steps: _Steps) -> cython.bint:
+    if piece.gap > _SPACE:
+        return False
     # The signs round struck-out text would come apart if a field in it were dropped.
-    goes_on_struck = (reading.notation.struck >= 0) & ~changes(reading.notation.struck)
-    starts_leaf = (reading.gap >= Gap.LINE) | changes(step) & ~reading.is_code & ~goes_on_struck
-    piece_link = np.where(reading.is_code, -1, link[element])
-    starts_link = (changes(piece_link) | starts_leaf) & (piece_link >= 0)
-    ends_link = np.append(changes(piece_link) | starts_leaf, True)[1:] & (piece_link >= 0)
-    separator = np.where(starts_leaf, _NEW_LEAF, np.where(reading.gap == Gap.SPACE, _SPACE, _NOTHING))
-    parts = (np.append(False, ends_link), np.append(separator, _NEW_LEAF), np.append(starts_link, False))
-    joint = np.ravel_multi_index(parts, tuple(map(len, _JOINT_PARTS)))
-
-    first = starts_leaf.nonzero()[0]
-    bounds = np.append(first, len(element))
-    sizes = np.diff(offsets_of(reading.texts))
-    return Leaves(
-        marked_text=joined(interleave(_JOINTS, joint, reading.texts)).removeprefix(LEAF_END.encode()),
-        page_bounds=elements.page[element[first]].searchsorted(np.arange(len(elements.page_bounds))),
-        element=step[first],
-        block=reading.block[element[first]],
-        path=elements.paths(is_step)[step[first]],
-        gap=reading.gap[first],
-        size=sums_between(sizes, bounds),
-        link_size=sums_between(sizes * (piece_link >= 0), bounds),
-        first_tag=reading.tag[first],
-        last_tag=reading.tag[bounds[1:] - 1],
-        link_element=piece_link[starts_link],
-        link_bounds=running_total(starts_link)[bounds],
-        piece_bounds=bounds,
-    )
+    if piece.is_code or (piece.struck and piece.struck == before.struck):
+        return True
+    return steps.closest[piece.node.index] == steps.closest[before.node.index]
 
 
-def _fields(elements: Elements, runs: Runs, is_block: Bools) -> Bools:
-    own_text = np.bincount(runs.element, runs.ink, len(elements))
-    is_loose = (_HOLDS_FIELDS[elements.tag] & (own_text < _SHORTEST_SENTENCE))[elements.parent]
-    fields: Bools = ~is_block & is_loose & (elements.hints != 0)
-    return fields
+@cython.cfunc
+def _fill(leaf: Leaf, pieces: list[Piece]) -> cython.void:
+    first: Piece = pieces[leaf.first_piece]
+    leaf.gap, leaf.first_tag, leaf.last_tag = first.gap, first.after_tag, pieces[leaf.end_piece - 1].after_tag
+    texts: list[str] = []
+    length: cython.int = 0
+    link: cython.int = 0
+    at: cython.int
+    for at in range(leaf.first_piece, leaf.end_piece):
+        piece: Piece = pieces[at]
+        if piece.gap == _SPACE and piece is not first:
+            texts.append(" ")
+            length += 1
+        piece.leaf, piece.start, piece.size = leaf.index, length, size_of(piece.text, 0, len(piece.text))
+        texts.append(piece.text)
+        length += len(piece.text)
+        leaf.size += piece.size
+        if piece.link:
+            piece.starts_link = piece.link != link
+            leaf.links += piece.starts_link
+            leaf.link_size += piece.size
+        link = piece.link
+    leaf.text = "".join(texts)
+
+
+@cython.cfunc
+def _sum_up(nodes: list[Node], pieces: list[Piece]) -> cython.void:
+    # What comes before each piece, and then all that there is.
+    started: views.Ints = views.zero_ints(len(pieces) + 1)
+    size: views.Ints = views.zero_ints(len(pieces) + 1)
+    link_size: views.Ints = views.zero_ints(len(pieces) + 1)
+    at: cython.int
+    for at, piece in enumerate(pieces):
+        started[at + 1], size[at + 1] = piece.leaf + 1, size[at] + piece.size
+        link_size[at + 1] = link_size[at] + (piece.size if piece.link else 0)
+    for node in nodes:
+        node.first_leaf, node.end_leaf = started[node.first_piece], started[node.end_piece]
+        node.size = size[node.end_piece] - size[node.first_piece]
+        node.link_size = link_size[node.end_piece] - link_size[node.first_piece]
+
+
+def words_of(leaves: list[Leaf], pieces: list[Piece], size: cython.int) -> Words:
+    """Also tells each leaf its words. `size` is that of all leaves."""
+    # With what parts them, words take two bytes each, but for the last of a piece.
+    words: Words = Words(size // 2 + len(pieces))
+    at: cython.int
+    for leaf in leaves:
+        leaf.first_word = words.count
+        start: cython.int = 0
+        for at in range(leaf.first_piece + 1, leaf.end_piece):
+            if pieces[at].link != pieces[at - 1].link:
+                words.add(leaf.text, start, pieces[at].start)
+                start = pieces[at].start
+        words.add(leaf.text, start, len(leaf.text))
+        leaf.end_word = words.count
+    words.finish()
+    return words

@@ -10,6 +10,7 @@ from enum import IntEnum
 
 import cython
 
+from denoise import views
 from denoise.page.dom import Handle
 from denoise.page.labels import Label
 
@@ -75,6 +76,13 @@ class Node(Handle):
     # The size of all runs in it, and of those that are in no child.
     ink: cython.int
     own_ink: cython.int
+    first_run: cython.int
+    end_run: cython.int
+
+    def __init__(self) -> None:
+        self.parent = self.depth = self.block = self.link = self.cell = self.pre = 0
+        self.conventions = self.verdict = self.ink = self.own_ink = 0
+        self.is_hidden = False
 
     @cython.ccall
     def holds(self, other: Node) -> cython.bint:
@@ -99,6 +107,11 @@ class Run:
     start: cython.int
     stop: cython.int
     ink: cython.int
+    # The node that it is the text of, or a child's tail in.
+    holder: cython.int
+
+    def __init__(self, source: str, start: cython.int, stop: cython.int, ink: cython.int, holder: cython.int) -> None:
+        self.source, self.start, self.stop, self.ink, self.holder = source, start, stop, ink, holder
 
     @cython.ccall
     def trimmed(self) -> str:
@@ -136,6 +149,12 @@ class Piece:
     struck: cython.int
     footnote_mark: cython.int
 
+    def __init__(self, text: str, node: Node) -> None:
+        self.text = self.bare_text = text
+        self.node, self.is_code, self.link = node, node.pre != 0, 0 if node.pre else node.link
+        self.starts_link = self.is_formula = self.is_displayed = False
+        self.struck = self.footnote_mark = 0
+
 
 @cython.final
 @cython.no_gc
@@ -165,3 +184,18 @@ class Leaf:
     # The tags that its first and last pieces follow.
     first_tag: cython.int
     last_tag: cython.int
+
+    def __init__(self, index: cython.int, node: Node, block: Node) -> None:
+        self.index, self.node, self.block = index, node, block
+        self.size = self.link_size = self.links = 0
+
+
+@cython.ccall
+def closest_of(nodes: list[Node], chosen: list[Node]) -> views.Ints:
+    """For each node, itself or else its closest ancestor that is chosen; 0 if there is none."""
+    closest: views.Ints = views.zero_ints(len(nodes))
+    for node in chosen:
+        closest[node.index] = node.index
+    for node in nodes:
+        closest[node.index] = closest[node.index] or closest[node.parent]
+    return closest

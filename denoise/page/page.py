@@ -8,12 +8,21 @@ import cython
 
 from denoise.config import Site
 from denoise.crawl.records import Capture
-from denoise.page.declared import Declared
+from denoise.page.conventions import Convention
+from denoise.page.declared import Declared, read_declared
+from denoise.page.leaves import cut_leaves, words_of
 from denoise.page.nodes import Leaf, Node, Piece
+from denoise.page.notation import add_signs
+from denoise.page.reading import Reading
+from denoise.page.selectors import select
 from denoise.page.tags import BLOCK
 from denoise.page.tree import Element, parse_tree
+from denoise.page.urls import host_of, site_settings
+from denoise.page.visibility import mark_hidden
+from denoise.page.walk import Walk
 from denoise.page.words import Words
 
+_EMBEDDED = cython.declare(cython.int, Convention.EMBEDDED)
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 _LONGEST_PATH = 1000
 
@@ -39,7 +48,21 @@ class Page:
 
     def __init__(self, capture: Capture, root: Element, sites: Mapping[str, Site]) -> None:
         """`root` is from `parse_tree`. The page reads attributes from it later, so it must not change any more."""
-        raise NotImplementedError
+        self.capture, self.declared, self._paths = capture, read_declared(root, capture.url), {}
+        walk: Walk = Walk(root)
+        self.nodes = nodes = walk.nodes
+        verdicts, self.unmatched = select(root, site_settings(host_of(capture.url), sites)) if sites else ({}, [])
+        for index, verdict in verdicts.items():
+            nodes[index].verdict = verdict
+        mark_hidden(nodes, walk.runs)
+        reading: Reading = Reading(nodes, walk.runs)
+        self.pieces, self.images = reading.pieces, reading.images
+        add_signs(nodes, self.pieces)
+        self.leaves = cut_leaves(nodes, self.pieces)
+        self.words = words_of(self.leaves, self.pieces, nodes[0].size)
+        self.has_embedded_text = False
+        for node in nodes:
+            self.has_embedded_text |= node.conventions & _EMBEDDED != 0 and node.end_leaf > node.first_leaf
 
     def path_of(self, node: Node) -> str:
         """A node's path for people to read, such as `body > div.story > p`."""

@@ -1,66 +1,94 @@
-"""Undoes escapes and collapses white space in many texts at once."""
+"""Text as a browser shows it: without invisible characters, and with its white space collapsed."""
 
-import numpy as np
-import pyarrow as pa
+from __future__ import annotations
 
-from denoise.arrays import Bools, Ints, joined, offsets_of, pieces, windows
-from denoise.page.markup import TEXT_ESCAPES
-
-_INVISIBLE = [(character.encode(), b"") for character in "\u00ad\u200b\u200e\u200f\ufeff"]
-_REWRITES = (*TEXT_ESCAPES, *_INVISIBLE, ("\u00a0".encode(), b" "))
-_MAY_OPEN_REWRITE = bytes(any(old[0] == byte for old, _ in _REWRITES) for byte in range(256))
-# The first bytes of Chinese and Japanese characters and of their punctuation. Korean puts spaces between words.
-_OPENS_UNSPACED = np.isin(np.arange(256), [*range(0xE3, 0xEA), 0xEF])
-_OPENS_QUOTE_OR_DASH, _WIDE_BYTES = 0xE2, 3
+import cython
 
 
-def as_shown(texts: pa.Array, is_code: Bools) -> pa.Array:
-    """Code keeps its white space. Elsewhere a stretch of it is one space, or none if it wraps a line of Chinese."""
-    offsets = offsets_of(texts)
-    chars, offsets = _rewritten(joined(texts), offsets - offsets[0])
-    is_blank = chars <= ord(" ")
-    if is_code.any():
-        is_blank &= ~is_code.repeat(np.diff(offsets))
-    newlines = (is_blank & (chars == ord("\n"))).nonzero()[0]
-    np.putmask(chars, is_blank, ord(" "))
-    is_repeat = np.append(False, is_blank[1:] & is_blank[:-1])[: len(chars)]
-    is_repeat[offsets[offsets < len(chars)]] = False
-    repeats = is_repeat.nonzero()[0]
-    chars, offsets = _without(chars, offsets, repeats)
-
-    wraps = np.unique(newlines - repeats.searchsorted(newlines, "right"))
-    wraps = wraps[(wraps >= _WIDE_BYTES) & (wraps < len(chars) - 1)]
-    wraps = wraps[_needs_no_space(chars[wraps - _WIDE_BYTES], chars[wraps + 1])]
-    text = offsets.searchsorted(wraps, "right")
-    return pieces(*_without(chars, offsets, wraps[(wraps > offsets[text - 1]) & (wraps + 1 < offsets[text])]))
+@cython.ccall
+def size_of(text: str, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> cython.int:
+    """The bytes of `text[start:stop]` in UTF-8."""
+    size: cython.Py_ssize_t = stop - start
+    if not text.isascii():
+        at: cython.Py_ssize_t
+        for at in range(start, stop):
+            code: cython.int = ord(text[at])
+            size += (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    return size
 
 
-def meet_without_space(texts: pa.Array, chosen: Ints) -> Bools:
-    """Whether each chosen text and the one before it meet in characters of a script without spaces."""
-    chars, start = np.frombuffer(joined(texts), np.uint8), offsets_of(texts)[chosen] - offsets_of(texts)[0]
-    return _needs_no_space(chars[np.maximum(start - _WIDE_BYTES, 0)], chars[start])
+@cython.ccall
+def as_prose(text: str) -> str:
+    """A stretch of white space is one space, or none if it wraps a line of Chinese."""
+    parts: list[str] = []
+    # What comes before `copied` is in the parts.
+    copied: cython.Py_ssize_t = 0
+    at: cython.Py_ssize_t = 0
+    end: cython.Py_ssize_t = len(text)
+    while at < end:
+        if not _is_blank(text[at]) and not _is_invisible(text[at]):
+            at += 1
+            continue
+        start: cython.Py_ssize_t = at
+        is_spaced: cython.bint = False
+        is_wrapped: cython.bint = False
+        while at < end and (_is_blank(text[at]) or _is_invisible(text[at])):
+            is_spaced |= _is_blank(text[at])
+            is_wrapped |= text[at] == "\n"
+            at += 1
+        if at == start + 1 and text[start] == " ":
+            continue
+        parts.append(text[copied:start])
+        copied = at
+        if is_spaced and not (is_wrapped and start > 0 and at < end and need_no_space(text[start - 1], text[at])):
+            parts.append(" ")
+    if not copied:
+        return text
+    parts.append(text[copied:])
+    return "".join(parts)
 
 
-def _needs_no_space(before: Ints, after: Ints) -> Bools:
-    """Given the first bytes of two wide characters."""
-    is_first, is_second = _OPENS_UNSPACED[before], _OPENS_UNSPACED[after]
-    return np.asarray(
-        is_first & (is_second | (after == _OPENS_QUOTE_OR_DASH)) | is_second & (before == _OPENS_QUOTE_OR_DASH)
-    )
+@cython.ccall
+def as_code(text: str) -> str:
+    """Code keeps its white space."""
+    character: cython.Py_UCS4
+    for character in text:
+        if character == "\u00a0" or _is_invisible(character):
+            return text.translate(_IN_CODE)
+    return text
 
 
-def _rewritten(data: bytes, offsets: Ints) -> tuple[Ints, Ints]:
-    """Apply all of `_REWRITES` in one pass, which is faster than a `replace` for each."""
-    chars = np.frombuffer(bytearray(data), np.uint8)
-    at = np.frombuffer(data.translate(_MAY_OPEN_REWRITE), bool).nonzero()[0]
-    window = windows(data + bytes(8))[at]
-    surplus = []
-    for old, new in _REWRITES:
-        found = at[window & np.uint64(256 ** len(old) - 1) == int.from_bytes(old, "little")]
-        surplus.append((found[:, None] + np.arange(len(new), len(old))).ravel())
-        chars[found] = new[0] if new else 0
-    return _without(chars, offsets, np.sort(np.concatenate(surplus)))
+@cython.ccall
+def need_no_space(before: cython.Py_UCS4, after: cython.Py_UCS4) -> cython.bint:
+    """Whether two characters meet in a script that has no spaces."""
+    if _is_unspaced(before):
+        return _is_unspaced(after) or _is_quote_or_sign(after)
+    return _is_unspaced(after) and _is_quote_or_sign(before)
 
 
-def _without(chars: Ints, offsets: Ints, places: Ints) -> tuple[Ints, Ints]:
-    return (np.delete(chars, places), offsets - places.searchsorted(offsets)) if len(places) else (chars, offsets)
+@cython.cfunc
+@cython.inline
+def _is_blank(character: cython.Py_UCS4) -> cython.bint:
+    return character in " \n\t\u00a0"
+
+
+@cython.cfunc
+@cython.inline
+def _is_invisible(character: cython.Py_UCS4) -> cython.bint:
+    if ord(character) < 0x20:
+        return character not in "\n\t"
+    return character in "\u00ad\u200b\u200e\u200f\ufeff\ufffe\uffff"
+
+
+@cython.cfunc
+def _is_unspaced(character: cython.Py_UCS4) -> cython.bint:
+    """Chinese and Japanese characters and their punctuation. Korean puts spaces between words."""
+    return 0x3000 <= ord(character) <= 0x9FFF or 0xF000 <= ord(character) <= 0xFFFF
+
+
+@cython.cfunc
+def _is_quote_or_sign(character: cython.Py_UCS4) -> cython.bint:
+    return 0x2000 <= ord(character) <= 0x2FFF
+
+
+_IN_CODE = {code: "" for code in range(0x10000) if _is_invisible(chr(code))} | {0xA0: " "}

@@ -17,6 +17,11 @@ def tag_set(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
+def by_code(names: frozenset[str]) -> bytes:
+    """A set as a table that compiled loops index with `node.code`."""
+    return bytes(name in names for name in NAMES)
+
+
 BLOCK = tag_set(_BLOCK)
 UNSEEN = tag_set(_UNSEEN)
 PREFORMATTED = tag_set("pre xmp listing plaintext")
