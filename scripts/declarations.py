@@ -13,6 +13,7 @@ _C_NAMES = {
     "longlong": "long long",
     "ulonglong": "unsigned long long",
 }
+_NUMBERS = {"int": "cython.py_int", "float": "double", "bool": "bint"}
 _BUILTINS = {"str", "bytes", "bytearray", "list", "dict", "set", "frozenset", "tuple"}
 _KEYWORDS = {"cython.ccall": "cpdef", "cython.cfunc": "cdef"}
 
@@ -76,7 +77,8 @@ class Declarations:
             for i, each in enumerate(arguments)
         ]
         result = self._type(definition.returns)
-        is_number = definition.returns and ast.unparse(definition.returns).startswith("cython.") and "[" not in result
+        written = ast.unparse(definition.returns) if definition.returns else ""
+        is_number = written in ("float", "bool") or (written.startswith("cython.") and "[" not in written)
         is_method = declared[:1] == ["self"]
         on_error = "" if not is_number else " except *" if is_method or result == "void" else " except? -1"
         return f"{_keyword(definition)} {result} {definition.name}({', '.join(declared)}){on_error}"
@@ -84,23 +86,30 @@ class Declarations:
     def _type(self, annotation: ast.expr | None) -> str:
         """As Cython reads the annotation. What it has no type for is an `object`."""
         match annotation:
+            case ast.BinOp(left=ast.Name(id="float" | "bool" as name), right=ast.Constant(value=None)):
+                return f"cython.py_{name}"
             case ast.BinOp(left=kind, right=ast.Constant(value=None)):
                 return self._type(kind)
             case ast.Attribute(value=ast.Name(id="cython"), attr=name):
                 return _C_NAMES.get(name, name)
             case ast.Attribute(value=ast.Name(id="views")):
                 return ast.unparse(annotation)
-            case ast.Name(id="float"):
-                return "double"
+            case ast.Name(id=name) if name in _NUMBERS:
+                return _NUMBERS[name]
             case ast.Name(id=name) if name in _BUILTINS or name in self._classes:
                 return name
             case ast.Subscript(value=ast.Attribute(value=ast.Name(id="cython")) as item, slice=shape):
                 return f"{self._type(item)}[{ast.unparse(shape).strip('()')}]"
-            case ast.Subscript(value=ast.Name(id="list"), slice=ast.Name(id=item)) if item in {"str", *self._classes}:
-                return f"list[{item}]"
-            case ast.Subscript(value=ast.Name(id=name)) if name in _BUILTINS:
-                return name
+            case ast.Subscript(value=ast.Name(id=name), slice=inner) if name in _BUILTINS:
+                items = [self._item_type(each) for each in (inner.elts if isinstance(inner, ast.Tuple) else [inner])]
+                return name if None in items else f"{name}[{', '.join(filter(None, items))}]"
         return "object"
+
+    def _item_type(self, annotation: ast.expr) -> str | None:
+        """Cython ignores all of a container's item types if it does not know one."""
+        written = ast.unparse(annotation)
+        kind = written if written == "..." else self._type(annotation)
+        return kind if kind != "object" or written == "object" else None
 
 
 def _decorators(definition: Definition) -> list[str]:

@@ -36,19 +36,16 @@ class Convention(IntFlag):
     EMBEDDED = auto()
 
 
-class Rules:
-    """Finds conventions in the value of an attribute. Few values have any, so one search rules most out."""
+class _Rules:
+    """Finds conventions in lower-case text. Few texts have any, so one search rules most out."""
 
     def __init__(self, before: str, patterns: dict[Convention, str], after: str) -> None:
-        self._any = re.compile(f"(?i){before}(?:{'|'.join(patterns.values())}){after}")
-        self._each = [(flag.value, re.compile(f"(?i){before}(?:{each}){after}")) for flag, each in patterns.items()]
+        self._any = re.compile(f"{before}(?:{'|'.join(patterns.values())}){after}")
+        self._each = [(flag.value, re.compile(f"{before}(?:{each}){after}")) for flag, each in patterns.items()]
+        self.find = lru_cache(1 << 15)(self._find)
 
-    def find(self, value: str) -> int:
-        value = value[:_LONGEST_VALUE]
-        if not self._any.search(value):
-            return 0
-        flags = sum(flag for flag, pattern in self._each if pattern.search(value))
-        return flags & ~_HIDING_CLASS if _SHOWN_ON_SOME_SCREENS.search(value) else flags
+    def _find(self, text: str) -> int:
+        return sum(flag for flag, pattern in self._each if pattern.search(text)) if self._any.search(text) else 0
 
 
 _LONGEST_VALUE = 1000
@@ -58,8 +55,8 @@ _SHOWN_ON_SOME_SCREENS = re.compile(
 )
 
 # Each pattern is a whole class, id or role.
-LABELS = Rules(
-    r"(?:^|\s)",
+_LABELS = _Rules(
+    "^",
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
         r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview",
@@ -82,10 +79,10 @@ LABELS = Rules(
         Convention.TICK: r"(?:fa|bi|glyphicon|icon|mdi)-(?:check|ok|tick|checkmark)(?:-circle|-lg)?",
         Convention.CROSS: r"(?:fa|bi|glyphicon|icon|mdi)-(?:times|xmark|x|cross)(?:-circle|-lg)?",
     },
-    r"(?:\s|$)",
+    "$",
 )
-STYLES = Rules(
-    r"(?:^|[;\s])",
+_STYLES = _Rules(
+    r"[;\s]",
     {
         Convention.HIDDEN: r"display\s*:\s*none|visibility\s*:\s*hidden",
         Convention.TINY: r"font-size\s*:\s*(?:0[a-z%]*|(?:1|0?\.[0-9]+)p[xt])\s*(?:[;!]|$)",
@@ -108,5 +105,13 @@ CONVENTION_OF_ATTRIBUTE = {
     EMBEDDED: Convention.EMBEDDED.value,
 }
 
-conventions_of_label = LABELS.find
-conventions_of_style = lru_cache(1 << 14)(STYLES.find)
+
+def conventions_of_label(label: str) -> int:
+    flags = 0
+    for name in label[:_LONGEST_VALUE].lower().split():
+        flags |= _LABELS.find(name)
+    return flags & ~_HIDING_CLASS if flags & _HIDING_CLASS and _SHOWN_ON_SOME_SCREENS.search(label) else flags
+
+
+def conventions_of_style(style: str) -> int:
+    return _STYLES.find(f";{style[:_LONGEST_VALUE].lower()}")

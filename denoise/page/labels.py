@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import html
+import re
+from functools import lru_cache
+
 import cython
 
 from denoise.page.conventions import conventions_of_label
@@ -10,7 +14,7 @@ from denoise.page.words import Words, find_words, mix
 
 _MOST_REMEMBERED = 1 << 15
 _LONGEST_REMEMBERED = 1000
-_DIGITS_TO_SPACES = str.maketrans("0123456789", " " * 10)
+_LETTERS = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,1000}")
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 _remembered = cython.declare(dict, {})
@@ -33,16 +37,32 @@ class Label:
     def __init__(self, text: str) -> None:
         self.text = text = text.lstrip(" ")
         self.conventions = conventions_of_label(text)
-        words: Words = find_words(text.translate(_DIGITS_TO_SPACES))
-        self.words = tuple([words.rough_hashes[word] for word in range(words.count)])
-        first_space: cython.int = f"{text} ".find(" ")
-        name: cython.ulonglong = 0
         self.hints = 0
-        for word in range(words.count):
-            self.hints |= hints_of_word(text[words.starts[word] : words.ends[word]].encode())
-            if words.starts[word] < first_space:
-                name = name + words.rough_hashes[word] & _ALL_BITS
-        self.name = mix(name)
+        # Stored paths and models know a label as markup writes it.
+        first, _, others = html.escape(text, quote=False).replace('"', "&quot;").partition(" ")
+        in_name: list[int] = self._read(first)
+        self.name = mix(sum(in_name) & _ALL_BITS)
+        self.words = tuple(in_name + self._read(others))
+
+    @cython.cfunc
+    def _read(self, text: str) -> list[int]:
+        """Add the hints of the text's words, and return their hashes."""
+        words: list[int] = []
+        for letters in _LETTERS.findall(text):
+            hashes, hints = _words_in(letters)
+            words += hashes
+            self.hints |= hints
+        return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _words_in(letters: str) -> tuple[list[int], int]:
+    """Their hashes and their hints. Only beyond ASCII can there be several."""
+    words: Words = find_words(letters)
+    hints: cython.int = 0
+    for word in range(words.count):
+        hints |= hints_of_word(letters[words.starts[word] : words.ends[word]])
+    return [words.rough_hashes[word] for word in range(words.count)], hints
 
 
 @cython.ccall

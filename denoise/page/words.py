@@ -69,10 +69,13 @@ class Words:
     sizes: views.Ints
     initials: views.Ints
 
-    def __init__(self, capacity: cython.int) -> None:
+    def __init__(self, capacity: cython.Py_ssize_t) -> None:
         # Memory that is never written costs nothing.
-        self.hashes, self.rough_hashes = [row.data for row in np.empty((2, capacity), np.uint64)]
-        self.starts, self.ends, self.sizes, self.initials = [row.data for row in np.empty((4, capacity), np.int32)]
+        wide: views.Hashes = np.empty(2 * capacity, np.uint64).data
+        narrow: views.Ints = np.empty(4 * capacity, np.int32).data
+        self.hashes, self.rough_hashes = wide[:capacity], wide[capacity:]
+        self.starts, self.ends = narrow[:capacity], narrow[capacity : 2 * capacity]
+        self.sizes, self.initials = narrow[2 * capacity : 3 * capacity], narrow[3 * capacity :]
         self.count = 0
 
     def __len__(self) -> int:
