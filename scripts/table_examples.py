@@ -20,10 +20,10 @@ from denoise.page.batch import PageBatch
 from denoise.page.urls import host_of, site_of
 from denoise.pipeline.learn import learn_sites
 from denoise.pipeline.toolkit import Toolkit
-from denoise.tables.columns import describe_columns, read_columns
+from denoise.tables.choice.regularity import Grid
 from denoise.tables.find import read_data
-from denoise.tables.regularity import Grid
-from denoise.tables.sensor import sensor_measures
+from denoise.tables.meaning.columns import describe_columns, read_columns
+from denoise.tables.meaning.sensor import sensor_measures
 from denoise.tables.standing import Standing
 from denoise.tables.survey import Survey
 from denoise.tables.table import Draft, LostTable, Place

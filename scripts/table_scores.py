@@ -6,7 +6,7 @@ from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
-from denoise.tables.regularity import Grid
+from denoise.tables.choice.regularity import Grid
 from denoise.tables.table import Table
 
 # The cell F1 from which a found table counts as the right one.

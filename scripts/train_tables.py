@@ -28,10 +28,10 @@ from table_scores import score_pages
 import denoise.tables
 from denoise.model.trees import Trees
 from denoise.tables.find import tables_of_data, tables_of_pages
+from denoise.tables.meaning.sensor import AGAINST
+from denoise.tables.meaning.units import word_set
 from denoise.tables.models import FILE_NAME, TableModels
-from denoise.tables.sensor import AGAINST
 from denoise.tables.table import Table
-from denoise.tables.units import word_set
 
 FOLDS = 10
 _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}

@@ -4,7 +4,7 @@ from itertools import chain
 from typing import NoReturn
 
 from denoise.config import Tables
-from denoise.tables.regularity import Grid
+from denoise.tables.choice.regularity import Grid
 
 MAX_TABLES = 2000
 # The text of a capture's tables may be this many times its own size, and this many characters more.

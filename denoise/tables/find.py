@@ -14,14 +14,14 @@ from denoise.config import Tables
 from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
 from denoise.tables.allowance import Allowance, TooLargeError
-from denoise.tables.columns import Column, describe_columns, read_columns
+from denoise.tables.forms.text import text_tables
+from denoise.tables.forms.xml import xml_tables
+from denoise.tables.meaning.columns import Column, describe_columns, read_columns
+from denoise.tables.meaning.sensor import may_be_readings, sensor_measures
 from denoise.tables.models import TableModels, shipped_models
-from denoise.tables.sensor import may_be_readings, sensor_measures
 from denoise.tables.standing import Standing
 from denoise.tables.survey import Survey
 from denoise.tables.table import Draft, LostTable, Place, Sighting, Table
-from denoise.tables.text import text_tables
-from denoise.tables.xml import xml_tables
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
 WORTH_READING, WORTH_READING_IF_DECLARED = 0.11, 0.08

@@ -5,7 +5,7 @@ from typing import Any
 from denoise.arrays import Bools, Ints
 from denoise.tables.allowance import MAX_READINGS_GROWTH, SPARE_CHARACTERS
 from denoise.tables.find import Findings
-from denoise.tables.readings import readings_of
+from denoise.tables.meaning.readings import readings_of
 from denoise.tables.table import LostTable, Table
 
 

@@ -10,16 +10,16 @@ from denoise.config import Tables
 from denoise.page.batch import PageBatch
 from denoise.page.tags import CELL, CODES, PREFORMATTED
 from denoise.tables.allowance import Allowance
-from denoise.tables.candidates import Candidates, Pattern
-from denoise.tables.cell_measures import cell_measures, is_look_alike
-from denoise.tables.explicit import ExplicitTables
-from denoise.tables.implicit import Rows, read_rows
-from denoise.tables.markup_measures import leaves_of, markup_measures
-from denoise.tables.pieces import Pieces
-from denoise.tables.repeats import find_repeats
+from denoise.tables.choice.cell_measures import cell_measures, is_look_alike
+from denoise.tables.choice.markup_measures import leaves_of, markup_measures
+from denoise.tables.forms.candidates import Candidates, Pattern
+from denoise.tables.forms.explicit import ExplicitTables
+from denoise.tables.forms.pieces import Pieces
+from denoise.tables.forms.repeated import Rows, read_rows
+from denoise.tables.forms.repeats import find_repeats
+from denoise.tables.forms.text import may_hold_table, text_tables
 from denoise.tables.standing import Standing, share
 from denoise.tables.table import Draft, Place, Sighting
-from denoise.tables.text import may_hold_table, text_tables
 
 
 class Survey:

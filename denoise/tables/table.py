@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from denoise.tables.allowance import Allowance, TooLargeError
-from denoise.tables.columns import Column
-from denoise.tables.regularity import Choice, Grid, Trial
+from denoise.tables.choice.regularity import Choice, Grid, Trial
+from denoise.tables.meaning.columns import Column
 
 Form = Literal["table", "div", "list", "dl", "pre", "xml"]
 

@@ -5,8 +5,8 @@ import numpy as np
 from denoise.config import Tables
 from denoise.crawl.records import Capture, Kind
 from denoise.page.batch import PageBatch
+from denoise.tables.choice.regularity import Grid
 from denoise.tables.find import Findings, tables_of_data, tables_of_pages
-from denoise.tables.regularity import Grid
 from denoise.tables.standing import Standing
 from denoise.tables.table import Table
 

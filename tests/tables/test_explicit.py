@@ -7,7 +7,7 @@ from denoise.crawl.records import Capture
 from denoise.page.batch import PageBatch
 from denoise.tables.allowance import Allowance
 from denoise.tables.find import tables_of_pages
-from denoise.tables.spans import Cell, lay_out, read_colspan, read_rowspan
+from denoise.tables.forms.spans import Cell, lay_out, read_colspan, read_rowspan
 from tests.tables.reading import DEFAULTS, URL, all_content, found_in, grid, html_table, only_table, repeated
 
 PARTS = "Part|Wood|Count // Beam|Oak|2 // Rail|Larch|8"

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from denoise.tables.numbers import read_numbers
-from denoise.tables.readings import readings_of
-from denoise.tables.times import read_times
+from denoise.tables.meaning.numbers import read_numbers
+from denoise.tables.meaning.readings import readings_of
+from denoise.tables.meaning.times import read_times
 from tests.tables.reading import html_table, only_table
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from denoise.config import Tables
-from denoise.tables.regularity import Interpretation, most_regular, regularity_index, variation
+from denoise.tables.choice.regularity import Interpretation, most_regular, regularity_index, variation
 from tests.tables.reading import DEFAULTS, grid, only_table
 
 

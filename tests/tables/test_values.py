@@ -1,7 +1,7 @@
 import pytest
 
-from denoise.tables.units import unit_of_label
-from denoise.tables.values import read_value
+from denoise.tables.meaning.units import unit_of_label
+from denoise.tables.meaning.values import read_value
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import numpy as np
 from denoise.arrays import Array, Hashes, Ints, mix, sums_between
 from denoise.page.hints import Hint
 from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
-from denoise.tables.candidates import Candidates, Pattern
-from denoise.tables.pieces import Pieces
+from denoise.tables.forms.candidates import Candidates, Pattern
+from denoise.tables.forms.pieces import Pieces
+from denoise.tables.meaning.vocabulary import Subject, subjects_of
 from denoise.tables.standing import Standing, share
-from denoise.tables.vocabulary import Subject, subjects_of
 
 _COUNTED = {
     "links": tag_set("a"),

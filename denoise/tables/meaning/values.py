@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from denoise.tables.units import is_unit
+from denoise.tables.meaning.units import is_unit
 
 Type = Literal["number", "date", "time", "datetime", "text", "empty"]
 

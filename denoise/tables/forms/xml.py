@@ -7,10 +7,10 @@ from itertools import islice
 from lxml import etree
 
 from denoise.tables.allowance import Allowance, TooLargeError
-from denoise.tables.regularity import Grid, Interpretation, most_regular
+from denoise.tables.choice.regularity import Grid, Interpretation, most_regular
+from denoise.tables.forms.xml_tree import Element, parse_xml
+from denoise.tables.meaning.values import is_typed, read_value, squeeze
 from denoise.tables.table import Draft, LostTable, Place, Sighting
-from denoise.tables.values import is_typed, read_value, squeeze
-from denoise.tables.xml_tree import Element, parse_xml
 
 # A field's name, and how many of that name came before it in its record.
 Fields = dict[tuple[str, int], str]

@@ -13,13 +13,13 @@ import numpy as np
 
 from denoise.page.tags import BLOCK, CODES, NAMES, tag_set
 from denoise.tables.allowance import Allowance
-from denoise.tables.columns import guess_header_rows
-from denoise.tables.delimited import DELIMITERS, split_at, split_at_colons
-from denoise.tables.pieces import Pieces
-from denoise.tables.regularity import Grid, Interpretation, most_regular
-from denoise.tables.repeats import MAX_PIECES, MIN_ROWS
+from denoise.tables.choice.regularity import Grid, Interpretation, most_regular
+from denoise.tables.forms.delimited import DELIMITERS, split_at, split_at_colons
+from denoise.tables.forms.pieces import Pieces
+from denoise.tables.forms.repeats import MAX_PIECES, MIN_ROWS
+from denoise.tables.meaning.columns import guess_header_rows
+from denoise.tables.meaning.values import COLONS, is_typed, squeeze
 from denoise.tables.table import Draft, Form, padded
-from denoise.tables.values import COLONS, is_typed, squeeze
 
 
 class Strength(IntEnum):

@@ -10,13 +10,13 @@ from denoise.arrays import Bools, Ints, run_bounds, sums_between
 from denoise.page.reading import LINE_BREAK
 from denoise.page.tags import CELL, CODES, tag_set
 from denoise.tables.allowance import Allowance
-from denoise.tables.candidates import Candidates, Pattern
-from denoise.tables.columns import guess_header_rows
-from denoise.tables.pieces import Pieces
-from denoise.tables.regularity import Grid, Interpretation, most_regular, only_reading
-from denoise.tables.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
+from denoise.tables.choice.regularity import Grid, Interpretation, most_regular, only_reading
+from denoise.tables.forms.candidates import Candidates, Pattern
+from denoise.tables.forms.pieces import Pieces
+from denoise.tables.forms.spans import EMPTY, Cell, lay_out, read_colspan, read_rowspan
+from denoise.tables.meaning.columns import guess_header_rows
+from denoise.tables.meaning.values import COLONS, is_typed, squeeze
 from denoise.tables.table import Draft
-from denoise.tables.values import COLONS, is_typed, squeeze
 
 _BOLD = tag_set("b strong")
 _STYLING = re.compile(rb'(?:class|bgcolor|width)="[^"]*|background[^;"]*')

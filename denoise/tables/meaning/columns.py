@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from denoise.tables.regularity import Grid
-from denoise.tables.units import is_unit, unit_of_label
-from denoise.tables.values import COLONS, Type, Value, has_digit, is_typed, read_value
+from denoise.tables.choice.regularity import Grid
+from denoise.tables.meaning.units import is_unit, unit_of_label
+from denoise.tables.meaning.values import COLONS, Type, Value, has_digit, is_typed, read_value
 
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 4

@@ -10,10 +10,10 @@ from statistics import mode
 from unicodedata import east_asian_width
 
 from denoise.config import Tables
-from denoise.tables.columns import MAX_HEADER_ROWS, SAMPLED_ROWS, sample
-from denoise.tables.lines import Line, Stretch, runs
-from denoise.tables.regularity import Grid, Interpretation
-from denoise.tables.values import DATE, TIME, is_typed, read_value, squeeze
+from denoise.tables.choice.regularity import Grid, Interpretation
+from denoise.tables.forms.lines import Line, Stretch, runs
+from denoise.tables.meaning.columns import MAX_HEADER_ROWS, SAMPLED_ROWS, sample
+from denoise.tables.meaning.values import DATE, TIME, is_typed, read_value, squeeze
 
 Span = tuple[int, int]
 

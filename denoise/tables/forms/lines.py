@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from denoise.tables.regularity import Interpretation
-from denoise.tables.values import has_digit
+from denoise.tables.choice.regularity import Interpretation
+from denoise.tables.meaning.values import has_digit
 
 _RULE = re.compile(r"[-=_+|:*~#\s─-╿]*")
 # Terminal colours and control characters.

@@ -5,12 +5,12 @@ from collections import Counter
 from itertools import chain, pairwise
 from statistics import fmean
 
-from denoise.tables.columns import Column, sample
-from denoise.tables.regularity import Grid
+from denoise.tables.choice.regularity import Grid
+from denoise.tables.meaning.columns import Column, sample
+from denoise.tables.meaning.units import CURRENCIES, INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key, unit_of_label, word_set
+from denoise.tables.meaning.values import Value
+from denoise.tables.meaning.vocabulary import Subject, subjects_of
 from denoise.tables.table import Draft, Place
-from denoise.tables.units import CURRENCIES, INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key, unit_of_label, word_set
-from denoise.tables.values import Value
-from denoise.tables.vocabulary import Subject, subjects_of
 
 # The signs that can only speak against readings. All others can only speak for them.
 AGAINST = word_set(

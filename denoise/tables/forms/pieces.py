@@ -10,8 +10,8 @@ from denoise.arrays import Bools, Ints, offsets_of, pieces, running_total
 from denoise.page.batch import PageBatch
 from denoise.page.leaves import LEAF_END
 from denoise.page.tags import HEADING
+from denoise.tables.meaning.values import COLONS, squeeze
 from denoise.tables.table import Place
-from denoise.tables.values import COLONS, squeeze
 
 _DECLARED = re.compile(
     rb'^<(?:dl|table)\b|(?:class|role)="[^"]*(?:(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_))'

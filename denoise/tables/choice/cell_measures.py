@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from itertools import chain, pairwise
 
-from denoise.tables.columns import sample
-from denoise.tables.implicit import BY_DELIMITER, BY_ELEMENTS
-from denoise.tables.regularity import Grid
+from denoise.tables.choice.regularity import Grid
+from denoise.tables.forms.repeated import BY_DELIMITER, BY_ELEMENTS
+from denoise.tables.meaning.columns import sample
+from denoise.tables.meaning.units import INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key
+from denoise.tables.meaning.values import COLONS, is_typed, read_value
+from denoise.tables.meaning.vocabulary import Subject, subjects_of
 from denoise.tables.table import Draft
-from denoise.tables.units import INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key
-from denoise.tables.values import COLONS, is_typed, read_value
-from denoise.tables.vocabulary import Subject, subjects_of
 
 _FORMULA = re.compile(r"[{}=\\]|\w\(\W")
 _CLAUSE = re.compile(r"[，。；！？!?]|[:：].|^\d+\. |, |\w{3}\.$")

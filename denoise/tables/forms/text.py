@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from denoise.tables.aligned import aligned_stretches
 from denoise.tables.allowance import Allowance, TooLargeError
-from denoise.tables.columns import MAX_HEADER_ROWS, column_type, guess_header_rows, read_columns, sample
-from denoise.tables.delimited import delimited_stretches, join_quoted, named_values
-from denoise.tables.lines import Line, Stretch, read_lines
-from denoise.tables.regularity import Grid, most_regular
+from denoise.tables.choice.regularity import Grid, most_regular
+from denoise.tables.forms.aligned import aligned_stretches
+from denoise.tables.forms.delimited import delimited_stretches, join_quoted, named_values
+from denoise.tables.forms.lines import Line, Stretch, read_lines
+from denoise.tables.meaning.columns import MAX_HEADER_ROWS, column_type, guess_header_rows, read_columns, sample
+from denoise.tables.meaning.values import is_typed, squeeze
 from denoise.tables.table import Draft, LostTable, Place, Sighting, padded
-from denoise.tables.values import is_typed, squeeze
 
 _CODE = re.compile(
     r"""[{};\\,(\[]$                                    # how statements end

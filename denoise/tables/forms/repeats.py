@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from denoise.arrays import Array, Bools, Ints, changes, owners, run_bounds, running_total, slices, sums_between
 from denoise.page.leaves import Gap
 from denoise.page.tags import CODES, PREFORMATTED, tag_set
-from denoise.tables.candidates import Candidates, Pattern
-from denoise.tables.pieces import Pieces
+from denoise.tables.forms.candidates import Candidates, Pattern
+from denoise.tables.forms.pieces import Pieces
 
 MIN_ROWS = 3
 MAX_PIECES = 40

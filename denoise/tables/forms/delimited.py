@@ -7,9 +7,9 @@ from operator import eq
 from statistics import mode
 
 from denoise.config import Tables
-from denoise.tables.lines import Line, Stretch, runs
-from denoise.tables.regularity import Grid, Interpretation
-from denoise.tables.values import has_digit, is_typed, squeeze
+from denoise.tables.choice.regularity import Grid, Interpretation
+from denoise.tables.forms.lines import Line, Stretch, runs
+from denoise.tables.meaning.values import has_digit, is_typed, squeeze
 
 DELIMITERS = {"\t": "tabs", "|": "bars", "│": "bars", ";": "semicolons", ",": "commas"}
 # A colon between digits belongs to a time, and one before a slash to a URL.

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from denoise.tables.columns import Column, sample
-from denoise.tables.numbers import DecimalMark, decimal_mark, read_numbers
-from denoise.tables.regularity import Grid
+from denoise.tables.choice.regularity import Grid
+from denoise.tables.meaning.columns import Column, sample
+from denoise.tables.meaning.numbers import DecimalMark, decimal_mark, read_numbers
+from denoise.tables.meaning.times import read_times, row_times
+from denoise.tables.meaning.units import unit_of_label
+from denoise.tables.meaning.values import COLONS, amount_of, read_value
+from denoise.tables.meaning.vocabulary import Subject, subjects_of
 from denoise.tables.table import Table
-from denoise.tables.times import read_times, row_times
-from denoise.tables.units import unit_of_label
-from denoise.tables.values import COLONS, amount_of, read_value
-from denoise.tables.vocabulary import Subject, subjects_of
 
 # Labels and quantities are repeated for every cell.
 LONGEST_NAME = 80

@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import date, time
 from itertools import takewhile
 
-from denoise.tables.columns import Column
-from denoise.tables.regularity import Grid
-from denoise.tables.values import FROM_FULL_WIDTH, MOMENT
+from denoise.tables.choice.regularity import Grid
+from denoise.tables.meaning.columns import Column
+from denoise.tables.meaning.values import FROM_FULL_WIDTH, MOMENT
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NAME = re.compile("|".join(_MONTHS), re.IGNORECASE)
