@@ -26,11 +26,21 @@ def long_form(rows, header=True):
         ("−3|1e3|1e999", [-3, 1000, None]),
         ("4.2|99.0|-9999|999", [4.2, None, None, None]),
         ("97|99|100", [97, 99, 100]),
+        ("99|99|99|99", [99] * 4),
+        ("99.0|99.0|99.9", [99, 99, 99.9]),
+        ("999|999|999", [None] * 3),
         ("998.5|999.0|1001.2", [998.5, 999, 1001.2]),
     ],
 )
 def test_numbers_are_read_by_their_column_and_null_when_ambiguous_or_missing(column, values):
     assert read_numbers(column.split("|"), None) == values
+
+
+def test_nines_are_readings_where_they_are_usual_for_their_unit():
+    series = "Time|Load (%)|Pressure (hPa)|Wind (kt) // 10:00|3|999|4 // 10:10|99|999|99 // 10:20|5|999|6"
+    assert [reading[3] for reading in long_form(series)] == [3, 999, 4, 99, 999, None, 5, 999, 6]
+    record = "Pressure|999 hPa // Humidity|99 % // Temperature|-9999 °C // Wind|12 kt"
+    assert [reading[3] for reading in long_form(record, header=False)] == [999, 99, None, 12]
 
 
 @settings(max_examples=100, derandomize=True)
@@ -53,6 +63,7 @@ def test_numbers_written_either_way_are_read_back(numbers, with_commas):
         ("03.04.2024 08:15|4 May 2024|May 4, 2024", ["2024-04-03T08:15:00", "2024-05-04", "2024-05-04"]),
         ("2024-05-01T10:00:00Z|2024-05-01 10:00 +0200", ["2024-05-01T10:00:00Z", "2024-05-01T10:00:00+02:00"]),
         ("2024年5月1日 8时|12:30 am|4 pm", ["2024-05-01T08:00:00", "00:30:00", "16:00:00"]),
+        ("1961-03-04|4 Mar 1887|2024/5/1|01-May-2024", ["1961-03-04", "1887-03-04", "2024-05-01", "2024-05-01"]),
         ("2024-02-30|16-May 17:25|25:00|soon", [None] * 4),
     ],
 )

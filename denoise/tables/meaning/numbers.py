@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Literal
 
+from denoise.tables.meaning.units import unit_key
+
 DecimalMark = Literal[".", ","]
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", " ": None, "'": None})
@@ -18,6 +20,8 @@ _READABLE = {
 _NINES = re.compile(r"-?9{2,}(?:[.,](?:0+|9+))?")
 # Such a value counts as a reading only if it is at most this many times the largest other one of its column.
 _FAR_OUT = 3
+# It always does where it is a usual value of its unit: a load of 99%, a pressure of 999 hPa.
+_USUAL_UP_TO = {"%": 100, "%rh": 100, "hpa": 1100, "mb": 1100, "mbar": 1100, "百帕": 1100, "гпа": 1100}
 
 
 def decimal_mark(numerals: Iterable[str]) -> DecimalMark | None:
@@ -28,14 +32,16 @@ def decimal_mark(numerals: Iterable[str]) -> DecimalMark | None:
     return possible[0] if len(possible) == 1 else None
 
 
-def read_numbers(numerals: list[str | None], fallback: DecimalMark | None) -> list[float | None]:
+def read_numbers(
+    numerals: list[str | None], fallback: DecimalMark | None, unit: str | None = None
+) -> list[float | None]:
     """The values of a column. `fallback` is the table's decimal mark. What is missing or ambiguous is None."""
     mark = decimal_mark(filter(None, numerals)) or fallback
     values = [_read(numeral, mark) if numeral else None for numeral in numerals]
     nines = {y for y, numeral in enumerate(numerals) if numeral and _NINES.fullmatch(numeral)}
     others = [abs(value) for y, value in enumerate(values) if value is not None and y not in nines]
-    # A single 99 is likely a percentage; a whole column of them is not.
-    ceiling = _FAR_OUT * max(others) if others else 100 * (len(numerals) < 3)
+    # With no other value to stand out from, 99 is a reading.
+    ceiling = max(_FAR_OUT * max(others) if others else 100, _USUAL_UP_TO.get(unit_key(unit or ""), 0))
     return [None if y in nines and not -99 < (value or 0) <= ceiling else value for y, value in enumerate(values)]
 
 

@@ -70,7 +70,7 @@ def _by_column(
         present = [cell for cell in cells if read_value(cell).type != "empty"]
         if x in timed or _is_identifier(column) or 2 * sum(map(bool, map(amount_of, present))) <= len(present):
             continue
-        for y, value, unit in _values(cells, mark):
+        for y, value, unit in _values(cells, mark, column.unit):
             label = None if side is None else _name(body[y][side])
             yield SensorReading(y, x, times[y], label, _name(column.name), value, unit or _name(column.unit), cells[y])
 
@@ -87,15 +87,19 @@ def _by_row(body: Grid, columns: list[Column], side: int, mark: DecimalMark | No
     for y, row in enumerate(body):
         quantity = _name(row[side])
         row_unit = unit_of_label(quantity or "")
-        for x, value, unit in _values(["" if x in skipped else cell for x, cell in enumerate(row)], mark):
+        cells = ["" if x in skipped else cell for x, cell in enumerate(row)]
+        for x, value, unit in _values(cells, mark, row_unit):
             time, label = times[y] or column_times[x] or record_time, None if column_times[x] else names[x] or None
             yield SensorReading(y, x, time, label, quantity, value, unit or row_unit or column_units[x], row[x])
 
 
-def _values(cells: Sequence[str], mark: DecimalMark | None) -> Iterator[tuple[int, float | None, str | None]]:
+def _values(
+    cells: Sequence[str], mark: DecimalMark | None, named_unit: str | None
+) -> Iterator[tuple[int, float | None, str | None]]:
     """The place, value and unit of the numbers of one series, and of its marks for missing ones."""
     amounts = list(map(amount_of, cells))
-    numbers = read_numbers([amount.numeral if amount else None for amount in amounts], mark)
+    unit = next((amount.unit for amount in amounts if amount and amount.unit), named_unit)
+    numbers = read_numbers([amount.numeral if amount else None for amount in amounts], mark, unit)
     for place, (cell, amount) in enumerate(zip(cells, amounts, strict=True)):
         if amount:
             yield place, numbers[place], "in" if amount.unit in _INCH_MARKS else amount.unit

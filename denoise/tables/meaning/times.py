@@ -6,13 +6,13 @@ from contextlib import suppress
 from datetime import date, time
 from itertools import takewhile
 
+from denoise.metadata.dates import Locale, parse_date
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import Column
 from denoise.tables.meaning.values import FROM_FULL_WIDTH, MOMENT
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NAME = re.compile("|".join(_MONTHS), re.IGNORECASE)
-_DIGITS = re.compile(r"\d+")
+_IN_EITHER_ORDER = re.compile(r"\b(\d\d?)[-/](\d\d?)[-/]\d{4}")
+_FULL_YEAR = re.compile(r"\d{4}")
 _CLOCK = re.compile(
     r"(?P<hour>\d+)(?:[:时](?P<minute>\d+)?)?(?::(?P<second>\d+))?(?:\.\d+)?分? ?(?:(?P<half>[ap])\.?m\.?)?"
     r" ?(?:(?P<utc>z|utc|gmt)|(?P<offset>[-+]\d\d):?(?P<offset_minutes>\d\d))?",
@@ -43,38 +43,30 @@ def row_times(body: Grid, columns: Sequence[Column]) -> tuple[list[str | None], 
 
 def read_times(cells: Sequence[str], zone: str = "") -> list[str | None]:
     """Whether the day or the month comes first is settled for the whole column; if it cannot be, the time is None."""
-    moments = [MOMENT.fullmatch(cell.strip().translate(FROM_FULL_WIDTH)) for cell in cells]
-    dates = {moment["date"] for moment in moments if moment and moment["date"]}
-    readings = [{text: _date(text, day_first) for text in dates} for day_first in (True, False)]
-    most = max(sum(map(bool, reading.values())) for reading in readings)
-    possible = [reading for reading in readings if sum(map(bool, reading.values())) == most]
-
-    def stamp(moment: re.Match[str] | None) -> str | None:
-        if not moment:
-            return None
-        clock = moment["time"] and _clock(moment["time"], zone)
-        if not moment["date"]:
-            return clock or None
-        days = {reading[moment["date"]] for reading in possible}
-        if len(days) > 1 or not (day := days.pop()) or (moment["time"] and not clock):
-            return None
-        return f"{day}T{clock}" if clock else day
-
-    return list(map(stamp, moments))
+    texts = [cell.strip().translate(FROM_FULL_WIDTH) for cell in cells]
+    locale = _locale_of(texts)
+    return [_stamp(text, locale, zone) for text in texts]
 
 
-def _date(text: str, day_first: bool) -> str | None:
+def _locale_of(column: list[str]) -> Locale:
+    """One that orders dates as this column does: 13/04/2024 shows that its days lead."""
+    dates = _IN_EITHER_ORDER.findall(" ".join(column))
+    day_leads = any(int(first) > 12 for first, _ in dates)
+    month_leads = any(int(second) > 12 for _, second in dates)
+    return Locale("en", None if day_leads == month_leads else "gb" if day_leads else "us")
+
+
+def _stamp(text: str, locale: Locale, zone: str) -> str | None:
     """A date needs a year of four digits, a month and a day."""
-    numbers = _DIGITS.findall(text)
-    if name := _MONTH_NAME.search(text):
-        numbers.insert(1, str(_MONTHS.index(name[0].lower()) + 1))
-    if len(numbers) != 3 or 4 not in (len(numbers[0]), len(numbers[2])):
+    if not (moment := MOMENT.fullmatch(text)):
         return None
-    if len(numbers[0]) < 4:
-        first, second, year = numbers
-        # No country writes the month first with dots.
-        numbers = [year, second, first] if day_first or name or "." in text else [year, first, second]
-    return _from_parts(numbers)
+    parts = []
+    if written := moment["date"]:
+        day = parse_date(written, locale) if _FULL_YEAR.search(written) else None
+        parts.append(day.isoformat() if day else "")
+    if moment["time"]:
+        parts.append(_clock(moment["time"], zone) or "")
+    return "T".join(parts) if parts and all(parts) else None
 
 
 def _clock(text: str, zone: str) -> str | None:
