@@ -1,22 +1,20 @@
-"""The data tables of a batch of pages, or of an XML or plain-text capture."""
+"""The data tables of a page, or of an XML or plain-text capture."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-import numpy as np
 from w3lib.encoding import html_to_unicode
 
-from denoise.arrays import Floats
 from denoise.config import Tables
 from denoise.crawl.records import Capture
-from denoise.page.batch import PageBatch
+from denoise.page.page import Page
 from denoise.tables.allowance import Allowance, TooLargeError
+from denoise.tables.choice.markup_measures import Measures
+from denoise.tables.forms.candidates import Candidate
 from denoise.tables.forms.text import text_tables
 from denoise.tables.forms.xml import xml_tables
-from denoise.tables.meaning.columns import Column, describe_columns, read_columns
+from denoise.tables.meaning.columns import describe_columns, read_columns
 from denoise.tables.meaning.sensor import may_be_readings, sensor_measures
 from denoise.tables.models import TableModels, shipped_models
 from denoise.tables.standing import Standing
@@ -42,16 +40,20 @@ class Findings:
     not_data: int = 0
 
 
-class Judged(NamedTuple):
-    number: int
+class _Judged(NamedTuple):
+    candidate: Candidate
     chance: float
-    sighting: Sighting
+    # Or why it is too large.
+    draft: Draft | TooLargeError
 
 
 def tables_of_data(capture: Capture, settings: Tables, models: TableModels | None = None) -> Findings:
     findings = Findings()
-    if settings.enabled:
-        _describe([(findings, sighting) for sighting in read_data(capture, settings)], models or shipped_models())
+    for sighting in read_data(capture, settings) if settings.enabled else ():
+        if isinstance(sighting, LostTable):
+            findings.lost.append(sighting)
+        else:
+            findings.tables.append(_described(*sighting, models or shipped_models()))
     return findings
 
 
@@ -61,84 +63,78 @@ def read_data(capture: Capture, settings: Tables) -> list[Sighting]:
     return read(text, Place("text", context=capture.url), allowance)
 
 
-def tables_of_pages(
-    batch: PageBatch, standing: Standing, settings: Tables, models: TableModels | None = None
-) -> list[Findings]:
-    pages = [Findings() for _ in batch.captures]
-    if settings.enabled:
-        survey, models = Survey(batch, standing, settings), models or shipped_models()
-        found = list(_in_markup(survey, models, pages))
-        found += [(tag, page, each) for tag, page, sightings in survey.preformatted() for each in sightings]
-        found.sort(key=itemgetter(0))
-        _describe([(pages[page], sighting) for _, page, sighting in found], models)
-        for findings, bounds in zip(pages, pairwise(batch.leaves.page_bounds.tolist()), strict=True):
-            tables, findings.tables = findings.tables, []
-            for table in tables:
-                is_template = standing.of_page(slice(*bounds)).is_template(table.first_leaf, table.end_leaf)
-                (findings.template if is_template else findings.tables).append(table)
-    return pages
-
-
-def _in_markup(survey: Survey, models: TableModels, pages: list[Findings]) -> Iterator[tuple[int, int, Sighting]]:
-    """Tables with their first tags and pages. Within a table, only a <table> is read again."""
-    candidates, is_table = survey.candidates, survey.measures["is_table"]
-    chance = models.screen.chances(survey.measures)
-    # Template is read only to be counted and explained, so only where it is likely to be data.
-    is_template = survey.is_repeated & (survey.measures["kept"] == 0)
-    is_declared = is_table | survey.measures["is_definitions"]
-    to_read = chance >= np.select([is_template, is_declared], [IS_DATA, WORTH_READING_IF_DECLARED], WORTH_READING)
-    is_written = np.zeros(len(candidates), bool)
-    taken = np.zeros(len(survey.source.markup.start), bool)
-
-    def is_free(number: int) -> bool:
-        return bool(is_table[number]) or not taken[candidates.start[number] : candidates.end[number]].any()
-
-    def precedence(judged: Judged) -> tuple[bool, int]:
-        """Of candidates that overlap the longest wins, unless it is in doubt and another is not."""
-        return judged.chance < _BEYOND_DOUBT, int(candidates.start[judged.number] - candidates.end[judged.number])
-
-    for group in (is_table, ~is_table):
-        numbers = filter(is_free, (to_read & group).nonzero()[0].tolist())
-        for number, _, sighting in sorted(_judged(survey, numbers, chance, models), key=precedence):
-            if is_free(number):
-                taken[candidates.start[number] : candidates.end[number]] = is_written[number] = True
-                yield int(candidates.start[number]), survey.page[number], sighting
-    for number in (is_table & ~is_written).nonzero()[0].tolist():
-        pages[survey.page[number]].not_data += 1
-
-
-def _judged(survey: Survey, numbers: Iterator[int], screened: Floats, models: TableModels) -> Iterator[Judged]:
-    """Those of these candidates that prove to be data, or too large."""
-    drafts: dict[int, Draft] = {}
-    for number in numbers:
-        try:
-            if not survey.allowances[survey.page[number]].is_used_up and (draft := survey.read(number)):
-                drafts[number] = draft
-        except TooLargeError as error:
-            yield Judged(number, 1.0, LostTable.too_large(survey.place(number).path, error))
-    chances = {number: float(screened[number]) for number in drafts}
-    doubted = [number for number in drafts if chances[number] < _PLAINLY_DATA]
-    measures = [survey.all_measures(number, drafts[number]) for number in doubted]
-    chances.update(zip(doubted, models.data.chances_of_rows(measures).tolist(), strict=True))
-    for number, chance in chances.items():
-        if chance >= IS_DATA:
-            yield Judged(number, chance, (drafts[number], survey.place(number)))
-
-
-def _describe(sightings: Sequence[tuple[Findings, Sighting]], models: TableModels) -> None:
-    """Add each to its findings: a table gets its columns and its sensor score."""
-    described: list[tuple[Findings, Draft, Place, list[Column]]] = []
-    measures = {}
-    for findings, sighting in sightings:
+def tables_of_page(page: Page, standing: Standing, settings: Tables, models: TableModels | None = None) -> Findings:
+    findings = Findings()
+    if not settings.enabled:
+        return findings
+    survey, models = Survey(page, standing, settings), models or shipped_models()
+    chosen = _choose(survey, standing, models)
+    findings.not_data = sum(each.is_table for each in survey.candidates) - sum(e.candidate.is_table for e in chosen)
+    found = survey.preformatted()
+    for candidate, _, draft in chosen:
+        place = survey.place(candidate)
+        sighting = (draft, place) if isinstance(draft, Draft) else LostTable.too_large(place.path, draft)
+        found.append((place.first_leaf, sighting))
+    for _, sighting in sorted(found, key=itemgetter(0)):
         if isinstance(sighting, LostTable):
             findings.lost.append(sighting)
-            continue
-        draft, place = sighting
-        values = read_columns(draft.rows[draft.header_rows :])
-        columns = describe_columns(draft.rows[: draft.header_rows], values)
-        if may_be_readings(draft):
-            measures[len(described)] = sensor_measures(draft, place, columns, values)
-        described.append((findings, draft, place, columns))
-    scores = dict(zip(measures, models.sensor.chances_of_rows(list(measures.values())).tolist(), strict=True))
-    for number, (findings, draft, place, columns) in enumerate(described):
-        findings.tables.append(Table.of(draft, place, columns, scores.get(number, 0.0)))
+        else:
+            table = _described(*sighting, models)
+            is_template = standing.is_template(table.first_leaf, table.end_leaf)
+            (findings.template if is_template else findings.tables).append(table)
+    return findings
+
+
+def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Judged]:
+    """The candidates that hold data. Within a table, only a <table> is read again."""
+    is_taken = bytearray(len(survey.page.pieces))
+
+    def is_free(candidate: Candidate) -> bool:
+        return candidate.is_table or is_taken.find(True, candidate.first_piece, candidate.end_piece) < 0
+
+    chosen = []
+    for is_table in (True, False):
+        rivals = [
+            judged
+            for candidate, measures in zip(survey.candidates, survey.measures, strict=True)
+            if candidate.is_table == is_table and is_free(candidate)
+            if (judged := _judge(survey, candidate, measures, standing, models))
+        ]
+        for judged in sorted(rivals, key=_precedence):
+            if is_free(judged.candidate):
+                first, end = judged.candidate.first_piece, judged.candidate.end_piece
+                is_taken[first:end] = b"\1" * (end - first)
+                chosen.append(judged)
+    return chosen
+
+
+def _precedence(judged: _Judged) -> tuple[bool, int]:
+    """Of candidates that overlap the longest wins, unless it is in doubt and another is not."""
+    return judged.chance < _BEYOND_DOUBT, judged.candidate.first_piece - judged.candidate.end_piece
+
+
+def _judge(
+    survey: Survey, candidate: Candidate, measures: Measures, standing: Standing, models: TableModels
+) -> _Judged | None:
+    """None unless the candidate proves to be data, or too large."""
+    if standing.is_repeated_noise(candidate.first_leaf, candidate.end_leaf):
+        # Template is read only to be counted and explained, so only where it is likely to be data.
+        needed = IS_DATA
+    else:
+        needed = WORTH_READING_IF_DECLARED if candidate.is_table or measures["is_definitions"] else WORTH_READING
+    if survey.allowance.is_used_up or (chance := models.screen.chance(measures)) < needed:
+        return None
+    try:
+        draft = survey.read(candidate)
+    except TooLargeError as error:
+        return _Judged(candidate, 1.0, error)
+    if draft and chance < _PLAINLY_DATA:
+        chance = models.data.chance(survey.all_measures(candidate, measures, draft))
+    return _Judged(candidate, chance, draft) if draft and chance >= IS_DATA else None
+
+
+def _described(draft: Draft, place: Place, models: TableModels) -> Table:
+    values = read_columns(draft.rows[draft.header_rows :])
+    columns = describe_columns(draft.rows[: draft.header_rows], values)
+    score = models.sensor.chance(sensor_measures(draft, place, columns, values)) if may_be_readings(draft) else 0.0
+    return Table.of(draft, place, columns, score)

@@ -1,22 +1,25 @@
 """A capture's tables as columns of schemas.EXTRACTED."""
 
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
-from denoise.arrays import Bools, Ints
 from denoise.tables.allowance import MAX_READINGS_GROWTH, SPARE_CHARACTERS
 from denoise.tables.find import Findings
 from denoise.tables.meaning.readings import readings_of
 from denoise.tables.table import LostTable, Table
 
 
-def table_columns(findings: Findings, size: Ints | None = None, kept: Bools | None = None) -> dict[str, Any]:
-    """`size` and `kept` are those of the page's own leaves. A table of an XML or text file is all its content."""
+def table_columns(
+    findings: Findings, sizes: Sequence[int] | None = None, kept: Sequence[bool] | None = None
+) -> dict[str, Any]:
+    """`sizes` and `kept` are those of the page's leaves. A table of an XML or text file is all its content."""
 
     def in_content(table: Table) -> bool:
-        if size is None or kept is None:
+        if sizes is None or kept is None:
             return True
         own = slice(table.first_leaf, table.end_leaf)
-        return bool(2 * size[own] @ kept[own] >= size[own].sum())
+        return 2 * sum(compress(sizes[own], kept[own])) >= sum(sizes[own])
 
     return {
         "tables": [_row(table, index, in_content(table)) for index, table in enumerate(findings.tables)],

@@ -1,76 +1,102 @@
-"""The candidates of a batch of pages: found and measured all at once, and read one by one."""
+"""The candidates of one page: found and measured together, and read one by one."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from __future__ import annotations
 
-import numpy as np
+import re
+from bisect import bisect_left
+from operator import attrgetter
 
-from denoise.arrays import Floats
+import cython
+
 from denoise.config import Tables
-from denoise.page.batch import PageBatch
-from denoise.page.tags import CELL, CODES, PREFORMATTED
+from denoise.page.nodes import Leaf, Node
+from denoise.page.page import Page
+from denoise.page.tags import CELL, HEADING
 from denoise.tables.allowance import Allowance
 from denoise.tables.choice.cell_measures import cell_measures, is_look_alike
-from denoise.tables.choice.markup_measures import leaves_of, markup_measures
-from denoise.tables.forms.candidates import Candidates, Pattern
-from denoise.tables.forms.explicit import ExplicitTables
-from denoise.tables.forms.pieces import Pieces
-from denoise.tables.forms.repeated import Rows, read_rows
+from denoise.tables.choice.markup_measures import Measures, markup_measures
+from denoise.tables.forms.candidates import Candidate, count_digits
+from denoise.tables.forms.cells import text_between
+from denoise.tables.forms.explicit import find_explicit, read_cells
+from denoise.tables.forms.repeated import read_rows
 from denoise.tables.forms.repeats import find_repeats
 from denoise.tables.forms.text import may_hold_table, text_tables
-from denoise.tables.standing import Standing, share
+from denoise.tables.meaning.values import squeeze
+from denoise.tables.standing import Standing
 from denoise.tables.table import Draft, Place, Sighting
 
+_SAYS_TABLE = re.compile(r"(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_)")
+_LONGEST_CAPTION = 200
+_PIECES_OF_CAPTION = 50
 
+
+@cython.final
+@cython.cclass
 class Survey:
-    def __init__(self, batch: PageBatch, standing: Standing, settings: Tables) -> None:
-        self.source = source = Pieces(batch)
-        self._explicit = ExplicitTables(source)
-        self.candidates = candidates = Candidates.joined(self._explicit.candidates(), find_repeats(source))
-        self.page: list[int] = source.elements.page[candidates.holder].tolist()
-        self.measures = markup_measures(source, candidates, standing)
-        self.is_repeated = share(standing.repeated, *leaves_of(source, candidates.start, candidates.end)) == 1
-        self.allowances = [Allowance(settings, len(capture.body)) for capture in batch.captures]
+    page: Page
+    candidates: list[Candidate]
+    # Those of each candidate's markup.
+    measures: list[Measures]
+    allowance: Allowance
+    _headings: list[Node] | None
 
-    def read(self, number: int) -> Draft | None:
+    def __init__(self, page: Page, standing: Standing, settings: Tables) -> None:
+        digits = count_digits(page)
+        self.page = page
+        self.candidates = find_explicit(page) + find_repeats(page, digits)
+        self.measures = markup_measures(page, self.candidates, digits, standing) if self.candidates else []
+        self.allowance = Allowance(settings, len(page.capture.body))
+        self._headings = None
+
+    def read(self, candidate: Candidate) -> Draft | None:
         """The candidate's rows, or None if it has none. Raises TooLargeError."""
-        elements, candidates, allowance = self.source.elements, self.candidates, self.allowances[self.page[number]]
-        holder, pattern = int(candidates.holder[number]), candidates.pattern[number]
-        starts, ends = candidates.parts_of(number)
-        draft = None
-        if pattern != Pattern.CELLS:
-            draft = read_rows(self.source, Rows(holder, starts.tolist(), ends.tolist()), allowance)
-        if draft is None and CELL[elements.tag[elements.of_tag[starts[0]]]] and pattern <= Pattern.ONE_COLUMN:
-            draft = self._explicit.read(holder, elements.of_tag[starts], allowance)
+        draft = None if candidate.pattern == "cells" else read_rows(self.page, candidate, self.allowance)
+        if draft is None and candidate.is_table and candidate.parts[0].node.tag in CELL:
+            draft = read_cells(self.page, candidate, self.allowance)
         return None if draft is None or is_look_alike(draft) else draft
 
-    def measures_of(self, number: int) -> dict[str, float]:
-        return dict(zip(self.measures, self._measures_by_row[number].tolist(), strict=True))
-
-    @cached_property
-    def _measures_by_row(self) -> Floats:
-        return np.array(list(self.measures.values()), np.float32).T
-
-    def all_measures(self, number: int, draft: Draft) -> dict[str, float]:
-        is_declared = self.source.is_declared_table(int(self.candidates.holder[number]))
-        measures = {**self.measures_of(number), "is_declared": is_declared, **cell_measures(draft)}
+    def all_measures(self, candidate: Candidate, of_markup: Measures, draft: Draft) -> Measures:
+        holder = candidate.holder
+        measures = of_markup | cell_measures(draft)
+        says_table = _SAYS_TABLE.search(f"{holder.get('class')} {holder.get('role')}") is not None
+        measures["is_declared"] = holder.tag in ("dl", "table") or says_table
         # A member's card comes with every post.
-        return measures | {"repeated_posting_words": measures["posting_words"] * (measures["twins"] > 1)}
+        measures["repeated_posting_words"] = measures["posting_words"] * (measures["twins"] > 1)
+        return measures
 
-    def place(self, number: int) -> Place:
-        source, candidates = self.source, self.candidates
-        holder, start, end = (int(column[number]) for column in (candidates.holder, candidates.start, candidates.end))
-        caption = None
-        if candidates.pattern[number] <= Pattern.ONE_COLUMN:
-            start, end = int(source.elements.open_tag[holder]), int(source.elements.close_tag[holder])
-            caption = source.text_of(holder + 1) if source.elements.tag[holder + 1] == CODES["caption"] else None
-        return source.place(holder, start, end, caption)
+    def place(self, candidate: Candidate) -> Place:
+        holder: Node = candidate.holder
+        if not candidate.is_table:
+            return self._place(holder, candidate.first_leaf, candidate.end_leaf, "")
+        child: Node = self.page.nodes[holder.index + 1]
+        end_piece = min(child.end_piece, child.first_piece + _PIECES_OF_CAPTION)
+        caption = text_between(self.page, child.first_piece, end_piece) if child.tag == "caption" else ""
+        return self._place(holder, holder.first_leaf, holder.end_leaf, caption)
 
-    def preformatted(self) -> Iterator[tuple[int, int, list[Sighting]]]:
-        """The first tag, the page and the tables of each <pre> block that may have some."""
-        source, leaves = self.source, self.source.batch.leaves
-        for leaf in PREFORMATTED[source.elements.tag[leaves.block]].nonzero()[0].tolist():
-            if may_hold_table(text := leaves.texts[leaf]):
-                block, start, end = int(leaves.block[leaf]), int(leaves.first_tag[leaf]), int(leaves.last_tag[leaf]) + 1
-                page = int(source.elements.page[block])
-                yield start, page, text_tables(text, source.place(block, start, end), self.allowances[page])
+    def preformatted(self) -> list[tuple[int, Sighting]]:
+        """The tables of <pre> blocks, each with its leaf."""
+        found = []
+        leaf: Leaf
+        for leaf in self.page.leaves:
+            if leaf.block.pre and may_hold_table(leaf.text):
+                place = self._place(leaf.block, leaf.index, leaf.index + 1, "")
+                found += [(leaf.index, each) for each in text_tables(leaf.text, place, self.allowance)]
+        return found
+
+    @cython.cfunc
+    def _place(self, holder: Node, first_leaf: cython.int, end_leaf: cython.int, caption: str) -> Place:
+        caption = (caption or self._heading_before(first_leaf))[:_LONGEST_CAPTION]
+        context = f"{self.page.declared.title[:_LONGEST_CAPTION]} {self.page.capture.url[:_LONGEST_CAPTION]}"
+        return Place(self.page.path_of(holder), caption or None, context, first_leaf, end_leaf)
+
+    @cython.cfunc
+    def _heading_before(self, first_leaf: cython.int) -> str:
+        page = self.page
+        if self._headings is None:
+            self._headings = [node for node in page.nodes if node.size and node.tag in HEADING]
+        count = bisect_left(self._headings, first_leaf, key=attrgetter("first_leaf"))
+        if not count:
+            return ""
+        heading: Node = self._headings[count - 1]
+        lines = page.leaves[heading.first_leaf : min(heading.end_leaf, heading.first_leaf + 3)]
+        return squeeze(" ".join([line.text[:_LONGEST_CAPTION] for line in lines])).rstrip("¶#§ ")

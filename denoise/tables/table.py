@@ -20,7 +20,7 @@ class Draft:
     rows: Grid
     header_rows: int
     choice: Choice
-    # For a <table>: each cell's element in the batch, and its column in `rows`.
+    # For a <table>: each cell's node, and its column in `rows`.
     cells: list[tuple[int, int]] = field(default_factory=list)
 
 

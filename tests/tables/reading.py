@@ -1,21 +1,15 @@
 """Short ways to get the tables of a page, a text or an XML document."""
 
-import numpy as np
-
 from denoise.config import Tables
 from denoise.crawl.records import Capture, Kind
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
 from denoise.tables.choice.regularity import Grid
-from denoise.tables.find import Findings, tables_of_data, tables_of_pages
+from denoise.tables.find import Findings, tables_of_data, tables_of_page
 from denoise.tables.standing import Standing
 from denoise.tables.table import Table
 
 DEFAULTS = Tables()
 URL = "http://example.org/"
-
-
-def all_content(batch: PageBatch) -> Standing:
-    return Standing(kept=np.ones(len(batch.leaves), bool), repeated=np.zeros(len(batch.leaves), bool))
 
 
 def findings_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEFAULTS) -> Findings:
@@ -25,8 +19,9 @@ def findings_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEF
         capture = Capture(URL, source, None, kind)
     if kind != "html":
         return tables_of_data(capture, settings)
-    batch = PageBatch.of([capture])
-    return tables_of_pages(batch, all_content(batch), settings)[0]
+    page = read_page(capture)
+    all_content = Standing(kept=[True] * len(page.leaves), repeated=[False] * len(page.leaves))
+    return tables_of_page(page, all_content, settings)
 
 
 def found_in(source: str | bytes, kind: Kind = "html", settings: Tables = DEFAULTS) -> list[Table]:

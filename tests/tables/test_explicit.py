@@ -3,12 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from denoise.config import Tables
-from denoise.crawl.records import Capture
-from denoise.page.batch import PageBatch
 from denoise.tables.allowance import Allowance
-from denoise.tables.find import tables_of_pages
 from denoise.tables.forms.spans import Cell, lay_out, read_colspan, read_rowspan
-from tests.tables.reading import DEFAULTS, URL, all_content, found_in, grid, html_table, only_table, repeated
+from tests.tables.reading import DEFAULTS, found_in, grid, html_table, only_table, repeated
 
 PARTS = "Part|Wood|Count // Beam|Oak|2 // Rail|Larch|8"
 HEAD = "<table><tr><th>Part<th>Wood<th>Count"
@@ -49,15 +46,22 @@ def test_grid_is_what_a_reader_sees(body: str, rows: str) -> None:
     st.lists(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1, max_size=5), min_size=1, max_size=5)
 )
 def test_any_spans_give_a_rectangle_with_every_cell_in_its_own_row(rows: list[list[tuple[int, int]]]) -> None:
-    cells = [[10 * y + x for x in range(len(row))] for y, row in enumerate(rows)]
-    spans = {
-        10 * y + x: Cell(read_colspan(str(across)), read_rowspan(str(down)))
-        for y, row in enumerate(rows)
-        for x, (across, down) in enumerate(row)
-    }
-    slots = lay_out(cells, [0] * len(rows), spans, Allowance(DEFAULTS, 0))
+    def cell(across: int, down: int) -> Cell:
+        made = Cell(1, 0, "x")
+        made.colspan, made.rowspan = read_colspan(str(across)), read_rowspan(str(down))
+        return made
+
+    cells = [[cell(*spans) for spans in row] for row in rows]
+    slots = lay_out(cells, Allowance(DEFAULTS, 0))
     assert len(set(map(len, slots))) == 1
     assert all(set(own) <= set(row) for own, row in zip(cells, slots, strict=True))
+
+
+def test_cells_outside_any_row_make_rows_of_their_own() -> None:
+    head = "<table><thead><th>Part<th>Wood<th>Count</thead>"
+    body = "<td>Beam<td>Oak<td>2</tr><tr><td>Rail<td>Larch<td>8</tr><td>Post<td>Elm<td>4</tr>"
+    table = only_table(head + body)
+    assert (table.rows, table.header_rows) == (grid(f"{PARTS} // Post|Elm|4"), 1)
 
 
 def test_header_of_two_rows_names_the_columns_with_their_types_and_units() -> None:
@@ -127,11 +131,8 @@ def test_look_alike_is_left_out(kind: str) -> None:
     assert found_in(NOT_DATA[kind]) == []
 
 
-def test_pages_of_a_batch_keep_their_own_tables_and_leaves() -> None:
-    pages = ["<h1>First</h1><p>Text", "", f"<p>Before</p>{html_table(PARTS)}<p>After"]
-    batch = PageBatch.of([Capture(URL, page.encode()) for page in pages])
-    first, second, (table,) = (page.tables for page in tables_of_pages(batch, all_content(batch), DEFAULTS))
-    assert first == second == []
+def test_table_knows_its_leaves_and_the_columns_of_its_cells() -> None:
+    table = only_table(f"<p>Before</p>{html_table(PARTS)}<p>After")
     assert (table.first_leaf, table.end_leaf, table.caption) == (1, 10, None)
     assert [column for _, column in table.cells] == [0, 1, 2] * 3
 

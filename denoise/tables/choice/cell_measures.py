@@ -9,7 +9,7 @@ from denoise.tables.forms.repeated import BY_DELIMITER, BY_ELEMENTS
 from denoise.tables.meaning.columns import sample
 from denoise.tables.meaning.units import INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key
 from denoise.tables.meaning.values import COLONS, is_typed, read_value
-from denoise.tables.meaning.vocabulary import Subject, subjects_of
+from denoise.tables.meaning.vocabulary import SUBJECTS, subjects_of
 from denoise.tables.table import Draft
 
 _FORMULA = re.compile(r"[{}=\\]|\w\(\W")
@@ -33,7 +33,7 @@ def cell_measures(draft: Draft) -> dict[str, float]:
     subjects = Counter(chain.from_iterable(subjects_of(label) for label in labels if len(label) <= _LONGEST_LABEL))
     units = {unit_key(value.unit) for value in values if value.unit}
     return {
-        **{f"{subject.name.lower()}_words": subjects[subject] / len(labels) for subject in Subject},
+        **{f"{subject}_words": subjects[subject] / len(labels) for subject in SUBJECTS},
         "physical_units": not (units.isdisjoint(INSTRUMENT_UNITS) and units.isdisjoint(PHYSICAL_UNITS)),
         "rows": len(body),
         "columns": len(body[0]),

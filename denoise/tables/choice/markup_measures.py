@@ -1,134 +1,189 @@
-"""What can be said of all candidates of a batch at once, before any of their text is read."""
+"""What can be said of a page's candidates before any of their text is read."""
 
-import numpy as np
+from __future__ import annotations
 
-from denoise.arrays import Array, Hashes, Ints, mix, sums_between
+import cython
+
+from denoise import views
 from denoise.page.hints import Hint
-from denoise.page.tags import CODES, HEADING, PREFORMATTED, tag_set
-from denoise.tables.forms.candidates import Candidates, Pattern
-from denoise.tables.forms.pieces import Pieces
-from denoise.tables.meaning.vocabulary import Subject, subjects_of
-from denoise.tables.standing import Standing, share
+from denoise.page.nodes import Node, Piece
+from denoise.page.page import Page
+from denoise.page.tags import HEADING, PREFORMATTED
+from denoise.tables.forms.candidates import Candidate, Part
+from denoise.tables.meaning.values import ends_in_colon
+from denoise.tables.meaning.vocabulary import subjects_of
+from denoise.tables.standing import Standing
 
+Measures = dict[str, float]
+
+# The measure that counts each of these tags, for each part.
 _COUNTED = {
-    "links": tag_set("a"),
-    "images": tag_set("img"),
-    "controls": tag_set("input select textarea button"),
-    "headings": HEADING,
-    "code": tag_set("code") | PREFORMATTED,
-    "emphasis": tag_set("b strong dt"),
-    "header_cells": tag_set("th"),
-    "table_rows": tag_set("tr"),
-    "inner_tables": tag_set("table"),
+    "a": "links",
+    "img": "images",
+    **dict.fromkeys(["input", "select", "textarea", "button"], "controls"),
+    **dict.fromkeys(HEADING, "headings"),
+    **dict.fromkeys(["code", *PREFORMATTED], "code"),
+    **dict.fromkeys(["b", "strong", "dt"], "emphasis"),
+    "th": "header_cells",
+    "tr": "table_rows",
+    "table": "inner_tables",
 }
-_IS_COUNTED = np.any(list(_COUNTED.values()), axis=0)
-_HINTS = {
-    "menu": Hint.MENU | Hint.FOOTER,
-    "teasers": Hint.RELATED | Hint.SIDEBAR,
-    "post": Hint.COMMENT | Hint.FORUM,
-    "byline": Hint.BYLINE | Hint.SHARING,
-    "product": Hint.PRODUCT,
-}
+_NONE_COUNTED = dict.fromkeys(_COUNTED.values(), 0)
+_HINTS = [
+    ("is_menu", "near_menu", int(Hint.MENU | Hint.FOOTER)),
+    ("is_teasers", "near_teasers", int(Hint.RELATED | Hint.SIDEBAR)),
+    ("is_post", "near_post", int(Hint.COMMENT | Hint.FORUM)),
+    ("is_byline", "near_byline", int(Hint.BYLINE | Hint.SHARING)),
+    ("is_product", "near_product", int(Hint.PRODUCT)),
+]
 _WIDER_LEVELS = 4
-_LONG_PART = 160
-_LIST = tag_set("ul ol")
+_LONG_PART = cython.declare(cython.int, 160)
 
 
-def markup_measures(source: Pieces, candidates: Candidates, standing: Standing) -> dict[str, Array]:
-    elements, holder, pattern = source.elements, candidates.holder, candidates.pattern
-    page = elements.page[holder].tolist()
-    hints, ancestor = elements.hints[elements.of_tag[candidates.start]] | elements.hints[holder], holder
-    wider_hints = hints.copy()
+def markup_measures(page: Page, candidates: list[Candidate], digits: views.Ints, standing: Standing) -> list[Measures]:
+    about_readings = not subjects_of(page.declared.title[:100]).isdisjoint(("setting", "measured"))
+    measured = []
+    for candidate in candidates:
+        measures: Measures = {
+            "is_table": candidate.is_table,
+            "is_cells": candidate.pattern == "cells",
+            "is_one_column": candidate.pattern == "one_column",
+            "is_siblings": candidate.pattern == "siblings",
+            "is_cycle": candidate.pattern == "cycle",
+            "is_lines": candidate.pattern == "lines",
+            "is_list": candidate.holder.tag in ("ul", "ol"),
+            "is_definitions": candidate.holder.tag == "dl",
+            "about_readings": about_readings,
+        }
+        _measure_hints(measures, page, candidate)
+        _measure_parts(measures, page, candidate, digits)
+        _measure_elements(measures, page, candidate)
+        _measure_leaves(measures, page, candidate, standing.kept, standing.repeated)
+        measured.append(measures)
+    _count_twins(measured, page, candidates)
+    return measured
+
+
+@cython.cfunc
+def _measure_hints(measures: Measures, page: Page, candidate: Candidate) -> None:
+    ancestor: Node = candidate.holder
+    own: cython.int = candidate.parts[0].node.hints | ancestor.hints
+    wider: cython.int = own
     for _ in range(_WIDER_LEVELS):
-        ancestor = elements.parent[ancestor]
-        wider_hints |= elements.hints[ancestor]
-    return {
-        "is_table": pattern <= Pattern.ONE_COLUMN,
-        **{f"is_{each.name.lower()}": pattern == each for each in Pattern},
-        "is_list": _LIST[elements.tag[holder]],
-        "is_definitions": elements.tag[holder] == CODES["dl"],
-        **{f"is_{name}": hints & hint.value != 0 for name, hint in _HINTS.items()},
-        **{f"near_{name}": wider_hints & hint.value != 0 for name, hint in _HINTS.items()},
-        "about_readings": np.array([_is_about_readings(source.batch.declared[each].title) for each in page], bool),
-        **_of_parts(source, candidates),
-        **_of_elements(source, candidates),
-        **_of_leaves(source, candidates, standing),
-    }
+        ancestor = page.nodes[ancestor.parent]
+        wider |= ancestor.hints
+    hints: cython.int
+    for is_name, near_name, hints in _HINTS:
+        measures[is_name], measures[near_name] = own & hints != 0, wider & hints != 0
 
 
-def _is_about_readings(title: str) -> bool:
-    return not subjects_of(title[:100]).isdisjoint((Subject.SETTING, Subject.MEASURED))
+@cython.final
+@cython.cclass
+class _Sum:
+    """Of one quantity over the parts."""
+
+    total: cython.double
+    most: cython.double
+    parts_with_any: cython.double
+
+    def __init__(self) -> None:
+        self.total = self.most = self.parts_with_any = 0
+
+    @cython.cfunc
+    def add(self, value: cython.double) -> cython.void:
+        self.total += value
+        self.most = max(self.most, value)
+        self.parts_with_any += value > 0
 
 
-def leaves_of(source: Pieces, start: Ints, end: Ints) -> tuple[Ints, Ints]:
-    """The first and the end leaf of the text between these tags. The first may have begun earlier."""
-    return source.batch.leaves.last_tag.searchsorted(start), source.batch.leaves_before_tag[end]
+@cython.cfunc
+def _measure_parts(measures: Measures, page: Page, candidate: Candidate, digits_before: views.Ints) -> None:
+    pieces, size, linked, digits, leaves, opening = _Sum(), _Sum(), _Sum(), _Sum(), _Sum(), _Sum()
+    squared_pieces: cython.double = 0
+    typical_size: cython.double = 0
+    linked_names: cython.double = 0
+    of_many_leaves: cython.double = 0
+    part: Part
+    for part in candidate.parts:
+        if part.end_piece == part.first_piece:
+            continue
+        own_size: cython.int = 0
+        own_linked: cython.int = 0
+        for index in range(part.first_piece, part.end_piece):
+            piece: Piece = page.pieces[index]
+            own_size += piece.size
+            own_linked += piece.size if piece.node.link else 0
+        first: Piece = page.pieces[part.first_piece]
+        end_leaf: cython.int = page.pieces[part.end_piece - 1].leaf + 1
+        pieces.add(part.end_piece - part.first_piece)
+        size.add(own_size)
+        linked.add(own_linked)
+        digits.add(digits_before[end_leaf] - digits_before[first.leaf])
+        leaves.add(end_leaf - first.leaf)
+        opening.add(first.size)
+        squared_pieces += (part.end_piece - part.first_piece) ** 2.0
+        # One long value says little about the other rows of a record.
+        typical_size += min(own_size, _LONG_PART)
+        linked_names += first.node.link != 0
+        of_many_leaves += end_leaf - first.leaf > 3
+    parts: cython.double = len(candidate.parts)
+    measures["parts"] = parts
+    measures["filled_parts"] = pieces.parts_with_any / parts
+    measures["pieces_per_part"] = pieces.total / parts
+    measures["unevenness"] = parts * squared_pieces / (pieces.total * pieces.total)
+    measures["size_per_part"] = typical_size / parts
+    measures["size_per_piece"] = typical_size / pieces.total
+    measures["opening_size"] = opening.total / parts
+    measures["largest_cell"] = size.most / size.total if candidate.pattern == "cells" else 0
+    measures["parts_of_many_leaves"] = of_many_leaves / parts
+    measures["most_leaves"] = leaves.most
+    measures["link_share"] = linked.total / size.total
+    measures["linked_parts"] = linked.parts_with_any / parts
+    measures["linked_names"] = linked_names / parts
+    measures["size_per_linked_part"] = linked.total / max(1, linked.parts_with_any)
+    measures["digit_share"] = digits.total / size.total
+    measures["parts_with_digits"] = digits.parts_with_any / parts
 
 
-def _of_parts(source: Pieces, candidates: Candidates) -> dict[str, Array]:
-    bounds, parts = candidates.bounds, candidates.parts
-    first, end = source.before_tag[candidates.part_start], source.before_tag[candidates.part_end]
-    pieces, size = end - first, source.size_before[end] - source.size_before[first]
-    linked = source.link_size_before[end] - source.link_size_before[first]
-    first_leaf, end_leaf = leaves_of(source, candidates.part_start, candidates.part_end)
-    digits = source.digits_before_leaf[end_leaf] - source.digits_before_leaf[first_leaf]
-    second = np.minimum(first + 1, end)
-    opening = source.size_before[second] - source.size_before[first]
-    opens_with_link = source.link_size_before[second] > source.link_size_before[first]
-    all_pieces, all_size = sums_between(pieces, bounds), sums_between(size, bounds)
-    # One long value says little about the other rows of a record.
-    typical_size = sums_between(np.minimum(size, _LONG_PART), bounds)
-    return {
-        "parts": parts,
-        "filled_parts": sums_between(pieces > 0, bounds) / parts,
-        "pieces_per_part": all_pieces / parts,
-        "unevenness": parts * sums_between(pieces * pieces, bounds) / all_pieces**2,
-        "size_per_part": typical_size / parts,
-        "size_per_piece": typical_size / all_pieces,
-        "opening_size": sums_between(opening, bounds) / parts,
-        "largest_cell": np.maximum.reduceat(size, bounds[:-1]) / all_size * (candidates.pattern == Pattern.CELLS),
-        "parts_of_many_leaves": sums_between(end_leaf - first_leaf > 3, bounds) / parts,
-        "most_leaves": np.maximum.reduceat(end_leaf - first_leaf, bounds[:-1]),
-        "link_share": sums_between(linked, bounds) / all_size,
-        "linked_parts": sums_between(linked > 0, bounds) / parts,
-        "linked_names": sums_between(opens_with_link, bounds) / parts,
-        "size_per_linked_part": sums_between(linked, bounds) / np.maximum(1, sums_between(linked > 0, bounds)),
-        "digit_share": sums_between(digits, bounds) / all_size,
-        "parts_with_digits": sums_between(digits > 0, bounds) / parts,
-    }
+@cython.cfunc
+def _measure_elements(measures: Measures, page: Page, candidate: Candidate) -> None:
+    counts: dict[str, int] = _NONE_COUNTED.copy()
+    for index in range(candidate.first_node, candidate.end_node):
+        if name := _COUNTED.get(page.nodes[index].tag):
+            counts[name] += 1
+    for name, count in counts.items():
+        measures[name] = count / len(candidate.parts)
 
 
-def _of_elements(source: Pieces, candidates: Candidates) -> dict[str, Array]:
-    """How many elements of each kind there are for each part."""
-    elements = source.elements
-    counted = _IS_COUNTED[elements.tag].nonzero()[0]
-    tag, (first, end) = (
-        elements.tag[counted],
-        elements.open_tag[counted].searchsorted([candidates.start, candidates.end]),
-    )
-    opened = {name: kind[tag].nonzero()[0] for name, kind in _COUNTED.items()}
-    return {name: (at.searchsorted(end) - at.searchsorted(first)) / candidates.parts for name, at in opened.items()}
-
-
-def _of_leaves(source: Pieces, candidates: Candidates, standing: Standing) -> dict[str, Array]:
-    leaves = source.batch.leaves
-    first, end = leaves_of(source, candidates.start, candidates.end)
-    # A forum shows a member's card, or a shop a product's tile, again and again at one path.
-    page, opening = source.elements.page[candidates.holder], source.before_tag[candidates.start]
-    path = leaves.path[np.minimum(first, len(leaves) - 1)]
-    likeness = mix(mix(mix(page) + candidates.pattern.astype(np.uint64)) + path)
-    first_size = (source.size_before[opening + 1] - source.size_before[opening]).astype(np.uint64)
-    return {
-        "leaves_per_part": (end - first) / candidates.parts,
-        "names_with_colons": share(source.leaf_ends_in_colon, first, end),
-        "kept": share(standing.kept, first, end),
+@cython.cfunc
+def _measure_leaves(
+    measures: Measures, page: Page, candidate: Candidate, kept: list[bool], repeated: list[bool]
+) -> None:
+    leaves: cython.double = candidate.end_leaf - candidate.first_leaf
+    names: cython.int = 0
+    kept_leaves: cython.int = 0
+    repeated_names: cython.int = 0
+    for index in range(candidate.first_leaf, candidate.end_leaf):
+        names += ends_in_colon(page.leaves[index].text)
+        kept_leaves += kept[index]
         # In a record, the names are the same all over the site and the values are the page's own.
-        "names_repeat_values_change": share(standing.repeated & ~np.roll(standing.repeated, -1), first, end - 1),
-        "twins": _how_many_alike(likeness),
-        "twins_with_like_names": _how_many_alike(likeness + first_size),
-    }
+        repeated_names += index + 1 < candidate.end_leaf and repeated[index] and not repeated[index + 1]
+    measures["leaves_per_part"] = leaves / len(candidate.parts)
+    measures["names_with_colons"] = names / leaves
+    measures["kept"] = kept_leaves / leaves
+    measures["names_repeat_values_change"] = repeated_names / max(1, leaves - 1)
 
 
-def _how_many_alike(keys: Hashes) -> Ints:
-    _, kind, count = np.unique(keys, return_inverse=True, return_counts=True)
-    return count[kind]
+@cython.cfunc
+def _count_twins(measured: list[Measures], page: Page, candidates: list[Candidate]) -> None:
+    """A forum shows a member's card, or a shop a product's tile, again and again at one path."""
+    at_path: dict[object, list[Measures]] = {}
+    with_like_name: dict[object, list[Measures]] = {}
+    for index, candidate in enumerate(candidates):
+        path = candidate.pattern, page.leaves[candidate.first_leaf].path
+        at_path.setdefault(path, []).append(measured[index])
+        with_like_name.setdefault((path, page.pieces[candidate.first_piece].size), []).append(measured[index])
+    for name, groups in (("twins", at_path), ("twins_with_like_names", with_like_name)):
+        for twins in groups.values():
+            for measures in twins:
+                measures[name] = len(twins)

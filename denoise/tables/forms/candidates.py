@@ -1,65 +1,92 @@
-"""Stretches of markup that may be tables, as columns for a whole batch of pages."""
+"""Stretches of a page that may be tables."""
 
-from dataclasses import dataclass, fields
-from enum import IntEnum
-from functools import cached_property
+from __future__ import annotations
 
-import numpy as np
+from typing import Literal
 
-from denoise.arrays import Bools, Ints, running_total
+import cython
 
+from denoise import views
+from denoise.page.nodes import Leaf, Node, Piece
+from denoise.page.page import Page
 
-class Pattern(IntEnum):
-    """What made the markup a candidate."""
-
-    # A <table>. Its parts are its cells; those of every other pattern are rows.
-    CELLS = 0
-    # A <table> with one cell in each row, or none.
-    ONE_COLUMN = 1
-    SIBLINGS = 2
-    # Cells with no element round each row.
-    CYCLE = 3
-    LINES = 4
+# What made the markup a candidate:
+#   cells       a <table>
+#   one_column  a <table> with one cell in each row, or none
+#   siblings    like elements, each a row
+#   cycle       cells with no element round each row
+#   lines       lines whose cells are split only by a delimiter
+Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines"]
 
 
-@dataclass(frozen=True)
-class Candidates:
-    pattern: Ints
-    # The element that holds each candidate, and how many parts it has.
-    holder: Ints
-    parts: Ints
-    # The tags that each part lies between, candidate after candidate.
-    part_start: Ints
-    part_end: Ints
+@cython.final
+@cython.cclass
+class Part:
+    """A cell of a <table>, or a row of any other candidate."""
 
-    @classmethod
-    def of_runs(
-        cls, pattern: Pattern, chosen: Bools, holder: Ints, bounds: Ints, start: Ints, end: Ints
-    ) -> "Candidates":
-        """The chosen ones among some runs of parts."""
-        parts = np.diff(bounds)
-        is_kept = chosen.repeat(parts)
-        return cls(np.full(chosen.sum(), pattern), holder[chosen], parts[chosen], start[is_kept], end[is_kept])
+    # The element that it starts with.
+    node: Node
+    first_piece: cython.int
+    end_piece: cython.int
 
-    @classmethod
-    def joined(cls, *groups: "Candidates") -> "Candidates":
-        return cls(*(np.concatenate([getattr(group, field.name) for group in groups]) for field in fields(cls)))
+    def __init__(self, node: Node, first_piece: cython.int, end_piece: cython.int) -> None:
+        self.node = node
+        self.first_piece = first_piece
+        self.end_piece = end_piece
 
-    def __len__(self) -> int:
-        return len(self.holder)
 
-    @cached_property
-    def bounds(self) -> Ints:
-        return running_total(self.parts)
+@cython.final
+@cython.cclass
+class Candidate:
+    pattern: Pattern
+    holder: Node
+    parts: list[Part]
+    # What lies between the start of its first part and the end of its last. Its first leaf may have begun earlier.
+    first_node: cython.int
+    end_node: cython.int
+    first_piece: cython.int
+    end_piece: cython.int
+    first_leaf: cython.int
+    end_leaf: cython.int
+    is_table: cython.bint
 
-    @cached_property
-    def start(self) -> Ints:
-        return self.part_start[self.bounds[:-1]]
+    def __init__(self, page: Page, pattern: Pattern, holder: Node, parts: list[Part], end_node: cython.int) -> None:
+        """Some part must have text."""
+        self.pattern, self.holder, self.parts = pattern, holder, parts
+        self.is_table = pattern in ("cells", "one_column")
+        self.first_piece, self.end_piece = parts[0].first_piece, parts[-1].end_piece
+        opening: Piece = page.pieces[self.first_piece]
+        self.first_leaf, self.end_leaf = opening.leaf, page.pieces[self.end_piece - 1].leaf + 1
+        # A line may start in the middle of its element.
+        is_midway = parts[0].node.first_piece < self.first_piece
+        self.first_node, self.end_node = opening.nodes_before if is_midway else parts[0].node.index, end_node
 
-    @cached_property
-    def end(self) -> Ints:
-        return np.maximum.reduceat(self.part_end, self.bounds[:-1])
 
-    def parts_of(self, number: int) -> tuple[Ints, Ints]:
-        own = slice(self.bounds[number], self.bounds[number + 1])
-        return self.part_start[own], self.part_end[own]
+@cython.ccall
+def parts_of(nodes: list[Node]) -> list[Part]:
+    return [Part(node, node.first_piece, node.end_piece) for node in nodes]
+
+
+@cython.ccall
+def children_with_text(page: Page, parent: Node) -> list[Node]:
+    children: list[Node] = []
+    index: cython.int = parent.index + 1
+    while index < parent.end:
+        child: Node = page.nodes[index]
+        if child.end_piece > child.first_piece:
+            children.append(child)
+        index = child.end
+    return children
+
+
+@cython.ccall
+def count_digits(page: Page) -> views.Ints:
+    """How many digits come before each leaf, and then how many there are in all."""
+    before: views.Ints = views.zero_ints(len(page.leaves) + 1)
+    total: cython.int = 0
+    leaf: Leaf
+    for leaf in page.leaves:
+        for char in leaf.text:
+            total += "0" <= char <= "9"
+        before[leaf.index + 1] = total
+    return before

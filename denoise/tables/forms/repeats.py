@@ -1,16 +1,20 @@
-"""Finds repeated markup that may be the rows of a table, with array operations over a whole batch.
+"""Finds repeated markup that may be the rows of a table.
 
 The net is wide: it leaves out only what cannot be read as rows, and menus. The models judge the rest.
 """
 
-import numpy as np
-import pyarrow.compute as pc
+from __future__ import annotations
 
-from denoise.arrays import Array, Bools, Ints, changes, owners, run_bounds, running_total, slices, sums_between
-from denoise.page.leaves import Gap
-from denoise.page.tags import CODES, PREFORMATTED, tag_set
-from denoise.tables.forms.candidates import Candidates, Pattern
-from denoise.tables.forms.pieces import Pieces
+import re
+
+import cython
+
+from denoise import views
+from denoise.page.nodes import Gap, Leaf, Node
+from denoise.page.page import Page
+from denoise.page.tags import PREFORMATTED, tag_set
+from denoise.tables.forms.candidates import Candidate, Part, children_with_text, parts_of
+from denoise.tables.meaning.values import ends_in_colon
 
 MIN_ROWS = 3
 MAX_PIECES = 40
@@ -19,109 +23,162 @@ _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 
 _HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
 _CLOSED = tag_set("nav footer code") | PREFORMATTED
 # Bytes of text: in a row, in the average piece, in a line, and in a heading that may stand between rows.
-_LONGEST_ROW = 1000
-_LONGEST_PIECE = 80
-_LONGEST_LINE = 160
-_LONGEST_SUBHEADING = 60
+_LONGEST_ROW = cython.declare(cython.int, 1000)
+_LONGEST_PIECE = cython.declare(cython.int, 80)
+_LONGEST_LINE = cython.declare(cython.int, 160)
+_LONGEST_SUBHEADING = cython.declare(cython.int, 60)
+# Three terms, two of them with a value.
+_FEWEST_PIECES = cython.declare(cython.int, 5)
+# Without a bound, each of many nested candidates could cost as much as the page.
+_MOST_NODES_IN_ROW = 1000
+_LINE = cython.declare(cython.int, Gap.LINE)
 _FLAT_WIDTHS = range(2, 9)
-# A colon after a word, another delimiter, or three numbers in a row.
-_DELIMITED = r"[^\d\s:]\s*:[^/]|：.|[|;\t]|\d,.*,|\d\S* +[-+]?\d\S* +[-+]?\d"
+# A colon after a word, or another delimiter; and three numbers in a row.
+_DELIMITER = re.compile(r"[|;\t]|：.|:(?<![\d\s:]:)(?<!^:)[^/]|:(?<=[^\d\s:] :)[^/]", re.ASCII)
+_NUMBERS = re.compile(r"\d(?:,.*,|\S* +[-+]?\d\S* +[-+]?\d)", re.ASCII)
 
 
-def find_repeats(source: Pieces) -> Candidates:
-    elements = source.elements
-    is_closed = elements.within(_CLOSED[elements.tag]) | _HOLDS_NO_ROWS[elements.tag]
-    with_text = (source.end > source.first).nonzero()[0]
-    is_holder = (np.bincount(elements.parent[with_text], minlength=len(elements)) >= MIN_ROWS) & ~is_closed
-    holders = is_holder.nonzero()[0]
-    is_holder[holders] = source.link_size(holders) < source.size(holders)
-    # Tiles of readings may be links from edge to edge.
-    is_holder[holders] |= source.digit_leaves(holders) >= MIN_ROWS
-    children = with_text[is_holder[elements.parent[with_text]]]
-    children = children[elements.parent[children].argsort(kind="stable")]
-    return Candidates.joined(
-        _like_siblings(source, children),
-        _cycles(source, children),
-        _flat_runs(source, children),
-        _delimited_lines(source, is_closed),
-    )
+@cython.ccall
+def find_repeats(page: Page, digits: views.Ints) -> list[Candidate]:
+    """`digits` is from `count_digits`."""
+    found: list[Candidate] = []
+    lines: list[Leaf] = []
+    next_leaf: cython.int = 0
+    index: cython.int = 0
+    while index < len(page.nodes):
+        node: Node = page.nodes[index]
+        if node.end_piece == node.first_piece:
+            index = node.end
+        elif node.tag in _CLOSED:
+            if node.tag in ("nav", "footer"):
+                lines += page.leaves[next_leaf : node.first_leaf]
+                next_leaf = node.end_leaf
+            index = node.end
+        else:
+            if node.end_piece - node.first_piece >= _FEWEST_PIECES and _may_hold_rows(node, digits):
+                children = children_with_text(page, node)
+                if len(children) >= MIN_ROWS:
+                    _add_like_siblings(found, page, node, children)
+                    _add_cycle(found, page, node, children)
+                    _add_flat_runs(found, page, node, children, digits)
+            index += 1
+    _add_delimited_lines(found, page, lines + page.leaves[next_leaf:], digits)
+    return [each for each in found if each.end_node - each.first_node <= _MOST_NODES_IN_ROW * len(each.parts)]
 
 
-def _runs_of(*keys: Array) -> Ints:
-    """The bounds of the runs in which no key changes."""
-    return np.append(np.any([changes(key) for key in keys], axis=0).nonzero()[0], len(keys[0]))
+@cython.cfunc
+def _may_hold_rows(node: Node, digits: views.Ints) -> cython.bint:
+    """A menu is all links. So may tiles of readings be, but they have numbers."""
+    if node.tag in _HOLDS_NO_ROWS:
+        return False
+    if node.link_size < node.size:
+        return True
+    with_digits: cython.int = 0
+    for leaf in range(node.first_leaf, node.end_leaf):
+        with_digits += digits[leaf + 1] > digits[leaf]
+    return with_digits >= MIN_ROWS
 
 
-def _like_siblings(source: Pieces, children: Ints) -> Candidates:
+@cython.cfunc
+def _add_like_siblings(found: list[Candidate], page: Page, holder: Node, children: list[Node]) -> None:
     """Runs of siblings with the same tag, each with a few pieces of text."""
-    elements = source.elements
-    tag, parent, size = elements.tag[children], elements.parent[children], source.size(children)
-    pieces, opener = source.end[children] - source.first[children], source.piece_element[source.first[children]]
-    is_row = (pieces >= 2) & (pieces <= MAX_PIECES) & (size <= _LONGEST_ROW) & ~_NO_ROW[tag]
-    # A name without a value is a row too, if it is written like the row before it.
-    before = np.maximum.accumulate(np.where(is_row, np.arange(len(children)), 0))
-    name, opener_tag = elements.name[children], elements.tag[opener]
-    is_stub = (pieces == 1) & (size <= _LONGEST_SUBHEADING) & is_row[before]
-    is_stub &= (parent == parent[before]) & (tag == tag[before]) & (name == name[before])
-    is_stub &= (opener_tag == opener_tag[before]) | (name != 0)
-    is_row |= is_stub
-    interruptions = (~is_row & (size > _LONGEST_SUBHEADING)).cumsum()[is_row]
-    rows, pieces, size, opener = children[is_row], pieces[is_row], size[is_row], opener[is_row]
-    bounds = _runs_of(parent[is_row], tag[is_row], interruptions)
-
-    count, whole = np.diff(bounds), sums_between(pieces > 1, bounds)
-    # Like rows have their first text in like elements.
-    like_previous = ~changes(elements.tag[opener]) & ~changes(elements.depth[opener])
-    like_previous[bounds[:-1]] = False
-    chosen = (whole >= MIN_ROWS) & (2 * whole > count) & (2 * sums_between(like_previous, bounds) >= count - 1)
-    chosen &= sums_between(size, bounds) <= _LONGEST_PIECE * sums_between(pieces, bounds)
-    holder = elements.parent[rows[bounds[:-1]]]
-    return Candidates.of_runs(
-        Pattern.SIBLINGS, chosen, holder, bounds, elements.open_tag[rows], elements.close_tag[rows]
-    )
+    rows: list[Node] = []
+    last_whole: Node | None = None
+    for child in children:
+        if 2 <= _pieces(child) <= MAX_PIECES and child.size <= _LONGEST_ROW and child.tag not in _NO_ROW:
+            last_whole, is_row = child, True
+        else:
+            is_row = last_whole is not None and _is_bare_name(page, child, last_whole)
+        if rows and (child.code != rows[0].code if is_row else child.size > _LONGEST_SUBHEADING):
+            _add_rows(found, page, holder, rows)
+            rows = []
+        if is_row:
+            rows.append(child)
+    _add_rows(found, page, holder, rows)
 
 
-def _cycles(source: Pieces, children: Ints) -> Candidates:
+@cython.cfunc
+def _is_bare_name(page: Page, node: Node, row: Node) -> cython.bint:
+    """A name without a value is a row too, if it is written like the row before it."""
+    if _pieces(node) > 1 or node.size > _LONGEST_SUBHEADING or node.code != row.code or node.name != row.name:
+        return False
+    return node.name != 0 or _opener(page, node).code == _opener(page, row).code
+
+
+@cython.cfunc
+def _add_rows(found: list[Candidate], page: Page, holder: Node, rows: list[Node]) -> None:
+    """Like rows have their first text in like elements."""
+    whole: cython.int = 0
+    alike: cython.int = 0
+    size: cython.longlong = 0
+    pieces: cython.longlong = 0
+    above: Node | None = None
+    for row in rows:
+        opener = _opener(page, row)
+        alike += above is not None and opener.code == above.code and opener.depth == above.depth
+        whole += _pieces(row) > 1
+        size += row.size
+        pieces += _pieces(row)
+        above = opener
+    if whole >= MIN_ROWS and 2 * whole > len(rows) and 2 * alike >= len(rows) - 1 and size <= _LONGEST_PIECE * pieces:
+        found.append(Candidate(page, "siblings", holder, parts_of(rows), rows[-1].end))
+
+
+@cython.cfunc
+def _add_cycle(found: list[Candidate], page: Page, holder: Node, children: list[Node]) -> None:
     """Cells with no element round each row, as in a <dl>: a row starts whenever the first kind of child comes again."""
-    elements = source.elements
-    tag = elements.tag[children]
-    kind = np.where(tag == CODES["dt"], 0, elements.name[children]) + tag.astype(np.uint64)
-    bounds = run_bounds(elements.parent[children])
-    is_title = np.zeros(len(children), bool)
-    is_title[bounds[:-1]] = sums_between(kind == kind[bounds[:-1]].repeat(np.diff(bounds)), bounds) == 1
-    children, kind = children[~is_title], kind[~is_title]
-
-    bounds = run_bounds(elements.parent[children])
-    count, first = np.diff(bounds), children[bounds[:-1]]
-    opens_row = kind == kind[bounds[:-1]].repeat(count)
-    rows, size = sums_between(opens_row, bounds), sums_between(source.size(children), bounds)
-    pieces = sums_between(source.end[children] - source.first[children], bounds)
-    is_list = elements.tag[first] == CODES["dt"]
-    is_even = (count >= 2 * rows) & (count < 2 * rows + 2) | (count % rows == 0) & (count > rows)
-    is_plain = (pieces <= 2.5 * count) & (size >= 0.7 * source.size(elements.parent[first]))
-    chosen = np.where(is_list, count >= 1.6 * rows, is_even & is_plain)
-    return _rows_from(
-        source, children, bounds, opens_row, chosen & (rows >= MIN_ROWS) & (size <= _LONGEST_PIECE * count)
-    )
+    has_title = len(_places_like_first(children)) == 1
+    cells: list[Node] = children[1:] if has_title else children
+    starts = _places_like_first(cells)
+    count, rows = len(cells), len(starts)
+    size: cython.longlong = 0
+    pieces: cython.longlong = 0
+    for cell in cells:
+        size += cell.size
+        pieces += _pieces(cell)
+    if rows < MIN_ROWS or size > _LONGEST_PIECE * count:
+        return
+    is_even = 2 * rows <= count < 2 * rows + 2 or (count % rows == 0 and count > rows)
+    is_plain = pieces <= 2.5 * count and size >= 0.7 * holder.size
+    if count >= 1.6 * rows if cells[0].tag == "dt" else is_even and is_plain:
+        found.append(_cycle(page, holder, cells, starts))
 
 
-def _flat_runs(source: Pieces, children: Ints) -> Candidates:
-    """Like cells that only a style sheet arranges. Their digits or colons show how wide a row is."""
-    elements, leaves = source.elements, source.batch.leaves
-    children = children[source.leaves(children) == 1]
-    bounds = _runs_of(elements.parent[children], elements.tag[children])
-    leaf, count = source.batch.first_leaf[children], np.diff(bounds)
-    is_name = source.leaf_ends_in_colon[leaf]
-    is_value = source.leaf_has_digit[leaf] & ~is_name
-    is_possible = (count >= 2 * MIN_ROWS) & (sums_between(leaves.size[leaf], bounds) <= _LONGEST_SUBHEADING * count)
-    is_possible &= 3 * sums_between(leaves.link_size[leaf] > 0, bounds) <= count
-    is_possible &= np.maximum(sums_between(is_name, bounds), sums_between(is_value, bounds)) >= MIN_ROWS
-    width = np.zeros(len(count), np.int64)
-    for run in is_possible.nonzero()[0].tolist():
-        own = slice(bounds[run], bounds[run + 1])
-        width[run] = _beat(is_name[own].tolist()) or _beat(is_value[own].tolist())
-    place = np.arange(len(children)) - bounds[:-1].repeat(count)
-    return _rows_from(source, children, bounds, place % np.maximum(width, 1).repeat(count) == 0, width > 0)
+@cython.cfunc
+def _places_like_first(cells: list[Node]) -> list[int]:
+    first = cells[0]
+    return [
+        i for i, cell in enumerate(cells) if cell.code == first.code and (cell.name == first.name or cell.tag == "dt")
+    ]
+
+
+@cython.cfunc
+def _add_flat_runs(found: list[Candidate], page: Page, holder: Node, children: list[Node], digits: views.Ints) -> None:
+    """Like cells that only a style sheet arranges."""
+    cells: list[Node] = [child for child in children if child.end_leaf - child.first_leaf == 1]
+    start: cython.int = 0
+    for end in range(1, len(cells) + 1):
+        if end == len(cells) or cells[end].code != cells[start].code:
+            if end - start >= 2 * MIN_ROWS and (width := _flat_width(page, cells[start:end], digits)):
+                found.append(_cycle(page, holder, cells[start:end], list(range(0, end - start, width))))
+            start = end
+
+
+@cython.cfunc
+def _flat_width(page: Page, cells: list[Node], digits: views.Ints) -> cython.int:
+    """How wide a row is, as the cells' colons or digits show; or 0."""
+    is_name, is_value = [], []
+    size: cython.longlong = 0
+    linked: cython.int = 0
+    for cell in cells:
+        leaf: Leaf = page.leaves[cell.first_leaf]
+        size += leaf.size
+        linked += leaf.link_size > 0
+        is_name.append(ends_in_colon(leaf.text))
+        is_value.append(digits[leaf.index + 1] > digits[leaf.index] and not is_name[-1])
+    if size > _LONGEST_SUBHEADING * len(cells) or 3 * linked > len(cells):
+        return 0
+    return _beat(is_name) or _beat(is_value) if max(sum(is_name), sum(is_value)) >= MIN_ROWS else 0
 
 
 def _beat(marks: list[bool]) -> int:
@@ -134,33 +191,71 @@ def _beat(marks: list[bool]) -> int:
     return 0
 
 
-def _rows_from(source: Pieces, cells: Ints, bounds: Ints, opens_row: Bools, chosen: Bools) -> Candidates:
-    """The chosen runs of cells, each cut into rows. The first cell of a run must open a row."""
-    elements = source.elements
-    first = opens_row.nonzero()[0]
-    last = np.append(first, len(cells))[1:] - 1
-    holder, row_bounds = elements.parent[cells[bounds[:-1]]], running_total(opens_row)[bounds]
-    start, end = elements.open_tag[cells[first]], elements.close_tag[cells[last]]
-    return Candidates.of_runs(Pattern.CYCLE, chosen, holder, row_bounds, start, end)
+@cython.cfunc
+def _cycle(page: Page, holder: Node, cells: list[Node], starts: list[int]) -> Candidate:
+    rows: list[Part] = []
+    for start, end in zip(starts, [*starts[1:], len(cells)], strict=True):
+        first: Node = cells[start]
+        last: Node = cells[end - 1]
+        rows.append(Part(first, first.first_piece, last.end_piece))
+    return Candidate(page, "cycle", holder, rows, cells[-1].end)
 
 
-def _delimited_lines(source: Pieces, is_closed: Bools) -> Candidates:
+@cython.cfunc
+def _add_delimited_lines(found: list[Candidate], page: Page, leaves: list[Leaf], digits: views.Ints) -> None:
     """Runs of short lines, paragraphs or list items whose cells are split only by a delimiter."""
-    leaves, elements = source.batch.leaves, source.elements
-    is_line = (leaves.gap >= Gap.LINE) & np.append(leaves.gap[1:] >= Gap.LINE, True)[: len(leaves)]
-    holder = np.where(elements.tag[leaves.block] == CODES["td"], leaves.block, elements.parent[leaves.block])
+    run: list[Leaf] = []
+    for leaf in leaves:
+        if _is_short_line(page, leaf) and _is_delimited(leaf, digits):
+            if run and not _goes_on(run[-1], leaf):
+                _add_lines(found, page, run)
+                run = []
+            run.append(leaf)
+    _add_lines(found, page, run)
 
-    def runs(lines: Ints) -> Ints:
-        return _runs_of(lines - np.arange(len(lines)), holder[lines], leaves.path[lines])
 
-    is_short = (leaves.size <= _LONGEST_LINE) & (leaves.link_size < leaves.size)
-    lines = (is_line & is_short & ~is_closed[holder]).nonzero()[0]
-    bounds = runs(lines)
-    lines = lines[(np.diff(bounds) >= MIN_ROWS)[owners(bounds)]]
-    texts = slices(leaves.marked_text, leaves.text_bounds[lines], leaves.text_bounds[lines + 1] - 1)
-    lines = lines[pc.match_substring_regex(texts, _DELIMITED).to_numpy(zero_copy_only=False)]
-    bounds = runs(lines)
-    first, last = lines[bounds[:-1]], lines[bounds[1:] - 1]
-    holders = np.where(leaves.block[first] == leaves.block[last], leaves.block[first], holder[first])
-    start, end = leaves.first_tag[lines], leaves.last_tag[lines] + 1
-    return Candidates.of_runs(Pattern.LINES, np.diff(bounds) >= MIN_ROWS, holders, bounds, start, end)
+@cython.cfunc
+def _is_short_line(page: Page, leaf: Leaf) -> cython.bint:
+    ends_line = leaf.index + 1 == len(page.leaves) or page.leaves[leaf.index + 1].gap >= _LINE
+    return leaf.gap >= _LINE and ends_line and leaf.link_size < leaf.size <= _LONGEST_LINE
+
+
+@cython.cfunc
+def _is_delimited(leaf: Leaf, digits: views.Ints) -> cython.bint:
+    for char in leaf.text:
+        if char in ":：|;\t":
+            if _DELIMITER.search(leaf.text):
+                return True
+            break
+    return digits[leaf.index + 1] > digits[leaf.index] and _NUMBERS.search(leaf.text) is not None
+
+
+@cython.cfunc
+def _goes_on(above: Leaf, line: Leaf) -> cython.bint:
+    return line.index == above.index + 1 and line.path == above.path and _holder_of(line) == _holder_of(above)
+
+
+@cython.cfunc
+def _holder_of(line: Leaf) -> cython.int:
+    return line.block.index if line.block.tag == "td" else line.block.parent
+
+
+@cython.cfunc
+def _add_lines(found: list[Candidate], page: Page, lines: list[Leaf]) -> None:
+    if len(lines) < MIN_ROWS or page.nodes[_holder_of(lines[0])].tag in _HOLDS_NO_ROWS:
+        return
+    first, last = lines[0], lines[-1]
+    holder = first.block if first.block is last.block else page.nodes[_holder_of(first)]
+    rows = [Part(page.pieces[line.first_piece].node, line.first_piece, line.end_piece) for line in lines]
+    found.append(Candidate(page, "lines", holder, rows, page.pieces[last.end_piece - 1].nodes_before))
+
+
+@cython.cfunc
+def _pieces(node: Node) -> cython.int:
+    return node.end_piece - node.first_piece
+
+
+@cython.cfunc
+def _opener(page: Page, node: Node) -> Node:
+    """The element that holds the node's first text."""
+    return page.pieces[node.first_piece].node

@@ -11,14 +11,14 @@ from denoise.tables.meaning.numbers import DecimalMark, decimal_mark, read_numbe
 from denoise.tables.meaning.times import read_times, row_times
 from denoise.tables.meaning.units import unit_of_label
 from denoise.tables.meaning.values import COLONS, amount_of, read_value
-from denoise.tables.meaning.vocabulary import Subject, subjects_of
+from denoise.tables.meaning.vocabulary import subjects_of
 from denoise.tables.table import Table
 
 # Labels and quantities are repeated for every cell.
 LONGEST_NAME = 80
 _IDENTIFIER = re.compile(r"(?:^|[ _])(?:id|ID|Id|no|No\.|nr|Nr\.?|#)$|[序编站]号$")
 _INCH_MARKS = ('"', "”", "″", "''")
-_QUANTITIES = (Subject.MEASURED, Subject.PHYSICAL)
+_QUANTITIES = ("measured", "physical")
 
 
 class SensorReading(NamedTuple):

@@ -9,7 +9,7 @@ from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import Column, sample
 from denoise.tables.meaning.units import CURRENCIES, INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key, unit_of_label, word_set
 from denoise.tables.meaning.values import Value
-from denoise.tables.meaning.vocabulary import Subject, subjects_of
+from denoise.tables.meaning.vocabulary import SUBJECTS, subjects_of
 from denoise.tables.table import Draft, Place
 
 # The signs that can only speak against readings. All others can only speak for them.
@@ -19,9 +19,9 @@ AGAINST = word_set(
 )
 # Specifications give powers and speeds too, so "reading" counts only in the setting of instruments.
 _OF_NUMBERS = {
-    "measured": {Subject.MEASURED},
-    "reading": {Subject.MEASURED, Subject.PHYSICAL, Subject.SUMMARY},
-    "other": {Subject.OTHER},
+    "measured": {"measured"},
+    "reading": {"measured", "physical", "summary"},
+    "other": {"other"},
 }
 _LABELS_READ = 40
 _LONGEST_LABEL = 80
@@ -50,7 +50,7 @@ def sensor_measures(draft: Draft, place: Place, columns: list[Column], values: l
     signs = _of_labels(labels) | _of_units(labels, columns, values) | _of_named_numbers(body, columns)
     around = caption | context | path
     quantities = max(signs["measured_labels"], signs["physical_labels"], signs["instrument_units"])
-    in_setting = Subject.SETTING in around or Subject.MEASURED in around or signs["setting_labels"] > 0
+    in_setting = "setting" in around or "measured" in around or signs["setting_labels"] > 0
     reading_numbers = signs.pop("reading_numbers")
     return {
         **signs,
@@ -59,15 +59,15 @@ def sensor_measures(draft: Draft, place: Place, columns: list[Column], values: l
         "units_in_setting": signs["physical_units"] * in_setting,
         "summaries_of_quantities": max(quantities, signs["physical_units"]) * signs["summary_labels"],
         "readings_in_setting": reading_numbers * in_setting,
-        "measured_caption": Subject.MEASURED in caption,
-        "numbers_under_measured_caption": Subject.MEASURED in caption and any(c.type == "number" for c in columns),
-        "setting_caption": Subject.SETTING in caption,
-        "other_caption": Subject.OTHER in caption,
-        "planned_caption": Subject.PLANNED in caption,
-        "measured_context": Subject.MEASURED in context | path,
-        "setting_context": Subject.SETTING in context | path,
-        "other_context": Subject.OTHER in context | path,
-        "planned_path": Subject.PLANNED in path,
+        "measured_caption": "measured" in caption,
+        "numbers_under_measured_caption": "measured" in caption and any(c.type == "number" for c in columns),
+        "setting_caption": "setting" in caption,
+        "other_caption": "other" in caption,
+        "planned_caption": "planned" in caption,
+        "measured_context": "measured" in context | path,
+        "setting_context": "setting" in context | path,
+        "other_context": "other" in context | path,
+        "planned_path": "planned" in path,
         "numbers": min(1, 3 * sum(map(bool, map(_OPENS_WITH_NUMBER.match, cells))) / len(cells)),
         "ranges": min(1, 3 * sum(_RANGE.search(cell) is not None for cell in cells) / len(cells)),
         "timed": is_series and any(map(_is_clock, columns)),
@@ -94,7 +94,7 @@ def _of_labels(labels: list[str]) -> dict[str, float]:
     counts = Counter(chain.from_iterable(map(subjects_of, labels)))
     # One label of forty means less than one of two.
     enough = min(5, 1.5 + len(labels) / 8)
-    return {f"{subject.name.lower()}_labels": min(1, counts[subject] / enough) for subject in Subject}
+    return {f"{subject}_labels": min(1, counts[subject] / enough) for subject in SUBJECTS}
 
 
 def _of_named_numbers(body: Grid, columns: list[Column]) -> dict[str, float]:

@@ -1,8 +1,12 @@
 """What a cell's text looks like: a number with its unit, a date, a time or a mark for a missing value."""
 
+from __future__ import annotations
+
 import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+import cython
 
 from denoise.tables.meaning.units import is_unit
 
@@ -84,6 +88,18 @@ def is_typed(cell: str) -> bool:
     return read_value(cell).type not in ("text", "empty")
 
 
+@cython.ccall
+def ends_in_colon(text: str) -> cython.bint:
+    return len(text) > 0 and text[-1] in ":："
+
+
+@cython.ccall
 def squeeze(text: str) -> str:
     """The text on one line, with single spaces."""
-    return " ".join(text.split())
+    # Most cells are like that already, and looking is several times quicker than splitting.
+    after_space: cython.bint = True
+    for char in text:
+        if char.isspace() and (after_space or char != " "):
+            return " ".join(text.split())
+        after_space = char == " "
+    return text[:-1] if after_space else text

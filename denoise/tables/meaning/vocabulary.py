@@ -2,32 +2,24 @@
 
 import re
 import unicodedata
-from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
-
-class Subject(IntEnum):
-    # What is rarely named but as a reading.
-    MEASURED = auto()
-    # What instruments measure, and specifications list too.
-    PHYSICAL = auto()
-    # Summaries of readings, and their age.
-    SUMMARY = auto()
-    # Where instruments are found.
-    SETTING = auto()
-    # Goods, money, sport, files and places.
-    OTHER = auto()
-    # What is expected or allowed, and not what was measured.
-    PLANNED = auto()
-    # What a site says of its posts and members, or a form asks for.
-    POSTING = auto()
-
+Subject = Literal[
+    "measured",  # What is rarely named but as a reading.
+    "physical",  # What instruments measure, and specifications list too.
+    "summary",  # Summaries of readings, and their age.
+    "setting",  # Where instruments are found.
+    "other",  # Goods, money, sport, files and places.
+    "planned",  # What is expected or allowed, and not what was measured.
+    "posting",  # What a site says of its posts and members, or a form asks for.
+]
 
 # Whole words, and stems that may stand inside a longer word. Two words in a row are also tried as one.
 # Latin letters are compared without their accents.
-_WORDS = {
-    Subject.MEASURED: (
+_WORDS: dict[Subject, tuple[str, str]] = {
+    "measured": (
         """wind winds gust gusts rain snow snw dew dewp dwpt rh relh hum baro wdir wspd gst wvht atmp wtmp prcp
         tmax tmin tavg slp tide tides swell wave waves gage gauge discharge inflow outflow runoff aqi pm10 pm2
         pm25 o3 no2 so2 co2 nox voc tvoc uv snr rssi rsrp rsrq sinr mer occupied vacant frei freie belegt sst swe
@@ -49,7 +41,7 @@ _WORDS = {
         浊度 氨氮 电导率 空气质量 空氣品質 污染物 臭氧 二氧化 辐射 線量 震级 信噪比 信号强度 剩余车位 空余车位
         空闲车位 剩餘車位 负荷 发电量 發電量 発電量 检测值 监测值 实测 기온 습도 풍속 풍향 강수 기압 수위 미세먼지""",
     ),
-    Subject.PHYSICAL: (
+    "physical": (
         """temp tmp pres level flow stage depth speed power pwr load demand generation voltage volt volts current
         freq signal noise co magnitude mag hdd cdd solar hydro nuclear coal battery input output fan base summit
         storage spaces platze places plazas nivel niveles niveau livello nivo tlak druck""",
@@ -58,12 +50,12 @@ _WORDS = {
         температур давлени напряжени мощност уровень частот θερμοκρασ 温度 溫度 压力 流量 流速 电压 電圧 电流 功率
         電力 频率 浓度 濃度 深度 噪声 온도 전압""",
     ),
-    Subject.SUMMARY: (
+    "summary": (
         """min max avg mean average high low highest lowest peak now today yesterday past overnight season hr hrs
         hour hours reading readings value valor valeur wert trend currently latest updated ist media heute hoy""",
         "minim maxim tenden aktuell actual actuel messwert 最高 最低 平均 当前 实时 读数 累计 現在 текущ",
     ),
-    Subject.SETTING: (
+    "setting": (
         """river rivers buoy buoys sensor sensors station stations gauge gage observed conditions sounding parking
         downstream upstream grid inverter reservoir dam seismic metar modem docsis ups pws aws rio ski snowreport""",
         """weather observation observac monitoring readings climat meteo hydro hidro idro telemetry airquality
@@ -72,7 +64,7 @@ _WORDS = {
         weerstation vader powersystem energyproduction погод метео гидро датчик καιρ 监测 監測 观测 觀測 観測 实况
         气象 氣象 気象 天气 水情 水文 水质 传感器 测站 測站 站点 停车 停車 駐車 地震 水库 水庫 雨情 电网 관측 날씨""",
     ),
-    Subject.OTHER: (
+    "other": (
         """price prices cost fee fees salary revenue sales bid ask shares pts points won lost wins losses played
         goals team rank score votes calories protein fat filename modified model weight dimensions warranty
         material capacity size brand color colour rated operating nominal default range lat lon latitude longitude
@@ -81,12 +73,12 @@ _WORDS = {
         """specific topspeed horsepower torque preis gewicht abmessung цена размер характеристик 价 價 価 金额 涨跌
         涨幅 成交 收入 利润 积分 排名 球队 比分 文件 型号 规格 参数 尺寸 重量 额定 工作温度""",
     ),
-    Subject.PLANNED: (
+    "planned": (
         "tomorrow tonight outlook chance threshold thresholds limit danger alert alerta mon tue wed thu fri sat sun",
         """forecast monday tuesday wednesday thursday friday saturday sunday vorhersage prognos prevision previsao
         pronostic umbral прогноз 预报 預報 予報 阈值""",
     ),
-    Subject.POSTING: (
+    "posting": (
         """post posts posted poster joined join since messages replies reply views viewed votes likes threads
         topics asked member members reaction reputation karma followers author by published updated comment
         comments email mail password username tel fax phone dabei seit ort themen autor auteur inscrit posty
@@ -95,6 +87,7 @@ _WORDS = {
         просмотр автор 帖 注册 註冊 回复 评论 阅读 浏览 粉丝 关注 作者 来源 编辑 投稿 登録 返信 电话 邮箱 联系""",
     ),
 }
+SUBJECTS = tuple(_WORDS)
 _WHOLE = {subject: frozenset(words.split()) for subject, (words, _) in _WORDS.items()}
 _STEMS = {subject: re.compile("|".join(stems.split())) for subject, (_, stems) in _WORDS.items()}
 # The words that open a stem of two.
@@ -119,4 +112,4 @@ def subjects_of(text: str) -> frozenset[Subject]:
 
 @lru_cache(maxsize=1 << 15)
 def _subjects_of_word(word: str) -> frozenset[Subject]:
-    return frozenset(subject for subject in Subject if word in _WHOLE[subject] or _STEMS[subject].search(word))
+    return frozenset(subject for subject in SUBJECTS if word in _WHOLE[subject] or _STEMS[subject].search(word))
