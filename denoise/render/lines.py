@@ -1,118 +1,245 @@
-"""Joins the kept leaves into lines, and the lines into plain text."""
+"""Joins the kept leaves and their images into lines, and the lines into plain text."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import cython
 
-from denoise.arrays import Array, Bools, Ints, changes, grouped, interleave, joined, offsets_of, running_total, slices
-from denoise.page.batch import PageBatch
-from denoise.page.images import Images
-from denoise.page.leaves import LEAF_END, Gap, plain_leaves
-from denoise.page.tags import CODES
-from denoise.render.shapes import BULLET, CODE, FOOTNOTE, Cells, Containers, shapes_of
+from denoise.page.nodes import Gap, Leaf, Piece
+from denoise.page.page import Page
+from denoise.render.addresses import Addresses
+from denoise.render.containers import Container, checkbox_of
+from denoise.render.images import Image
+from denoise.render.layout import Cell, Layout, Setting
 
-SEPARATORS = ("", " ", LEAF_END)
-NEW_LINE = SEPARATORS.index(LEAF_END)
-_BETWEEN_LINES = pa.array(["", "\n", "\n\n"])
-NOWHERE = -1
+_SPACE = cython.declare(cython.int, Gap.SPACE)
+_LINE = cython.declare(cython.int, Gap.LINE)
+# Styles of a part. The first two add up.
+ITALIC, BOLD, STRUCK = 1, 2, 4
 
 
-@dataclass(frozen=True)
-class Lines:
-    """A line is a paragraph or the part of one before a break; a table's cell; a block of code; or an image."""
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Link:
+    url: str
+    texts: list[str]
 
-    # The kept leaves, the line of each, and whether a space parts it from the one before in that line.
-    leaf: Ints
-    leaf_line: Ints
-    leaf_is_spaced: Bools
-    # The line of each image, or NOWHERE if the text has no place for it.
-    image_line: Ints
-    # The text of all lines, with links marked as in leaves.
-    marked_text: bytes
-    # Without the marks, and without the empty lines round code. An image's line has none.
-    texts: pa.Array
-    # The shape of each line's first leaf, with the widest gap since the line before.
-    shapes: Array
-    containers: Containers
-    page_bounds: Ints
+    def __init__(self, url: str) -> None:
+        self.url, self.texts = url, []
 
 
-def kept_lines(batch: PageBatch, kept: Bools, images: Images, cells: Cells, containers: Containers) -> Lines:
-    leaves, elements, leaf = batch.leaves, batch.elements, kept.nonzero()[0]
-    page = elements.page[leaves.element[leaf]]
-    both = shapes_of(batch, np.append(leaves.element[leaf], images.element), cells, containers)
-    shapes, image_shapes = both[: len(leaf)], both[len(leaf) :]
-    if len(leaf):
-        widest = np.maximum.reduceat(leaves.gap[: leaf[-1] + 1], np.append(0, leaf[:-1] + 1))
-        # A dropped field leaves a space, or its neighbours would be glued together.
-        shapes["gap"] = np.maximum(widest, np.diff(leaf, prepend=-1) > 1)
-    in_cell, is_code = shapes["cell"] > 0, shapes["style"] == CODE
-    wraps_heading = (shapes["gap"] == Gap.LINE) & (shapes["style"] > 0) & ~is_code
-    begins = (shapes["gap"] >= Gap.LINE) & ~in_cell & ~wraps_heading | changes(page) | changes(shapes["cell"])
-    is_spaced, leaf_line = (shapes["gap"] > Gap.NOTHING) & ~begins, begins.cumsum() - 1
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Part:
+    """A piece of text or an image, in its line."""
 
-    joint = np.append(np.where(begins, NEW_LINE, is_spaced), NEW_LINE)
-    texts = slices(leaves.marked_text, leaves.text_bounds[leaf], leaves.text_bounds[leaf + 1] - 1)
-    marked = joined(interleave(pa.array(SEPARATORS), joint, texts))[1:]
+    piece: Piece | None
+    image: Image | None
+    # Without the signs that plain text has for formulas and struck-out text.
+    text: str
+    is_spaced: cython.bint
+    link: Link | None
+    style: cython.int
+    # The node that makes it code.
+    code: cython.int
 
-    # An image stands in its leaf's line, or on a line of its own before or after that one.
-    beside = leaf.searchsorted(images.leaf)
-    is_inline, is_alone = _places_of_images(batch, images, image_shapes, shapes[beside])
-    is_after = leaves.first_tag[images.leaf] < elements.open_tag[images.element]
-    at = np.maximum.accumulate((leaf_line[beside] + is_after)[is_alone])
-    leaf_line += at.searchsorted(leaf_line, "right")
-    image_line = np.where(is_inline, leaf_line[beside], NOWHERE)
-    image_line[is_alone] = at + np.arange(len(at))
-    image_shapes["gap"], image_shapes["style"] = Gap.PARAGRAPH, 0
-    with_empty = pa.concat_arrays([pa.array([""]), pc.ascii_trim(plain_leaves(marked), "\n")])
-    line_page = np.insert(page[begins], at, page[beside][is_alone])
-    return Lines(
-        leaf=leaf,
-        leaf_line=leaf_line,
-        leaf_is_spaced=is_spaced,
-        image_line=image_line,
-        marked_text=marked,
-        texts=with_empty.take(np.insert(np.arange(1, len(with_empty)), at, 0)),
-        shapes=np.insert(shapes.compress(begins), at, image_shapes.compress(is_alone)),
-        containers=containers,
-        page_bounds=line_page.searchsorted(np.arange(len(leaves.page_bounds))),
-    )
+    def __init__(self, piece: Piece | None, image: Image | None, is_spaced: cython.bint) -> None:
+        self.piece, self.image, self.is_spaced = piece, image, is_spaced
+        self.text = "" if piece is None else piece.bare_text
+        self.link, self.style, self.code = None, 0, 0
 
 
-def _places_of_images(batch: PageBatch, images: Images, own: Array, of_leaf: Array) -> tuple[Bools, Bools]:
-    """Which images stand in a line of text, and which alone. Icons, and those in headings and code, do neither."""
-    block = batch.reading.block[images.element]
-    is_wanted = ~images.is_icon & (own["style"] == 0)
-    in_same_row = (own["row"] > 0) & (own["row"] == of_leaf["row"]) & (own["table"] == 0) & (of_leaf["table"] == 0)
-    in_same_cell = (own["cell"] > 0) & (own["cell"] == of_leaf["cell"])
-    is_inline = ((block == batch.leaves.block[images.leaf]) | in_same_row | in_same_cell) & (of_leaf["style"] == 0)
-    # Between two cells or rows, a line of its own would cut the table in two.
-    table = batch.elements.nearest(batch.elements.tag == CODES["table"])
-    is_in_grid = (own["row"] > 0) | (of_leaf["table"] > 0) & (table[images.element] == table[of_leaf["cell"]])
-    return is_wanted & is_inline, is_wanted & ~is_inline & ~is_in_grid
+@cython.final
+@cython.cclass
+class Line:
+    """A paragraph or the part of one before a break; a heading; a table's cell; a block of code; or an image."""
+
+    # That of its first leaf, and from it the line's row, data table, column and container.
+    setting: Setting
+    row: cython.int
+    table: cython.int
+    column: cython.int
+    container: Container
+    # Whether only a line break parts it from the line before.
+    follows_break: cython.bint
+    # An image's line has no text, and a block of code no parts.
+    text: str
+    parts: list[Part]
+    checkbox: str
+
+    def __init__(self, setting: Setting, follows_break: cython.bint) -> None:
+        self.setting, self.follows_break = setting, follows_break
+        self.text, self.parts, self.checkbox = "", [], ""
+        self.row = self.table = self.column = 0
+        self.container = setting.container
+        cell: Cell | None = setting.cell
+        if cell is not None:
+            self.row, self.table, self.column = cell.row, cell.table, cell.column
+            self.container = cell.container if cell.table else setting.container
+
+    @cython.ccall
+    def is_paragraph(self) -> cython.bint:
+        return not (self.row or self.setting.styled)
+
+    @cython.ccall
+    def is_code_block(self) -> cython.bint:
+        return self.setting.is_code_block and not self.row
 
 
-def plain_texts(lines: Lines, bounds: Ints) -> pa.Array:
-    """The text of each run of lines.
+@cython.final
+@cython.cclass
+class LineBuilder:
+    page: Page
+    layout: Layout
+    addresses: Addresses
+    lines: list[Line]
+    links: list[Link]
+    # The line that is being built, its texts, and the lines of images that will follow it.
+    line: Line
+    texts: list[str]
+    images_after: list[Line]
 
-    Cells are separated by tabs; rows, list items and broken lines by a newline; paragraphs by a blank line.
-    """
-    has_text = np.diff(offsets_of(lines.texts)) > 0
-    shapes, texts, bounds = (
-        lines.shapes.compress(has_text),
-        lines.texts.filter(has_text),
-        running_total(has_text)[bounds],
-    )
-    in_row = shapes["row"] > 0
-    in_list = np.isin(marker := lines.containers.marker[shapes["container"]], [BULLET, FOOTNOTE]) | (marker >= 0)
-    is_close = (shapes["gap"] == Gap.LINE) | in_row & np.roll(in_row, 1) | in_list & np.roll(in_list, 1)
-    goes_on_row = in_row & ~changes(shapes["row"])
-    newlines = np.append(np.where(goes_on_row, 0, np.where(is_close, 1, 2)), 0)
-    newlines[bounds] = 0
-    # An empty cell keeps its place.
-    tabs = np.where(goes_on_row, np.maximum(1, np.diff(shapes["column"], prepend=0)), shapes["column"])
-    if tabs.any():
-        texts = pc.binary_join_element_wise(pc.binary_repeat("\t", tabs), texts, "")
-    return grouped(interleave(_BETWEEN_LINES, newlines, texts), 2 * bounds)
+    def __init__(self, page: Page, layout: Layout, addresses: Addresses) -> None:
+        self.page, self.layout, self.addresses = page, layout, addresses
+        self.lines, self.links, self.texts, self.images_after = [], [], [], []
+        self.line = Line(layout.setting_of(page.nodes[0]), False)
+
+    @cython.ccall
+    def add_kept(self, kept: list[bool], images: list[Image]) -> cython.void:
+        gap: cython.int = 0
+        image: cython.int = 0
+        for leaf in self.page.leaves:
+            gap = max(gap, leaf.gap)
+            if not kept[leaf.index]:
+                # A dropped field leaves a space, or its neighbours would be glued together.
+                gap = max(gap, _SPACE)
+                continue
+            first_image: cython.int = image
+            while image < len(images) and images[image].leaf == leaf.index:
+                image += 1
+            self._add_leaf(leaf, gap, images[first_image:image])
+            gap = 0
+        self._end_line()
+
+    @cython.cfunc
+    def _add_leaf(self, leaf: Leaf, gap: cython.int, images: list[Image]) -> cython.void:
+        setting: Setting = self.layout.setting_of(leaf.node)
+        wraps_heading: cython.bint = gap == _LINE and setting.level > 0
+        breaks: cython.bint = gap >= _LINE and setting.cell is None and not wraps_heading
+        if breaks or not self.texts or setting.cell is not self.line.setting.cell:
+            self._end_line()
+            self.line = Line(setting, gap == _LINE)
+            item: Container = self.line.container
+            if item.is_item() and item.node.first_leaf == leaf.index:
+                self.line.checkbox = checkbox_of(self.page, item.node)
+        elif gap:
+            self.texts.append(" ")
+        self.texts.append(leaf.text)
+        inline: list[Image] = self._place_images(leaf, setting, images) if images else images
+        if not self.line.is_code_block():
+            self._add_parts(leaf, gap > 0, inline)
+
+    @cython.cfunc
+    def _end_line(self) -> cython.void:
+        if self.texts:
+            self.line.text = "".join(self.texts).strip("\n")
+            self.lines.append(self.line)
+            self.lines += self.images_after
+            self.texts.clear()
+            self.images_after.clear()
+
+    @cython.cfunc
+    def _place_images(self, leaf: Leaf, setting: Setting, images: list[Image]) -> list[Image]:
+        """Returns those that stand in the leaf's line. Others get a line before or after it, or have no place."""
+        inline: list[Image] = []
+        for image in images:
+            own: Setting = self.layout.setting_of(image.node)
+            if image.is_icon or own.styled:
+                continue
+            if not setting.styled and (image.node.block == leaf.block.index or _share_line(own.cell, setting.cell)):
+                inline.append(image)
+                continue
+            # Between two cells or rows, a line of its own would cut the table in two.
+            is_beside_data: cython.bint = setting.cell is not None and setting.cell.table > 0
+            if own.cell is None and not (is_beside_data and own.table == setting.table):
+                line: Line = Line(own, False)
+                line.parts.append(Part(None, image, False))
+                is_after: cython.bint = bool(self.images_after) or leaf.first_tag < image.node.open_tag
+                (self.images_after if is_after else self.lines).append(line)
+        return inline
+
+    @cython.cfunc
+    def _add_parts(self, leaf: Leaf, is_spaced: cython.bint, images: list[Image]) -> cython.void:
+        link: Link | None = None
+        image: cython.int = 0
+        for index in range(leaf.first_piece, leaf.end_piece):
+            piece: Piece = self.page.pieces[index]
+            while image < len(images) and images[image].node.index < piece.nodes_before:
+                self.line.parts.append(Part(None, images[image], True))
+                image += 1
+            part: Part = self._styled_part(piece, is_spaced if index == leaf.first_piece else piece.gap > 0)
+            if piece.starts_link:
+                link = self._new_link(piece.link)
+            if piece.link and link is not None:
+                link.texts.append(f" {piece.text}" if part.is_spaced and link.texts else piece.text)
+                part.link = link
+            self.line.parts.append(part)
+        for index in range(image, len(images)):
+            self.line.parts.append(Part(None, images[index], True))
+
+    @cython.cfunc
+    def _styled_part(self, piece: Piece, is_spaced: cython.bint) -> Part:
+        part: Part = Part(piece, None, is_spaced)
+        setting: Setting = self.layout.setting_of(piece.node)
+        if piece.struck:
+            part.style = STRUCK
+        elif setting.is_italic or setting.is_bold:
+            part.style = ITALIC * setting.is_italic + BOLD * (setting.is_bold and not self.line.setting.styled)
+        if piece.is_code:
+            part.code = piece.node.pre
+        elif not (piece.is_formula or piece.footnote_mark):
+            part.code = setting.code
+        return part
+
+    @cython.cfunc
+    def _new_link(self, node: cython.int) -> Link | None:
+        url = self.addresses.absolute(self.page.nodes[node].get("href"))
+        if url is None:
+            return None
+        self.links.append(Link(url))
+        return self.links[-1]
+
+
+@cython.cfunc
+def _share_line(one: Cell | None, other: Cell | None) -> cython.bint:
+    if one is None or other is None:
+        return False
+    return one is other or (one.row == other.row and not one.table and not other.table)
+
+
+@cython.ccall
+def plain_text(lines: list[Line]) -> str:
+    """Cells are separated by tabs; rows, list items and broken lines by a newline; paragraphs by a blank line."""
+    texts: list[str] = []
+    last: Line | None = None
+    for line in lines:
+        if not line.text:
+            continue
+        # An empty cell keeps its place.
+        tabs: cython.int = line.column
+        if last is not None and line.row and line.row == last.row:
+            tabs = max(1, line.column - last.column)
+        elif last is not None:
+            is_close: cython.bint = (line.row > 0 and last.row > 0) or (_is_listed(line) and _is_listed(last))
+            texts.append("\n" if line.follows_break or is_close else "\n\n")
+        if tabs:
+            texts.append("\t" * tabs)
+        texts.append(line.text)
+        last = line
+    return "".join(texts)
+
+
+@cython.cfunc
+def _is_listed(line: Line) -> cython.bint:
+    return line.container.is_item() or line.container.kind == "footnote"

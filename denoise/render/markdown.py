@@ -1,154 +1,175 @@
 """Writes lines as the blocks of GitHub's Markdown: paragraphs, headings, code, tables, lists, quotes and footnotes."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import pairwise
 
-import numpy as np
-import pyarrow.compute as pc
+import cython
 
-from denoise.arrays import Ints
-from denoise.page.elements import Elements
-from denoise.page.forest import Forest
-from denoise.page.leaves import Gap
-from denoise.page.tags import CODES
+from denoise.page.nodes import Node
+from denoise.page.page import Page
+from denoise.render.addresses import check_growth
+from denoise.render.containers import Container
 from denoise.render.escaping import as_paragraph, fence_for
-from denoise.render.lines import Lines
-from denoise.render.shapes import BULLET, CODE, FOOTNOTE, PAGE, QUOTE
+from denoise.render.inline import inline_markdown
+from denoise.render.layout import Setting
+from denoise.render.lines import Line
 
-# Parsers limit nesting, and drop what lies deeper.
-_DEEPEST = 8
-_WIDEST_MARGIN = len("123456. ")
-_LANGUAGE = re.compile(
-    rb'(?:[" ](?:language-|lang-|highlight-(?:source-|text-)?|sourceCode |brush: ?)| (?:data-)?lang(?:uage)?="'
-    rb'|<figure class="highlight )'
-    rb'([a-zA-Z][a-zA-Z0-9+#-]{0,19})(?=[" ;])'
+_LANGUAGE_NAME = r"([a-zA-Z][a-zA-Z0-9+#-]{0,19})(?=[ ;]|$)"
+_LANGUAGE_CLASS = re.compile(
+    rf"(?:^| )(?:language-|lang-|highlight-(?:source-|text-)?|sourceCode |brush: ?){_LANGUAGE_NAME}"
 )
-_LONGEST_TAG = 500
+_LANGUAGE_OF_FIGURE = re.compile(f"highlight {_LANGUAGE_NAME}")
+_LANGUAGE_VALUE = re.compile(_LANGUAGE_NAME)
 _NO_LANGUAGE = frozenset(
     {"none", "text", "txt", "plain", "plaintext", "default", "undefined", "auto", "wrap", "wrapper"}
 )
 
 
-def margin_bytes(lines: Lines) -> Ints:
-    """At most how much indentation each line needs, if it is code."""
-    is_inner = lines.containers.marker != PAGE
-    depth = Forest(lines.containers.parent).inherit(is_inner.astype(np.int64), np.add)[lines.shapes["container"]]
-    code = (lines.shapes["style"] == CODE) & (depth > 0)
-    newlines = np.zeros(len(code), np.int64)
-    newlines[code] = pc.count_substring(lines.texts.filter(code), "\n").to_numpy()
-    return np.asarray(newlines * np.minimum(depth, _DEEPEST) * _WIDEST_MARGIN)
-
-
+@cython.final
+@cython.cclass
 class Writer:
-    def __init__(self, elements: Elements, lines: Lines, inline: list[str]) -> None:
-        self._elements, self._inline, self._plain, shapes = elements, inline, lines.texts, lines.shapes
-        self._container: list[int] = shapes["container"].tolist()
-        self._style: list[int] = shapes["style"].tolist()
-        self._row: list[int] = shapes["row"].tolist()
-        self._table: list[int] = shapes["table"].tolist()
-        self._column, self._headed, self._styled = shapes["column"], shapes["headed"], shapes["styled"]
-        self._follows_break: list[bool] = ((shapes["gap"] == Gap.LINE) & (shapes["style"] == 0)).tolist()
-        self._parent: list[int] = lines.containers.parent.tolist()
-        self._marker: list[int] = lines.containers.marker.tolist()
-        self._labels = lines.containers.labels
+    page: Page
+    # The labels of footnote marks.
+    labels: dict[int, str]
+    written: list[str]
+    # The containers that are open, outermost first; the sign after the number of each; and the margin they make.
+    chain: list[Container]
+    delimiters: list[str]
+    margin: str
+    margins_size: cython.longlong
 
-    def texts(self, bounds: Ints) -> list[str]:
-        """The Markdown of each run of lines."""
-        return ["".join(self._run(first, end)) for first, end in pairwise(bounds.tolist())]
+    def __init__(self, page: Page, labels: dict[int, str]) -> None:
+        self.page, self.labels, self.margins_size = page, labels, 0
+        self.written, self.chain, self.delimiters, self.margin = [], [], [], ""
 
-    def _run(self, at: int, end: int) -> Iterator[str]:
-        container, chain, margin = -1, list[int](), ""
-        continues_paragraph = False
-        while at < end:
-            if self._container[at] != container:
-                previous, chain = chain, self._chain(self._container[at])
-                opening, margin = self._enter(previous, chain)
-                yield opening if container >= 0 else opening.rpartition("\n")[2]
-                container = self._container[at]
-            elif continues_paragraph and self._follows_break[at]:
-                yield "  \n" + margin
+    @cython.ccall
+    def markdown(self, lines: list[Line]) -> str:
+        self.written, self.chain, self.delimiters, self.margin = [], [], [], ""
+        last: Line | None = None
+        at: cython.int = 0
+        while at < len(lines):
+            line: Line = lines[at]
+            if last is None:
+                self.written.append(self._enter(line.container).rpartition("\n")[2])
+            elif line.container is not last.container:
+                self.written.append(self._enter(line.container))
+            elif line.follows_break and last.is_paragraph() and not line.setting.styled:
+                self.written.append(f"  \n{self.margin}")
             else:
-                yield f"\n{margin.rstrip()}\n{margin}" if margin else "\n\n"
-            continues_paragraph = not (self._row[at] or self._style[at])
-            if continues_paragraph:
-                yield as_paragraph(self._inline[at])
-                at += 1
-            else:
-                block, at = self._block(at, end)
-                yield block.replace("\n", "\n" + margin) if margin else block
+                self.written.append(f"\n{self.margin.rstrip()}\n{self.margin}" if self.margin else "\n\n")
+            end: cython.int = end_of_block(lines, at)
+            self._write(self._block(line) if not line.row else self._rows(lines[at:end]))
+            last, at = line, end
+        return "".join(self.written)
 
-    def _block(self, at: int, end: int) -> tuple[str, int]:
-        """The heading, code, row or table that starts at a line, and the line after it."""
-        stop = at + 1
-        if self._table[at] or self._row[at]:
-            numbers = self._table if self._table[at] else self._row
-            while stop < end and numbers[stop] == numbers[at]:
-                stop += 1
-            return self._grid(at, stop) if self._table[at] else as_paragraph(" ".join(self._inline[at:stop])), stop
-        if self._style[at] == CODE:
-            fence = fence_for(code := self._plain[at].as_py(), 3)
-            return f"{fence}{self._language(int(self._styled[at]))}\n{code}\n{fence}", stop
-        return f"{'#' * self._style[at]} {self._inline[at]}", stop
+    @cython.cfunc
+    def _write(self, block: str) -> cython.void:
+        if self.margin and "\n" in block:
+            self.margins_size += block.count("\n") * len(self.margin)
+            check_growth(self.page, self.margins_size)
+            block = block.replace("\n", f"\n{self.margin}")
+        self.written.append(block)
 
-    @cached_property
-    def _figure(self) -> Ints:
-        return self._elements.nearest(self._elements.tag == CODES["figure"])
+    @cython.cfunc
+    def _block(self, line: Line) -> str:
+        if line.setting.is_code_block:
+            fence: str = fence_for(line.text, 3)
+            return f"{fence}{_language_of(self.page, line.setting)}\n{line.text}\n{fence}"
+        text: str = inline_markdown(line, self.labels)
+        return f"{'#' * line.setting.level} {text}" if line.setting.level else line.checkbox + as_paragraph(text)
 
-    def _language(self, pre: int) -> str:
-        """Highlighters name it on the <code>, on the <pre>, on the two elements round that, or on a <figure>."""
-        elements = self._elements
-        parent = int(elements.parent[pre])
-        code = min(pre + 1, int(elements.end[pre]) - 1)
-        for element in (code, pre, parent, int(elements.parent[parent]), int(self._figure[pre])):
-            tag = elements.start_tag(element)[:_LONGEST_TAG]
-            # Outside the code, `lang` is the language of the prose.
-            if match := _LANGUAGE.search(tag if element >= pre else tag.replace(b' lang="', b"")):
-                return "" if (name := match[1].decode().lower()) in _NO_LANGUAGE else name
-        return ""
-
-    def _grid(self, first: int, end: int) -> str:
-        columns = self._column[first:end].tolist()
-        width = 1 + max(columns)
-        rows = {} if self._headed[first] else {-1: [""] * width}
-        for row, column, text in zip(self._row[first:end], columns, self._inline[first:end], strict=True):
-            if row not in rows:
-                rows[row] = [""] * width
-            rows[row][column] += " " + text if rows[row][column] else text
+    @cython.cfunc
+    def _rows(self, cells: list[Line]) -> str:
+        """A data table, or one row of another."""
+        first: Line = cells[0]
+        if not first.table:
+            return as_paragraph(" ".join([inline_markdown(cell, self.labels) for cell in cells]))
+        width: cython.int = 1 + max([cell.column for cell in cells])
+        is_headed = first.setting.cell is not None and first.setting.cell.header_rows > 0
+        rows: dict[int, list[str]] = {} if is_headed else {-1: [""] * width}
+        for cell in cells:
+            if cell.row not in rows:
+                rows[cell.row] = [""] * width
+            row: list[str] = rows[cell.row]
+            text: str = inline_markdown(cell, self.labels)
+            row[cell.column] = f"{row[cell.column]} {text}" if row[cell.column] else text
         header, *body = rows.values()
-        return "| " + " |\n| ".join(map(" | ".join, (header, ["---"] * width, *body))) + " |"
+        return "| " + " |\n| ".join([" | ".join(each) for each in (header, ["---"] * width, *body)]) + " |"
 
-    def _chain(self, container: int) -> list[int]:
-        """A line's list items, quotes and footnotes, outermost first."""
-        chain = []
-        while self._marker[container] != PAGE:
-            chain.append(container)
-            container = self._parent[container]
-        return chain[: -_DEEPEST - 1 : -1]
-
-    def _sign(self, container: int) -> tuple[str, str]:
-        """What stands before a container's first line, and before the others."""
-        marker = self._marker[container]
-        if marker == QUOTE:
-            return "> ", "> "
-        if marker == FOOTNOTE:
-            return f"[^{self._labels[container]}]: ", "    "
-        sign = "- " if marker == BULLET else f"{marker}. "
-        return sign, " " * len(sign)
-
-    def _enter(self, previous: list[int], chain: list[int]) -> tuple[str, str]:
-        """What leads from the last line to one in other containers, and the margin of the lines after it."""
-        if not chain:
-            return "\n\n", ""
-        shared = 0
-        while shared < min(len(previous), len(chain)) and previous[shared] == chain[shared]:
+    @cython.cfunc
+    def _enter(self, container: Container) -> str:
+        """What leads from the last line to one in other containers."""
+        old: list[Container] = self.chain
+        new: list[Container] = container.chain()
+        shared: cython.int = 0
+        while shared < min(len(old), len(new)) and old[shared] is new[shared]:
             shared += 1
-        signs, margins = zip(*map(self._sign, chain), strict=True)
-        outer = "".join(margins[:shared])
         # Items need no blank line before them, except that only the number 1 may interrupt a paragraph.
-        follows_item = bool(previous) and self._marker[previous[min(shared, len(previous) - 1)]] >= BULLET
-        marker = self._marker[chain[shared]] if shared < len(chain) else PAGE
-        is_tight = follows_item and marker >= BULLET and (marker in (BULLET, 1) or shared < len(previous))
-        blank = "" if is_tight else "\n" + outer.rstrip()
-        return "".join([blank, "\n", outer, *signs[shared:]]), "".join(margins)
+        is_tight: cython.bint = False
+        delimiter: str = "."
+        if old and shared < len(new) and old[min(shared, len(old) - 1)].is_item() and new[shared].is_item():
+            item: Container = new[shared]
+            is_tight = shared < len(old) or item.kind == "bullet" or item.number == 1
+            if shared < len(old) and item.kind == "number" and old[shared].kind == "number":
+                delimiter = self.delimiters[shared]
+                # A renderer counts on from a list's first number. Another delimiter starts another list.
+                if item.restarts and item.number != old[shared].number + 1:
+                    delimiter, is_tight = ")" if delimiter == "." else ".", False
+
+        self.chain, self.delimiters = new, [*self.delimiters[:shared], delimiter, *["."] * len(new)]
+        outer: str = "".join([_margin_of(each) for each in new[:shared]])
+        self.margin = outer
+        signs: str = ""
+        for depth in range(shared, len(new)):
+            signs += _sign_of(new[depth], self.delimiters[depth])
+            self.margin += _margin_of(new[depth])
+        return f"\n{outer}{signs}" if is_tight else f"\n{outer.rstrip()}\n{outer}{signs}"
+
+
+@cython.ccall
+def end_of_block(lines: list[Line], start: cython.int) -> cython.int:
+    """The line after a data table, after a row of another table, or else the next."""
+    first: Line = lines[start]
+    end: cython.int = start + 1
+    while first.row and end < len(lines):
+        if lines[end].table != first.table or (not first.table and lines[end].row != first.row):
+            break
+        end += 1
+    return end
+
+
+@cython.cfunc
+def _sign_of(container: Container, delimiter: str) -> str:
+    """What stands before a container's first line."""
+    if container.kind == "number":
+        return f"{container.number}{delimiter} "
+    if container.kind == "footnote":
+        return f"[^{container.label}]: "
+    return "- " if container.kind == "bullet" else "> "
+
+
+@cython.cfunc
+def _margin_of(container: Container) -> str:
+    """What stands before its other lines."""
+    if container.is_item():
+        return " " * len(_sign_of(container, "."))
+    return "> " if container.kind == "quote" else "    "
+
+
+@cython.cfunc
+def _language_of(page: Page, setting: Setting) -> str:
+    """Highlighters name it on the <code>, on the <pre>, on the two elements round that, or on a <figure>."""
+    pre: Node = page.nodes[setting.styled]
+    for index in (min(pre.index + 1, pre.end - 1), pre.index, pre.parent, page.nodes[pre.parent].parent, setting.figure):
+        node: Node = page.nodes[index]
+        value: str = node.get("data-lang") or node.get("data-language") or node.get("language")
+        # Outside the code, `lang` is the language of the prose.
+        if not value and node.index >= pre.index:
+            value = node.get("lang")
+        named = _LANGUAGE_CLASS.search(node.classes.text) if node.classes.text else None
+        named = named or (_LANGUAGE_VALUE.match(value) if value else None)
+        named = named or (_LANGUAGE_OF_FIGURE.match(node.classes.text) if node.tag == "figure" else None)
+        if named:
+            return "" if (name := named[1].lower()) in _NO_LANGUAGE else name
+    return ""

@@ -1,93 +1,93 @@
-"""Cuts each document at its headings, and a long section between its blocks."""
+"""Cuts a document at its headings, and a long section between its blocks."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import xxhash
 
-from denoise.arrays import Ints, changes, owners, running_total
-from denoise.page.batch import PageBatch
-from denoise.page.markup import unescaped
-from denoise.page.tags import CODES
-from denoise.render.lines import Lines, plain_texts
-from denoise.render.markdown import Writer
-from denoise.render.shapes import CODE
+from denoise.page.nodes import Node
+from denoise.page.page import Page
+from denoise.render.lines import Line, plain_text
+from denoise.render.markdown import Writer, end_of_block
+from denoise.render.splitting import BETWEEN_LINES, size_of, split_block
 
 _LONGEST_HEADING = 300
-_BETWEEN_BLOCKS = len("\n\n")
+# Whatever the setting, no block this short is cut.
+_SHORTEST_CUT = 200
 
 
-def sections_of(batch: PageBatch, lines: Lines, writer: Writer, most_chars: int) -> pa.Array:
-    """For each page, a list of its sections."""
-    shapes = lines.shapes
-    level = shapes["style"] * (shapes["style"] < CODE) * (shapes["row"] == 0)
-    heading = level.nonzero()[0]
-    names = pc.utf8_slice_codeunits(lines.texts.take(heading), 0, _LONGEST_HEADING).to_pylist()
-    about = dict(
-        zip(heading.tolist(), zip(names, _anchors(batch, shapes["styled"][heading]), strict=True), strict=True)
-    )
-    starts, paths, anchors = [], [], []
-    for first, end in pairwise(lines.page_bounds.tolist()):
-        path: list[int] = []
-        for start, heading_line in _cuts(lines, level, first, end, most_chars):
-            if heading_line is not None:
-                path = [*(line for line in path if level[line] < level[heading_line]), heading_line]
-            starts.append(start)
-            paths.append([about[line][0] for line in path])
-            anchors.append(about[path[-1]][1] if path else None)
-
-    bounds = np.array([*starts, len(shapes)])
-    page_bounds = bounds[:-1].searchsorted(lines.page_bounds)
-    texts = plain_texts(lines, bounds)
-    fields = {
-        "section_index": (np.arange(len(starts)) - page_bounds[owners(page_bounds)]).astype(np.int32),
-        "headings": pa.array(paths, pa.list_(pa.string())),
-        "anchor": pa.array(anchors, pa.string()),
-        "text": texts,
-        "markdown": pa.array(writer.texts(bounds), pa.string()),
-        "section_hash": pa.array([xxhash.xxh3_128_hexdigest(text.as_buffer()) for text in texts], pa.string()),
-    }
-    return pa.ListArray.from_arrays(page_bounds, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
+@dataclass
+class _Section:
+    # The headings that it stands under, outermost first.
+    headings: list[Line]
+    lines: list[Line] = field(default_factory=list)
+    size: int = 0
+    has_body: bool = False
 
 
-def _cuts(lines: Lines, level: Ints, first: int, end: int, most_chars: int) -> Iterator[tuple[int, int | None]]:
-    """The first line of each section of a page, and its heading's line if it has its own.
-
-    A heading stays with the block after it, and images stay with the text round them.
-    """
-    shapes = lines.shapes[first:end]
-    in_table = shapes["table"] > 0
-    starts_block = np.where(in_table, changes(shapes["table"]), changes(shapes["row"]) | (shapes["row"] == 0))
-    bounds = np.append(starts_block.nonzero()[0], len(shapes))
-    chars = pc.utf8_length(lines.texts[first:end]).to_numpy()
-    sizes = np.diff(
-        running_total(chars + (_BETWEEN_BLOCKS + np.diff(shapes["column"], prepend=0).clip(0)) * (chars > 0))[bounds]
-    )
-    start, heading, size, has_body = first, None, 0, False
-    for line, block_size in zip((first + bounds[:-1]).tolist(), sizes.tolist(), strict=True):
-        is_full = has_body and block_size and size + block_size > most_chars + _BETWEEN_BLOCKS
-        if (level[line] and size) or is_full:
-            yield start, heading
-            start, heading, size, has_body = line, None, 0, False
-        if level[line]:
-            heading = line
-        size, has_body = size + block_size, has_body or bool(block_size and not level[line])
-    if size:
-        yield start, heading
+def sections_of(page: Page, lines: list[Line], writer: Writer, most_chars: int) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    for section in _sections(lines, most_chars):
+        text = plain_text(section.lines)
+        innermost = page.nodes[section.headings[-1].setting.styled] if section.headings else None
+        row = {
+            "section_index": len(rows),
+            "headings": [heading.text[:_LONGEST_HEADING] for heading in section.headings],
+            "anchor": innermost and _anchor_of(page, innermost),
+            "text": text,
+            "markdown": writer.markdown(section.lines),
+            "section_hash": xxhash.xxh3_128_hexdigest(text.encode()),
+        }
+        rows.append(row)
+    return rows
 
 
-def _anchors(batch: PageBatch, headings: Ints) -> Iterator[str | None]:
-    """The id of each heading; else the first inside it; else the last that opens after the text before it."""
-    elements, markup = batch.elements, batch.elements.markup
-    anchors = markup.having("name")
-    named = np.union1d(markup.having("id"), anchors[elements.tag[anchors] == CODES["a"]])
-    named = np.concatenate([[-1], named, [len(elements)]])
-    place = named.searchsorted(headings)
-    inside, before = named[place], named[place - 1]
-    is_adjacent = (before >= 0) & (batch.first_leaf[before] == batch.first_leaf[headings])
-    is_adjacent &= (elements.page[before] == elements.page[headings]) & (elements.depth[before] > 1)
-    chosen = np.where(inside < elements.end[headings], inside, np.where(is_adjacent, before, -1))
-    return (name[:_LONGEST_HEADING] or None for name in unescaped(markup.values_of(chosen, "name", "id")))
+def _sections(lines: list[Line], most_chars: int) -> list[_Section]:
+    """Headings stay with the block after them, and images with the text round them."""
+    most = max(most_chars, _SHORTEST_CUT)
+    sections = [_Section([])]
+    for block in _blocks(lines, most):
+        section, size = sections[-1], size_of(block)
+        level = 0 if block[0].row else block[0].setting.level
+        is_full = size > 0 and section.size + size > most_chars + BETWEEN_LINES
+        # A long run of headings is a list of titles, and so a text of its own.
+        section.has_body |= section.size > most // 2
+        if section.has_body and (level or is_full):
+            sections.append(section := _Section(section.headings))
+        if level:
+            section.headings = [*(above for above in section.headings if above.setting.level < level), block[0]]
+        section.lines += block
+        section.size += size
+        section.has_body |= size > 0 and not level
+    if len(sections) > 1 and not sections[-1].has_body and sections[-1].size <= most // 2:
+        closing = sections.pop()
+        sections[-1].lines += closing.lines
+    return [section for section in sections if section.size]
+
+
+def _blocks(lines: list[Line], most: int) -> Iterator[list[Line]]:
+    start = 0
+    while start < len(lines):
+        block = lines[start : end_of_block(lines, start)]
+        yield from split_block(block, most) if size_of(block) > most + BETWEEN_LINES else [block]
+        start += len(block)
+
+
+def _anchor_of(page: Page, heading: Node) -> str | None:
+    """The id of the heading; else the first inside it; else the last that opens after the text before it."""
+    for node in page.nodes[heading.index : heading.end]:
+        if name := _name_of(node):
+            return name
+    for index in range(heading.index - 1, 0, -1):
+        node = page.nodes[index]
+        if node.first_leaf != heading.first_leaf or node.depth <= 1:
+            break
+        if name := _name_of(node):
+            return name
+    return None
+
+
+def _name_of(node: Node) -> str:
+    name = node.id.text or (node.get("name") if node.tag == "a" else "")
+    return name[:_LONGEST_HEADING]
