@@ -1,12 +1,11 @@
 """What a page says about itself: title, author, dates, language, description, address and indexing."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from types import MappingProxyType
 
-from denoise.arrays import Floats
 from denoise.crawl.records import Capture
 from denoise.metadata.author import Credit, author_of
 from denoise.metadata.byline import Byline, find_prose
@@ -16,8 +15,8 @@ from denoise.metadata.lines import PageLines
 from denoise.metadata.published import Day, Days
 from denoise.metadata.site_names import SiteNames
 from denoise.metadata.title import Titles
-from denoise.page.batch import PageBatch
 from denoise.page.declared import Declared, tidy
+from denoise.page.page import Page
 from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
@@ -42,25 +41,22 @@ class Metadata:
     # What this page may have in common with others of its site, such as a part of its title.
     # Empty once the site's habits are known.
     habits: tuple[str, ...]
-    # The lines that the title, author and dates rest on.
-    lines_used: tuple[int, ...]
     # Whether the same page, captured at another time, could give other values.
     is_provisional: bool
 
 
 def read_metadata(
-    batch: PageBatch,
-    page: int,
-    scores: Floats,
+    page: Page,
+    scores: Sequence[float],
     habits: Mapping[str, float] = MappingProxyType({}),
     *,
     is_listing: bool = False,
 ) -> Metadata:
-    """Read the metadata of one page of a batch. `scores` has the probability that each of its leaves is content.
+    """`scores` has the probability that each of the page's leaves is content.
 
     `habits` has the share of the site's sampled pages that gave each of `Metadata.habits`.
     """
-    declared, capture, lines = batch.declared[page], batch.captures[page], PageLines(batch, page, scores)
+    declared, capture, lines = page.declared, page.capture, PageLines(page, scores)
     site, prose = SiteNames.of(declared, capture.url), find_prose(lines)
     language = language_of(lines, declared.language or capture.language)
     titles = Titles(declared, lines, prose)
@@ -81,7 +77,6 @@ def read_metadata(
         canonical_url=_canonical_url(declared),
         noindex=any(map(_forbids_indexing, [*declared.values("robots"), tidy(capture.robots or "")])),
         habits=() if habits else (*titles.habits(), *_byline_habits(byline, author, published, modified)),
-        lines_used=tuple(sorted({one.line for one in (title, author, published, modified) if one.line is not None})),
         is_provisional=days.has_refused,
     )
 

@@ -9,9 +9,11 @@ from denoise.metadata.given_names import GIVEN_NAMES
 from denoise.metadata.names import after_label, han_names, has_given_name, is_person, lines_with_cues, names_in
 from denoise.metadata.site_names import SiteNames
 from denoise.page.declared import Declared, tidy
+from denoise.page.nodes import Node
 
 _MAX_AUTHORS = 10
 _LONGEST_LINE = 250
+_LONGEST_TAG = 3000
 _LINES_TO_AUTHOR_BOX = 12
 _META_NAMES = (
     "citation_author",
@@ -38,7 +40,7 @@ _BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
 _NOT_A_SIGNATURE = re.compile(
     r": |Review|AFP|Getty|Reuters|Unsplash|Flickr|[iI]mago|[pP]i[cx]|[fF]oto|[pP]hoto|[sS]tock"
 )
-_MAY_MARK_AUTHOR = re.compile(rb"uth?or|yline|sername")
+_MAY_MARK_AUTHOR = re.compile(r"uth?or|yline|sername")
 _MARKS_AUTHOR = re.compile(
     r' (?:class|id|itemprop|rel|property|data-\w+id)="[^"]*?'
     r"(?:[aA]uthor(?<!has-author)(?<!no-author)(?!ity|i[zs]|-\d)|\b[aA]utor|[bB]yline|[uU]sername)"
@@ -63,7 +65,7 @@ class Credit(NamedTuple):
 
 
 class _Mark(NamedTuple):
-    element: int
+    node: Node
     line: int
     names: list[str]
     # Whether these are names for certain, and no section or job title in a byline.
@@ -168,31 +170,39 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
     """The names in the innermost elements whose markup says "author"."""
     lines = byline.lines
     marks: list[_Mark] = []
-    for element in lines.marked(stretch, _MAY_MARK_AUTHOR, links=True):
-        markup = lines.start_tag(element)
+    for node in filter(_may_mark_author, lines.marked(stretch, with_links=True)):
+        markup = node.start_tag()[:_LONGEST_TAG]
         if not _MARKS_AUTHOR.search(markup) or _MARKS_OTHER_PART.search(markup):
             continue
         # Blog software also names the author among the classes of the whole post.
-        if any(lines.holds(element, anchor) for anchor in byline.anchors):
+        if any(map(node.holds, byline.anchors)):
             continue
-        credit = next((text for text in lines.texts_in(element)[:3] if after_label(text) != ""), "")
-        if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(element), element):
+        credit = next((text for text in lines.texts_in(node)[:3] if after_label(text) != ""), "")
+        if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(node), node):
             before = f"{lines.texts[line - 1]} {lines.texts[line]}".partition(names[0])[0]
             if _CREDITS_HELPER.search(before[-20:].lower()):
                 continue
             is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
             is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
-            marks = [outer for outer in marks if not lines.holds(outer.element, element) or outer.is_sure > is_sure]
-            marks.append(_Mark(element, line, names, is_sure))
+            marks = [outer for outer in marks if not outer.node.holds(node) or outer.is_sure > is_sure]
+            marks.append(_Mark(node, line, names, is_sure))
             if len(marks) == _MAX_AUTHORS:
                 break
     return marks
 
 
+def _may_mark_author(node: Node) -> bool:
+    """Spares most nodes the writing out of their tags."""
+    values = node.classes.text + node.id.text + node.get("itemprop") + node.get("property") + node.get("data-testid")
+    return bool(_MAY_MARK_AUTHOR.search(values + node.get("rel") + node.get("href")))
+
+
 def _with_coauthors(mark: _Mark, marks: list[_Mark], byline: Byline) -> Credit:
     """Co-authors stand side by side, where a forum's next poster is far away."""
-    paths = byline.lines.paths
-    beside = (one for one in marks if 0 <= one.line - mark.line <= 4 and paths[one.line] == paths[mark.line])
+    leaves = byline.lines.leaves
+    beside = (
+        one for one in marks if 0 <= one.line - mark.line <= 4 and leaves[one.line].path == leaves[mark.line].path
+    )
     return Credit([*mark.names, *(name for one in beside for name in one.names if is_person(name))], mark.line)
 
 

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from denoise.metadata.lines import PageLines
 from denoise.page.hints import Hint
+from denoise.page.nodes import Node
 
 _LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 8, 14, 8, 14
 _LONGEST_LINE = 250
@@ -16,8 +17,8 @@ _LINES_BESIDE_HEADLINE = 3
 # The hints are too broad to decide by, but spare most elements the pattern.
 _MAY_BE_OTHER_VOICE = (Hint.COMMENT | Hint.RELATED | Hint.QUOTE).value
 _OTHER_VOICE = re.compile(
-    r'(?:class|id)="[^"]*?(?:[cC]omment(?!ary)|[rR]elated|[rR]ecommend|[pP]opular|[tT]rending|[sS]imilar|[tT]easer|quote'
-    r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan)"
+    r"[cC]omment(?!ary)|[rR]elated|[rR]ecommend|[pP]opular|[tT]rending|[sS]imilar|[tT]easer|quote"
+    r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan"
 )
 _NEVER_BYLINE = frozenset({"pre", "code", "figcaption", "blockquote"})
 # Blog software closes a post with a whole sentence about it.
@@ -62,8 +63,8 @@ class Byline:
     # Just before the first paragraph, where a forum's first post has its byline.
     opening: range = range(0)
     closing: range = range(0)
-    # The elements of the headline and of the first and last paragraphs.
-    anchors: tuple[int, ...] = ()
+    # The nodes of the headline and of the first and last paragraphs.
+    anchors: list[Node] = field(default_factory=list)
     _texts: dict[range, str] = field(default_factory=dict)
 
     @classmethod
@@ -88,7 +89,7 @@ class Byline:
             below=below,
             opening=range(max(below.stop, first - _LINES_OPENING), first),
             closing=closing,
-            anchors=tuple(map(lines.elements.item, ends)),
+            anchors=[lines.leaves[line].node for line in ends],
         )
 
     @property
@@ -116,17 +117,17 @@ class Byline:
             self._texts[stretch] = "\n".join(kept)
         return self._texts[stretch]
 
-    def is_own(self, line: int, element: int | None = None) -> bool:
-        """Whether a line, or an element in it, speaks of this page, unlike code, captions, comments and teasers."""
+    def is_own(self, line: int, node: Node | None = None) -> bool:
+        """Whether a line, or a node in it, speaks of this page, unlike code, captions, comments and teasers."""
         lines = self.lines
         is_under_headline = self.headline is not None and 0 <= line - self.headline <= _LINES_BESIDE_HEADLINE
         if lines.has_code(line):
             return False
-        for outer in lines.lineage(lines.elements.item(line) if element is None else element, self.anchors):
-            if lines.tag_name(outer) in _NEVER_BYLINE:
+        for outer in lines.lineage(node or lines.leaves[line].node, self.anchors):
+            if outer.tag in _NEVER_BYLINE:
                 return False
-            may_be_other = not is_under_headline and lines.hints(outer) & _MAY_BE_OTHER_VOICE
-            if may_be_other and _OTHER_VOICE.search(lines.start_tag(outer)):
+            may_be_other = not is_under_headline and outer.hints & _MAY_BE_OTHER_VOICE
+            if may_be_other and _OTHER_VOICE.search(f"{outer.classes.text} {outer.id.text}"):
                 return False
         return True
 
@@ -135,23 +136,21 @@ class Byline:
         assert self.headline is not None
         if self.headline - line <= _LINES_BESIDE_HEADLINE:
             return True
-        *_, outermost = (
-            self.lines.elements.item(line),
-            *self.lines.lineage(self.lines.elements.item(line), self.anchors[:1]),
-        )
+        node = self.lines.leaves[line].node
+        outermost = [node, *self.lines.lineage(node, self.anchors[:1])][-1]
         return self.lines.line_of(self.lines.parent(outermost)) >= max(self.above.start - 1, 1)
 
     def habit(self, column: str, line: int) -> str:
         """What a page tells its site when it found a column's value in this line."""
-        return f"{column}-at:{self.lines.paths.item(line):x}"
+        return f"{column}-at:{self.lines.leaves[line].path:x}"
 
     def usual_lines(self, column: str, habits: Mapping[str, float]) -> Iterator[int]:
         """The lines that stand alone where other pages of the site have this column's value."""
         for habit, share in habits.items() if self.anchors else ():
             if share >= _USUAL_PLACE and habit.startswith(f"{column}-at:"):
-                places = (self.lines.paths == int(habit.partition(":")[2], 16)).nonzero()[0]
-                if len(places) == 1 and not is_prose(self.lines.texts[places.item()]):
-                    yield places.item()
+                places = self.lines.with_path(int(habit.partition(":")[2], 16))
+                if len(places) == 1 and not is_prose(self.lines.texts[places[0]]):
+                    yield places[0]
 
 
 def _before_body(lines: PageLines, stretch: range) -> range:

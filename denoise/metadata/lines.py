@@ -1,114 +1,115 @@
-"""One page of a batch as the metadata rules read it: its lines, and the markup round them."""
+"""A page as the metadata rules read it: its lines, which are its leaves, and the markup round them."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from __future__ import annotations
 
-from denoise.arrays import Floats, Ints
-from denoise.page.batch import PageBatch
+from collections.abc import Sequence
+from operator import itemgetter
+
+import cython
+
 from denoise.page.declared import tidy
 from denoise.page.hints import Hint
-from denoise.page.markup import unescape
-from denoise.page.tags import CODES, NAMES, PREFORMATTED
+from denoise.page.nodes import Leaf, Node
+from denoise.page.page import Page
+from denoise.page.tags import HEADING, PREFORMATTED, tag_set
 
-_BYLINE, _LINK = Hint.BYLINE.value, CODES["a"]
+_BYLINE = cython.declare(cython.int, Hint.BYLINE)
 _MAX_CANDIDATES = 80
-_MAX_MARKUP = 3000
+_MAX_INNER_NODES = 40
 _MAX_ANCESTORS = 16
 _MAX_REPEATS = 8
-_BREAKING_TAG = re.compile(rb"</?(?:br|div|p|li|td|dd|dt|h\d|time|button|address)\b[^>]*>")
-_TAG = re.compile(rb"<[^>]*>?")
+_BREAKS_TEXT = HEADING | tag_set("br div p li td dd dt time button address")
 
 
+@cython.final
+@cython.cclass
 class PageLines:
-    """A line is a leaf, counted from the page's first. Elements are counted in the batch."""
+    page: Page
+    leaves: list[Leaf]
+    texts: list[str]
+    # The probability that each line is content, and the likely ones.
+    scores: Sequence[float]
+    content: list[int]
 
-    def __init__(self, batch: PageBatch, page: int, scores: Floats) -> None:
-        self._elements, self._markup = batch.elements, batch.elements.markup
-        leaves = batch.leaves
-        own = slice(leaves.page_bounds.item(page), leaves.page_bounds.item(page + 1))
-        self._root = batch.elements.page_bounds.item(page)
-        self.texts: Sequence[str] = leaves.texts[own]
-        self.paths, self.elements, self.blocks = leaves.path[own], leaves.element[own], leaves.block[own]
-        self._first_tags, self._last_tags = leaves.first_tag[own], leaves.last_tag[own]
-        self.block_tags: Ints = batch.elements.tag.take(self.blocks)
-        # The probability that each line is content, and the likely ones.
-        self.scores = scores
-        self.content: list[int] = (scores >= 0.5).nonzero()[0].tolist()
+    def __init__(self, page: Page, scores: Sequence[float]) -> None:
+        self.page, self.leaves, self.scores = page, page.leaves, scores
+        self.texts = [leaf.text for leaf in page.leaves]
+        self.content = [line for line, score in enumerate(scores) if score >= 0.5]
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def places_of(self, text: str) -> list[int]:
+    def with_text(self, text: str) -> list[int]:
         """The first few lines that have exactly this text."""
-        places = [-1]
-        with suppress(ValueError):
-            while len(places) <= _MAX_REPEATS:
-                places.append(self.texts.index(text, places[-1] + 1))
-        return places[1:]
+        return [leaf.index for leaf in self.leaves if leaf.text == text][:_MAX_REPEATS]
 
-    def line_of(self, element: int) -> int:
-        """The line in which an element starts, or the next if it shows nothing."""
-        return min(int(self._last_tags.searchsorted(self._elements.open_tag.item(element))), len(self) - 1)
+    def with_path(self, path: cython.ulonglong) -> list[int]:
+        return [leaf.index for leaf in self.leaves if leaf.path == path]
 
-    def holds(self, element: int, other: int) -> bool:
-        """Whether an element is or holds the other."""
-        return bool(element <= other < self._elements.end.item(element))
+    def in_h1(self) -> list[Leaf]:
+        return [leaf for leaf in self.leaves if leaf.block.tag == "h1"]
 
-    def lineage(self, element: int, anchors: Sequence[int] = ()) -> Iterator[int]:
-        """An element and its closest ancestors, below the first that holds one of the anchors."""
-        for _ in range(_MAX_ANCESTORS):
-            end = self._elements.end.item(element)
+    @cython.ccall
+    def line_of(self, node: Node) -> cython.int:
+        """The line in which a node starts, or the next if it shows nothing."""
+        if node.first_leaf and self.leaves[node.first_leaf - 1].last_tag >= node.open_tag:
+            return node.first_leaf - 1
+        return min(node.first_leaf, len(self.leaves) - 1)
+
+    @cython.ccall
+    def parent(self, node: Node) -> Node:
+        return self.page.nodes[node.parent]
+
+    @cython.ccall
+    def lineage(self, node: Node, anchors: list[Node]) -> list[Node]:
+        """A node and its closest ancestors, below the first that holds one of the anchors."""
+        lineage: list[Node] = []
+        while len(lineage) < _MAX_ANCESTORS and node.index:
             for anchor in anchors:
-                if element <= anchor < end:
-                    return
-            yield element
-            if element == self._root:
-                return
-            element = self._elements.parent.item(element)
+                if node.holds(anchor):
+                    return lineage
+            lineage.append(node)
+            node = self.page.nodes[node.parent]
+        return lineage
 
-    def parent(self, element: int) -> int:
-        return int(self._elements.parent.item(element))
+    @cython.ccall
+    def inner_nodes(self, node: Node) -> list[Node]:
+        """A node and the first of those in it."""
+        return self.page.nodes[node.index : min(node.end, node.index + _MAX_INNER_NODES)]
 
-    def tag_name(self, element: int) -> str:
-        return str(NAMES[self._elements.tag.item(element)])
+    @cython.ccall
+    def has_code(self, line: cython.int) -> cython.bint:
+        leaf: Leaf = self.leaves[line]
+        for index in range(leaf.first_piece, leaf.end_piece):
+            piece = self.page.pieces[index]
+            if piece.node.tag == "code" or self.parent(piece.node).tag == "code":
+                return True
+        return leaf.block.tag in PREFORMATTED
 
-    def hints(self, element: int) -> int:
-        return int(self._elements.hints.item(element))
+    @cython.ccall
+    def texts_in(self, node: Node, cut_at_every_tag: cython.bint = False) -> list[str]:
+        """The first of a node's texts, shown or not, cut where blocks begin and end."""
+        runs = [(inner.open_tag, inner.tag, inner.text.source) for inner in self.inner_nodes(node)]
+        runs += [(inner.close_tag, inner.tag, inner.tail.source) for inner in self.inner_nodes(node)[1:]]
+        texts: list[str] = [""]
+        # An empty element has one tag, so its two runs stay in the order in which they were listed.
+        for _, tag, source in sorted(runs, key=itemgetter(0)):
+            if cut_at_every_tag or tag in _BREAKS_TEXT:
+                texts.append("")
+            texts[-1] += source
+        return [tidied for text in texts if text and (tidied := tidy(text))]
 
-    def start_tag(self, element: int) -> str:
-        return self._elements.start_tag(element)[:_MAX_MARKUP].decode(errors="ignore")
-
-    def has_code(self, line: int) -> bool:
-        start = self._markup.start.item(self._first_tags.item(line))
-        has_inline_code = self._markup.data.find(b"<code", start, self._markup.end.item(self._last_tags.item(line))) > 0
-        return has_inline_code or bool(PREFORMATTED[self.block_tags.item(line)])
-
-    def markup_of(self, element: int) -> bytes:
-        """The start of an element's markup."""
-        start = self._markup.start.item(self._elements.open_tag.item(element))
-        end = self._markup.end.item(self._elements.close_tag.item(element))
-        return self._markup.data[start : min(end, start + _MAX_MARKUP)]
-
-    def texts_in(self, element: int, *, cut_at_every_tag: bool = False) -> list[str]:
-        """The first of an element's texts, shown or not, cut where blocks begin and end."""
-        parts = (_TAG if cut_at_every_tag else _BREAKING_TAG).split(self.markup_of(element))
-        bare = (_TAG.sub(b"", part).strip() for part in parts)
-        return [text for part in bare if part and (text := tidy(unescape(part).decode(errors="ignore")))]
-
-    def marked(self, stretch: range, pattern: re.Pattern[bytes], *, links: bool = False) -> list[int]:
-        """The first elements in and round these lines that have the hint of a byline, and the pattern in their tag."""
+    def marked(self, stretch: range, with_links: cython.bint = False) -> list[Node]:
+        """The first nodes in and round these lines that have the hint of a byline."""
         if not stretch:
             return []
-        markup, elements = self._markup, self._elements
-        start = markup.opened.item(self._last_tags.item(stretch.start - 1)) if stretch.start else self._root
-        end = markup.opened.item(
-            self._first_tags.item(stretch.stop) if stretch.stop < len(self) else self._last_tags.item(-1)
-        )
-        is_candidate = elements.hints[start:end] & _BYLINE
-        if links:
-            is_candidate |= elements.tag[start:end] == _LINK
-        candidates = is_candidate.nonzero()[0][:_MAX_CANDIDATES] + start
-        tags = elements.open_tag.take(candidates)
-        spans = zip(candidates.tolist(), markup.start.take(tags).tolist(), markup.end.take(tags).tolist(), strict=True)
-        return [element for element, first, last in spans if pattern.search(markup.data, first, last)]
+        pieces = self.page.pieces
+        start: cython.int = pieces[self.leaves[stretch.start].first_piece - 1].nodes_before if stretch.start else 0
+        end: cython.int = pieces[min(self.leaves[stretch.stop - 1].end_piece, len(pieces) - 1)].nodes_before
+        found: list[Node] = []
+        while start < end and len(found) < _MAX_CANDIDATES:
+            node: Node = self.page.nodes[start]
+            if node.hints & _BYLINE or (with_links and node.tag == "a"):
+                found.append(node)
+            start += 1
+        return found

@@ -13,6 +13,7 @@ from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, make_date, pa
 from denoise.metadata.shown_dates import Event, ShownDate, marked_dates, written_dates
 from denoise.page.declared import Declared
 from denoise.page.hints import Hint
+from denoise.page.nodes import Node
 
 _ONE_DAY = timedelta(days=1)
 _LINES_NEAR_HEADLINE = 6
@@ -55,9 +56,7 @@ _SCRIPT_DATE = re.compile(
     rb"(?:reate_?[tT]ime|ubli\w{2,4}_?(?:[tT]ime|[dD]ate)|var ct)[\"']? ?[:=] ?[\"']?"
     rb"(?:(?P<day>20\d\d[-/][\d/-]{3,5})|(?P<seconds>1\d{9})\b)"
 )
-_MAY_HAVE_DATE = re.compile(rb'(?:time|content|title|date)="[^"]{0,24}(?:19|20)\d\d')
-_MARKS_PUBLISHED = re.compile(rb"ublished")
-_MARKS_SLOT = re.compile(rb"ublish|[-_](?:date|time)")
+_MARKS_SLOT = re.compile(r"ublish|[-_](?:date|time)")
 _CHINA = timezone(timedelta(hours=8))
 
 
@@ -133,8 +132,8 @@ class Days:
     def _written(self, stretch: range) -> list[ShownDate]:
         return written_dates(self._byline, stretch, self._locale) if stretch else []
 
-    def _marked(self, stretch: range, pattern: re.Pattern[bytes] = _MAY_HAVE_DATE) -> list[ShownDate]:
-        return [*marked_dates(self._byline, self._byline.lines.marked(stretch, pattern), self._locale)]
+    def _marked(self, stretch: range) -> list[ShownDate]:
+        return [*marked_dates(self._byline, self._byline.lines.marked(stretch), self._locale)]
 
     def _local_statements(self, values: list[str], events: tuple[Event, ...]) -> Iterator[Day]:
         yield from _of_event(self._below, *events)
@@ -173,19 +172,19 @@ class Days:
     def _closes_text(self, shown: ShownDate) -> bool:
         """Other dates after the text belong to comments and related links, which come in lists."""
         lines = self._byline.lines
-        path = lines.paths.item(shown.line)
-        if any(lines.paths.item(other.line) == path and other.day != shown.day for other in self._closing):
+        leaf = lines.leaves[shown.line]
+        if any(lines.leaves[other.line].path == leaf.path and other.day != shown.day for other in self._closing):
             return False
         is_short = len(lines.texts[shown.line]) < 45
         is_next = shown.line <= lines.content[-1] + 2
-        element = lines.elements.item(shown.line)
-        is_marked = bool((lines.hints(element) | lines.hints(lines.parent(element))) & Hint.BYLINE.value)
+        is_marked = bool((leaf.node.hints | lines.parent(leaf.node).hints) & Hint.BYLINE.value)
         return shown.event is Event.PUBLISHED or (is_short and is_next) or is_marked
 
     def _marked_anywhere(self) -> list[Day]:
         """A page's only date that is marked as that of publication is its own, wherever it stands."""
         everywhere = range(len(self._byline.lines) if self._byline.closing else 0)
-        found = _of_event(self._marked(everywhere, _MARKS_PUBLISHED), Event.PUBLISHED)
+        nodes = [node for node in self._byline.lines.marked(everywhere) if "ublished" in _labels_of(node)]
+        found = _of_event([*marked_dates(self._byline, nodes, self._locale)], Event.PUBLISHED)
         return found if len({one.day for one in found}) == 1 else []
 
     def _in_url(self) -> Day:
@@ -208,12 +207,18 @@ class Days:
     def _in_script(self) -> Iterator[Day]:
         """A byline may leave its date empty for a script to fill in, as WeChat's does."""
         lines = self._byline.lines
-        is_left_empty = any(not lines.texts_in(slot) for slot in lines.marked(self._byline.below, _MARKS_SLOT))
+        is_left_empty = any(
+            not node.ink and _MARKS_SLOT.search(_labels_of(node)) for node in lines.marked(self._byline.below)
+        )
         for found in _SCRIPT_DATE.finditer(self._capture.body) if is_left_empty else ():
             if found["day"]:
                 yield Day(parse_date(found["day"].decode(), self._locale))
             elif self._locale.language == "zh":
                 yield Day(datetime.fromtimestamp(int(found["seconds"]), _CHINA).date())
+
+
+def _labels_of(node: Node) -> str:
+    return f"{node.classes.text} {node.id.text} {node.get('itemprop')} {node.get('property')}"
 
 
 def _of_event(dates: list[ShownDate], *events: Event) -> list[Day]:

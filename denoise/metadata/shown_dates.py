@@ -9,6 +9,7 @@ from typing import NamedTuple
 from denoise.metadata.byline import ABOUT_THE_POST, Byline
 from denoise.metadata.calendars import in_gregorian
 from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, parse_date
+from denoise.page.nodes import Node
 
 
 class Event(Enum):
@@ -42,7 +43,7 @@ _LABEL = re.compile(
 )
 _LABEL_REACH = 36
 _DIGIT = re.compile(r"\d")
-_TIME_VALUE = re.compile(r' (?:datetime|content|title|data-date)="([^"]{8,60})"')
+_TIME_ATTRIBUTES = ("datetime", "content", "data-date", "title")
 _MARKS_PUBLISHED = re.compile(r"[pP]ublished|pubdate|[cC]reated|entry-date|dc:date")
 _MARKS_MODIFIED = re.compile(r"[uU]pdated|[mM]odified")
 _NOT_A_SENTENCE = 60
@@ -66,20 +67,28 @@ def written_dates(byline: Byline, stretch: range, locale: Locale) -> list[ShownD
     return dates
 
 
-def marked_dates(byline: Byline, elements: list[int], locale: Locale) -> Iterator[ShownDate]:
-    """The dates in the attributes of these elements, whose text may be only "Tuesday" or "2 hours ago"."""
+def marked_dates(byline: Byline, nodes: list[Node], locale: Locale) -> Iterator[ShownDate]:
+    """The dates in the attributes of these nodes, whose text may be only "Tuesday" or "2 hours ago"."""
     lines = byline.lines
-    for element in elements:
-        markup = lines.start_tag(element)
-        day = next(filter(None, (parse_date(value, locale) for value in _TIME_VALUE.findall(markup))), None)
-        if day and day.year >= FIRST_YEAR and byline.is_own(line := lines.line_of(element), element):
-            shown = "".join(lines.texts_in(element)[:1])
+    for node in nodes:
+        day = _date_in_attributes(node, locale)
+        if day and byline.is_own(line := lines.line_of(node), node):
+            shown = "".join(lines.texts_in(node)[:1])
             before = "\n".join(lines.texts[max(line - 1, 0) : line + 1])
             event = _event_of(before[: max(before.rfind(shown), 0)] + _DIGIT.split(shown, 1)[0]) if shown else None
             if event in (None, Event.UNSTATED):
+                markup = node.start_tag()
                 is_published, is_modified = _MARKS_PUBLISHED.search(markup), _MARKS_MODIFIED.search(markup)
                 event = Event.PUBLISHED if is_published else Event.MODIFIED if is_modified else Event.UNSTATED
             yield ShownDate(day, event, line)
+
+
+def _date_in_attributes(node: Node, locale: Locale) -> date | None:
+    for name in _TIME_ATTRIBUTES:
+        value = node.get(name)
+        if 8 <= len(value) <= 60 and (day := parse_date(value, locale)) and day.year >= FIRST_YEAR:
+            return day
+    return None
 
 
 def _event_of(lead: str) -> Event:

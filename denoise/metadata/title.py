@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from denoise.metadata.byline import is_prose
@@ -10,7 +11,7 @@ from denoise.metadata.lines import PageLines
 from denoise.metadata.site_names import SiteNames, letters, name_key
 from denoise.page.declared import Declared, tidy
 from denoise.page.hints import Hint
-from denoise.page.tags import CODES, HEADING
+from denoise.page.tags import HEADING
 
 _MAX_PARTS = 6
 _MAX_H1_LINES = 12
@@ -30,7 +31,8 @@ _SEPARATOR = re.compile(
 _NOT_A_HEADLINE = re.compile(r"[.。:：]$|[»>]|\d:\d\d")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|\w{3,}")
 _FORUM_LABEL = re.compile(r"(?:re|thema|topic|thread|title|subject|sujet|тема): ?", re.IGNORECASE)
-_LOGO_MARKUP = re.compile(rb'href="(?:/|https?://[^/"]+/?)"|^<[^>]*(?:logo|site-?(?:title|name))')
+_LOGO_LABEL = re.compile(r"logo|site-?(?:title|name)")
+_FRONT_PAGE = re.compile(r"/|https?://[^/]+/?")
 _HEADLINE_MARKUP = re.compile(
     r'(?:entry|post|article|news|story|single)[-_]{0,2}(?:title|head(?:line|ing))|"headline"', re.I
 )
@@ -86,15 +88,17 @@ class Titles:
 
     def _is_logo(self, h1: Title) -> bool:
         assert h1.line is not None
-        is_short = len(h1.text) <= _LONGEST_LOGO
-        return is_short and bool(_LOGO_MARKUP.search(self._lines.markup_of(self._lines.blocks.item(h1.line))))
+        if len(h1.text) > _LONGEST_LOGO:
+            return False
+        block = self._lines.leaves[h1.line].block
+        leads_home = any(_FRONT_PAGE.fullmatch(node.get("href")) for node in self._lines.inner_nodes(block))
+        return leads_home or bool(_LOGO_LABEL.search(f"{block.classes.text} {block.id.text}"))
 
     def _read_h1s(self) -> list[Title]:
-        lines, h1s = self._lines, []
-        places = (lines.block_tags == CODES["h1"]).nonzero()[0][:_MAX_H1_LINES].tolist()
-        for _, group in groupby(places, lines.blocks.item):
+        h1s = []
+        for _, group in groupby(self._lines.in_h1()[:_MAX_H1_LINES], attrgetter("block")):
             own = list(group)
-            h1s.append(Title(_headline_text(" ".join(lines.texts[line] for line in own)), own[-1]))
+            h1s.append(Title(_headline_text(" ".join(leaf.text for leaf in own)), own[-1].index))
         return h1s
 
     def _best_declared(self, site: SiteNames) -> Title:
@@ -108,7 +112,7 @@ class Titles:
             for text, weight in _runs_of_parts(title, site, is_bare=title != self._window_title):
                 as_h1 = h1s.get(letters(text), []) if h1s else []
                 places = [_better_spelling(h1, text, self._lines) for h1 in as_h1]
-                places = places or [Title(text, line) for line in self._lines.places_of(text)]
+                places = places or [Title(text, line) for line in self._lines.with_text(text)]
                 found = max(places, key=self._fitness, default=Title(text))
                 if (weight := weight + self._fitness(found)) > best_weight:
                     best, best_weight = found, weight
@@ -118,10 +122,10 @@ class Titles:
         """How much the line looks like a headline, from 0 to about 2."""
         if title.line is None:
             return 0.0
-        tag = self._lines.block_tags.item(title.line)
+        tag = self._lines.leaves[title.line].block.tag
         leads_prose = 0 <= self._prose.start - title.line <= _LINES_BEFORE_PROSE
-        rank = 0.5 if tag == CODES["h1"] else 0.3 if HEADING[tag] else 0.0
-        return rank + 0.4 * leads_prose + 1.0 * float(self._lines.scores.item(title.line))
+        rank = 0.5 if tag == "h1" else 0.3 if tag in HEADING else 0.0
+        return rank + 0.4 * leads_prose + self._lines.scores[title.line]
 
     def _is_placed_well(self, title: Title) -> bool:
         """A declared title may also be shown as the site's logo, a menu's item or a breadcrumb."""
@@ -147,7 +151,7 @@ class Titles:
         if not best or best.line is None or declared.text not in best.text:
             return best
         # The heading may hold a kicker, a subtitle or a button beside the title, in an element of its own.
-        has_title = declared.text in lines.texts_in(lines.blocks.item(best.line), cut_at_every_tag=True)
+        has_title = declared.text in lines.texts_in(lines.leaves[best.line].block, cut_at_every_tag=True)
         return Title(declared.text, best.line) if has_title else best
 
     def _weight(self, shown: Title, declared_words: set[str]) -> float:
@@ -155,7 +159,7 @@ class Titles:
         words = _WORD.findall(shown.text.lower())
         overlap = sum(word in declared_words for word in words) / max(len(words), min(len(declared_words), 3), 1)
         weight = self._fitness(shown) + 1.2 * overlap
-        if _HEADLINE_MARKUP.search(self._lines.start_tag(self._lines.blocks.item(shown.line))):
+        if _HEADLINE_MARKUP.search(self._lines.leaves[shown.line].block.start_tag()):
             weight += 0.6
         if not self._is_h1(shown.line):
             weight -= 0.8 if len(declared_words) >= 3 else 0.2
@@ -167,11 +171,11 @@ class Titles:
         return weight
 
     def _is_h1(self, line: int) -> bool:
-        return bool(self._lines.block_tags.item(line) == CODES["h1"])
+        return self._lines.leaves[line].block.tag == "h1"
 
     def _may_be_headline(self, line: int) -> bool:
         lines, text = self._lines, self._lines.texts[line]
-        is_marked = HEADING[lines.block_tags.item(line)] or lines.hints(lines.elements.item(line)) & Hint.TITLE.value
+        is_marked = lines.leaves[line].block.tag in HEADING or lines.leaves[line].node.hints & Hint.TITLE.value
         opens_content = lines.content[:1] == [line] and not _NOT_A_HEADLINE.search(text)
         return bool(is_marked or opens_content) and len(text) > 4 and not self._is_h1(line) and not is_prose(text)
 

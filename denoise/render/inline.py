@@ -54,7 +54,12 @@ def inline_markdown(line: Line, labels: dict[int, str]) -> str:
 
 @cython.cfunc
 def _link_text(
-    parts: list[Part], start: cython.int, end: cython.int, is_mixed: cython.bint, labels: dict[int, str], written: list[str]
+    parts: list[Part],
+    start: cython.int,
+    end: cython.int,
+    is_mixed: cython.bint,
+    labels: dict[int, str],
+    written: list[str],
 ) -> str:
     marked: list[str] = []
     style: cython.int = 0

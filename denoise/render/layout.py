@@ -15,7 +15,9 @@ from denoise.tables.table import Table
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _CODE = tag_set("code kbd samp tt")
-_HAVE_A_SAY = PREFORMATTED | _CODE | tag_set("h1 h2 h3 h4 h5 h6 table tr td th ul ol li blockquote figure b strong i em")
+_HAVE_A_SAY = (
+    PREFORMATTED | _CODE | tag_set("h1 h2 h3 h4 h5 h6 table tr td th ul ol li blockquote figure b strong i em")
+)
 _NOT_IN_A_LINE = PREFORMATTED | tag_set("table h1 h2 li")
 _LONGEST_ROW = 600
 # Online editors wrap what is copied from them in a <b> that is not bold.
@@ -130,7 +132,9 @@ class Layout:
             setting.row, setting.row_is_a_line = node.index, _reads_as_line(self.page, node)
         elif node.tag in ("td", "th"):
             place = self.data_cells.get(node.index)
-            setting.cell = Cell(setting.row, setting.container, place or (0, 0, 0)) if place or setting.row_is_a_line else None
+            setting.cell = (
+                Cell(setting.row, setting.container, place or (0, 0, 0)) if place or setting.row_is_a_line else None
+            )
         return setting
 
     @cython.cfunc

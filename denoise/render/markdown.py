@@ -161,7 +161,13 @@ def _margin_of(container: Container) -> str:
 def _language_of(page: Page, setting: Setting) -> str:
     """Highlighters name it on the <code>, on the <pre>, on the two elements round that, or on a <figure>."""
     pre: Node = page.nodes[setting.styled]
-    for index in (min(pre.index + 1, pre.end - 1), pre.index, pre.parent, page.nodes[pre.parent].parent, setting.figure):
+    for index in (
+        min(pre.index + 1, pre.end - 1),
+        pre.index,
+        pre.parent,
+        page.nodes[pre.parent].parent,
+        setting.figure,
+    ):
         node: Node = page.nodes[index]
         value: str = node.get("data-lang") or node.get("data-language") or node.get("language")
         # Outside the code, `lang` is the language of the prose.

@@ -2,13 +2,11 @@
 
 from collections import Counter
 
-import numpy as np
 import orjson
 
 from denoise.crawl.records import Capture
 from denoise.metadata import read_metadata
-from denoise.page.batch import PageBatch
-from denoise.page.tags import tag_set
+from denoise.page.page import read_page
 
 PROSE = "The river rose by two metres overnight, and the ferry stayed at its berth until the water had gone down again."
 MENU = f"<nav>{'<li>Menu</li>' * 12}</nav>"
@@ -16,13 +14,15 @@ MENU = f"<nav>{'<li>Menu</li>' * 12}</nav>"
 
 def metadata(head="", body="", *, lang="", habits=None, is_listing=False, **capture):
     """Paragraphs, headings and code are scored as content, unless they are in <nav>, <aside> or <footer>."""
-    page = f'<html lang="{lang}"><head>{head}</head><body>{body}</body></html>'
+    html = f'<html lang="{lang}"><head>{head}</head><body>{body}</body></html>'
     fields = {"url": "https://www.harbourpost.example/news/flood", "content_type": "text/html; charset=utf-8"}
-    batch = PageBatch.of([Capture(body=page.encode(), **fields | capture)])
-    elements, blocks = batch.elements, batch.leaves.block
-    is_noise = elements.within(tag_set("nav aside footer")[elements.tag])
-    is_content = tag_set("p h1 h2 pre")[elements.tag[blocks]] & ~is_noise[blocks]
-    return read_metadata(batch, 0, np.where(is_content, 0.9, 0.1), habits or {}, is_listing=is_listing)
+    page = read_page(Capture(body=html.encode(), **fields | capture))
+    noise = [node for node in page.nodes if node.tag in ("nav", "aside", "footer")]
+    scores = [
+        0.9 if leaf.block.tag in ("p", "h1", "h2", "pre") and not any(node.holds(leaf.block) for node in noise) else 0.1
+        for leaf in page.leaves
+    ]
+    return read_metadata(page, scores, habits or {}, is_listing=is_listing)
 
 
 def habits_of(*sample):

@@ -15,11 +15,6 @@ def test_page_that_states_nothing_has_no_metadata() -> None:
     assert not any(getattr(metadata(), name) for name, _ in METADATA)
 
 
-def test_lines_used_are_those_of_headline_author_and_date():
-    body = f"<h1>River rises</h1><div>Share</div><div>25 March 2024</div><p>{PROSE}</p><div>By Ada Example</div>"
-    assert metadata(body=body).lines_used == (0, 2, 4)
-
-
 def test_description_falls_back_to_the_one_for_sharing() -> None:
     head = '<meta name="description" content=" "><meta property="og:description" content="High\n water">'
     assert metadata(head).description == "High water"
