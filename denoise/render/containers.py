@@ -51,8 +51,8 @@ class Container:
 
 
 @cython.ccall
-def items_of(page: Page, holder: Node, outer: Container) -> dict[int, Container]:
-    """The container of each child of a list that has one, numbered as a browser does it."""
+def add_items(page: Page, holder: Node, outer: Container, items: dict[int, Container]) -> cython.void:
+    """Add the containers of a list's children by node, numbered as a browser does it."""
     children: list[Node] = []
     index: cython.int = holder.index + 1
     while index < holder.end:
@@ -63,7 +63,6 @@ def items_of(page: Page, holder: Node, outer: Container) -> dict[int, Container]
     is_numbered: cython.bint = holder.tag == "ol"
     step: cython.int = -1 if is_numbered and holder.has("reversed") else 1
     number: cython.int = _stated(holder, "start", 1 if step > 0 else [child.tag for child in children].count("li"))
-    items: dict[int, Container] = {}
     last: Container | None = None
     for child in children:
         if child.tag == "li":
@@ -76,7 +75,6 @@ def items_of(page: Page, holder: Node, outer: Container) -> dict[int, Container]
         elif child.tag in ("ul", "ol") and last is not None:
             # Editors put a list after the item that it belongs to.
             items[child.index] = last
-    return items
 
 
 @cython.ccall

@@ -39,7 +39,7 @@ _ENDS_SENTENCE = ".,:;!?*'\""
 
 @cython.ccall
 def unmarked(text: str, written: list[str], urls: list[str]) -> str:
-    """Escape a line, and put signs in place of its marks. There is a string for each WRITTEN, and a URL for each link."""
+    """Escape a line, and put signs in place of its marks. Each WRITTEN has a string, and each link a URL."""
     autolinks: list[str] = []
     if _has_address(text):
         text = _without_bare_addresses(text, autolinks)

@@ -10,7 +10,7 @@ import cython
 from denoise.page.nodes import Node
 from denoise.page.page import Page
 from denoise.page.tags import PREFORMATTED, tag_set
-from denoise.render.containers import Container, items_of
+from denoise.render.containers import Container, add_items
 from denoise.tables.table import Table
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -122,7 +122,7 @@ class Layout:
             setting.level, setting.styled = _LEVELS.get(node.tag, 0), node.index
             setting.is_code_block = not setting.level
         elif node.tag in ("ul", "ol"):
-            self.items.update(items_of(self.page, node, setting.container))
+            add_items(self.page, node, setting.container, self.items)
         elif node.tag == "figure":
             setting.figure = node.index
         elif node.tag == "table":

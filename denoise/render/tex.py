@@ -12,7 +12,7 @@ _TEXT_IN_TEX = re.compile(r"\\(?:text\w*|mbox|mathrm|operatorname) ?\{[^{}]*\}")
 _PROSE = re.compile(r"(?<![\\\w])(?:[^\W\d_]{2,},? ){3}|\b[A-Z]:\\[A-Z]\w\w")
 _TEX = re.compile(
     r"""\$\$(?P<display>[^$]++)\$\$ | \\\[(?P<bracketed>(?:[^\\]|\\[^][])++)\\\]
-    | \$(?<!\d\$)(?:(?=[^$]*\\[A-Za-z])|(?=[^\s$](?:[^$]*[^\s$])?\$)) (?P<inline>[^$]++)\$(?!\d)
+    | \$(?!(?<=\d\$)[\s,.)])(?:(?=[^$]*\\[A-Za-z])|(?=[^\s$](?:[^$]*[^\s$])?\$)) (?P<inline>[^$]++)\$(?!\d)
     | \\\((?P<parenthesised>(?:[^\\]|\\[^()])++)\\\)
     | (?P<environment>\\begin\{(?P<name>(?:equation|eqnarray|align|alignat|gather|multline|displaymath)\*?)\}
         (?:[^\\]|\\(?!(?:begin|end)\{(?P=name)\}))*+ \\end\{(?P=name)\})""",
@@ -33,9 +33,9 @@ def without_tex(text: str, written: list[str]) -> str:
         displayed = match["display"] or match["bracketed"] or match["environment"]
         tex = displayed or match["inline"] or match["parenthesised"]
         if match["inline"]:
-            is_formula = _COMMAND.search(tex) and not _PROSE.search(_TEXT_IN_TEX.sub("", tex))
+            is_formula = bool(_COMMAND.search(tex) and not _PROSE.search(_TEXT_IN_TEX.sub("", tex)))
         else:
-            is_formula = _COMMAND.search(tex) or _OPERATION.search(tex)
+            is_formula = bool(_COMMAND.search(tex) or _OPERATION.search(tex))
         if not is_formula:
             return match[0]
         written.append(formula(tex.strip(), bool(displayed)))
