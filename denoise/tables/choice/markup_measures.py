@@ -10,8 +10,8 @@ from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
 from denoise.page.tags import HEADING, PREFORMATTED
 from denoise.tables.forms.candidates import Candidate, Part
+from denoise.tables.meaning.subjects import subjects_of
 from denoise.tables.meaning.values import ends_in_colon
-from denoise.tables.meaning.vocabulary import subjects_of
 from denoise.tables.standing import Standing
 
 Measures = dict[str, float]

@@ -1,17 +1,19 @@
 """The regularity index, which picks one of several ways to read the same markup as a grid."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable
 from math import sqrt
-from operator import mul
+from typing import NamedTuple
+
+import cython
 
 from denoise.config import Tables
 
 Grid = list[list[str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Interpretation:
+class Interpretation(NamedTuple):
     """One way to cut a candidate into rows and cells. An empty cell is a missing value in a known column."""
 
     name: str
@@ -20,8 +22,7 @@ class Interpretation:
     ruled_out: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
+class Trial(NamedTuple):
     """How an interpretation fared."""
 
     name: str
@@ -31,8 +32,7 @@ class Trial:
     ruled_out: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(NamedTuple):
     """The most regular interpretation, and all that were tried."""
 
     name: str
@@ -41,10 +41,16 @@ class Choice:
     tried: list[Trial]
 
 
-def variation(counts: Sequence[int]) -> float:
+@cython.ccall
+def variation(counts: list[int]) -> float:
     """Standard deviation over mean. Counts that are all zero do not vary, so a mean of zero gives 0."""
-    total = sum(counts)
-    return sqrt(len(counts) * sum(map(mul, counts, counts)) - total * total) / total if total else 0.0
+    total: cython.double = 0
+    squares: cython.double = 0
+    count: cython.double
+    for count in counts:
+        total += count
+        squares += count * count
+    return sqrt(max(0.0, len(counts) * squares - total * total)) / total if total else 0.0
 
 
 def regularity_index(rows: Grid, settings: Tables) -> float:
@@ -66,32 +72,37 @@ def most_regular(interpretations: Iterable[Interpretation], settings: Tables) ->
     at their spaces sends S_c to 0, so uneven rows compete only when no interpretation has even ones.
     """
     distinct: list[Interpretation] = []
-    for candidate in interpretations:
-        if candidate.rows and all(candidate.rows != other.rows for other in distinct):
-            distinct.append(candidate)
-    widths = [sorted(map(len, candidate.rows)) for candidate in distinct]
-    any_even = any(
-        1 < width[0] == width[-1] and not each.ruled_out for each, width in zip(distinct, widths, strict=True)
-    )
-    faults = [each.ruled_out or _fault(width, any_even) for each, width in zip(distinct, widths, strict=True)]
-    indexes = [regularity_index(candidate.rows, settings) for candidate in distinct]
-    eligible = [i for i, fault in enumerate(faults) if fault is None]
-    if not eligible:
-        return None
-    best = min(eligible, key=lambda i: (round(indexes[i], 9), -widths[i][-1], len(widths[i])))
-    tried = [
-        Trial(candidate.name, (len(widths[i]), widths[i][-1]), indexes[i], i == best, faults[i])
-        for i, candidate in enumerate(distinct)
+    for each in interpretations:
+        if each.rows and each.rows not in [other.rows for other in distinct]:
+            distinct.append(each)
+    any_even = True in [not each.ruled_out and _is_even(each.rows) for each in distinct]
+    tried = [_trial(each, any_even, settings) for each in distinct]
+    ranks = [
+        (round(trial.regularity_index, 9), -trial.shape[1], trial.shape[0], place)
+        for place, trial in enumerate(tried)
+        if not trial.ruled_out
     ]
-    return Choice(distinct[best].name, distinct[best].rows, indexes[best], tried)
+    if not ranks:
+        return None
+    best = min(ranks)[-1]
+    winner = tried[best] = tried[best]._replace(chosen=True)
+    return Choice(winner.name, distinct[best].rows, winner.regularity_index, tried)
+
+
+def _trial(interpretation: Interpretation, any_even: bool, settings: Tables) -> Trial:
+    name, rows, ruled_out = interpretation
+    widths = sorted([len(row) for row in rows])
+    if not ruled_out and widths[len(widths) // 2] < 2:
+        ruled_out = "one column"
+    elif not ruled_out and any_even and widths[0] != widths[-1]:
+        ruled_out = "uneven rows"
+    return Trial(name, (len(rows), widths[-1]), regularity_index(rows, settings), False, ruled_out)
+
+
+def _is_even(rows: Grid) -> bool:
+    return len(rows[0]) > 1 and len({len(row) for row in rows}) == 1
 
 
 def only_reading(column: Grid) -> Choice:
     """For a column that its markup declares to be a table, and that nothing splits."""
     return Choice("cells", column, 0.0, [Trial("cells", (len(column), 1), 0.0, chosen=True)])
-
-
-def _fault(sorted_widths: list[int], any_even: bool) -> str | None:
-    if sorted_widths[len(sorted_widths) // 2] < 2:
-        return "one column"
-    return "uneven rows" if any_even and sorted_widths[0] != sorted_widths[-1] else None

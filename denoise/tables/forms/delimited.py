@@ -13,7 +13,7 @@ from denoise.tables.meaning.values import has_digit, is_typed, squeeze
 
 DELIMITERS = {"\t": "tabs", "|": "bars", "│": "bars", ";": "semicolons", ",": "commas"}
 # A colon between digits belongs to a time, and one before a slash to a URL.
-_COLON = re.compile(r"：|(?<!\d):(?![/:])|:(?=\s)")
+_COLON = re.compile(r"[:：](?:(?<=：)|(?<!\d:)(?![/:])|(?=\s))")
 _LOOSE_GAP = re.compile(r"[^\s,]  +[^\s,]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 _CLOSING_QUOTE = re.compile(r'[^"]*"\s*(?:[,;\t]|$)')

@@ -60,7 +60,7 @@ def runs(lines: Sequence[Line], widths: Sequence[int], alike: Callable[[int, int
         ends = i == len(lines) or widths[i] < 2 or widths[i - 1] < 2
         if not ends and lines[i].after_blank:
             is_header = has_digit(lines[i - 1].text) and not has_digit(lines[i].text)
-            ends = bool(is_header) or not alike(widths[i - 1], widths[i])
+            ends = is_header or not alike(widths[i - 1], widths[i])
         if ends:
             if i - start >= 2:
                 yield range(start, i)

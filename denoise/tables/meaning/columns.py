@@ -1,9 +1,11 @@
 """Header rows, and the name, type and unit of each column."""
 
+from __future__ import annotations
+
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import cython
 
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.units import is_unit, unit_of_label
@@ -12,12 +14,12 @@ from denoise.tables.meaning.values import COLONS, Type, Value, has_digit, is_typ
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 4
 
+_Item = TypeVar("_Item")
 # A year may be a value or the name of a column.
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(NamedTuple):
     name: str | None
     type: Type
     unit: str | None
@@ -33,13 +35,19 @@ def read_columns(body: Grid) -> list[list[Value]]:
     return [[read_value(cell) for cell in column] for column in zip(*sample(body), strict=True)]
 
 
-def column_type(values: Sequence[Value]) -> Type:
+@cython.ccall
+def column_type(values: list[Value]) -> Type:
     """The type of four in five of the values that are present, or else text."""
     types = [value.type for value in values if value.type != "empty"]
-    if not types:
-        return "empty"
-    commonest = max(dict.fromkeys(types), key=types.count)
-    return commonest if types.count(commonest) >= 0.8 * len(types) else "text"
+    return (_usual(types) or "text") if types else "empty"
+
+
+def _usual(items: list[_Item]) -> _Item | None:
+    """What four in five of the items are."""
+    for item in set(items):
+        if items.count(item) >= 0.8 * len(items):
+            return item
+    return None
 
 
 def guess_header_rows(rows: Grid) -> int:
@@ -86,7 +94,5 @@ def _describe(labels: list[str], stated_unit: str, values: list[Value]) -> Colum
     name, kind = " ".join(filter(None, dict.fromkeys(labels))), column_type(values)
     unit = stated_unit.strip("#()[]-") or None
     if kind == "number":
-        units = Counter(value.unit for value in values if value.type == "number")
-        commonest, count = units.most_common(1)[0]
-        unit = (commonest if count >= 0.8 * units.total() else None) or unit or unit_of_label(name)
+        unit = _usual([value.unit for value in values if value.type == "number"]) or unit or unit_of_label(name)
     return Column(name or None, kind, unit)

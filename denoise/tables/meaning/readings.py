@@ -8,10 +8,10 @@ from typing import NamedTuple
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import Column, sample
 from denoise.tables.meaning.numbers import DecimalMark, decimal_mark, read_numbers
+from denoise.tables.meaning.subjects import subjects_of
 from denoise.tables.meaning.times import read_times, row_times
 from denoise.tables.meaning.units import unit_of_label
 from denoise.tables.meaning.values import COLONS, amount_of, read_value
-from denoise.tables.meaning.vocabulary import subjects_of
 from denoise.tables.table import Table
 
 # Labels and quantities are repeated for every cell.

@@ -7,9 +7,9 @@ from statistics import fmean
 
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import Column, sample
+from denoise.tables.meaning.subjects import SUBJECTS, subjects_of
 from denoise.tables.meaning.units import CURRENCIES, INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key, unit_of_label, word_set
 from denoise.tables.meaning.values import Value
-from denoise.tables.meaning.vocabulary import SUBJECTS, subjects_of
 from denoise.tables.table import Draft, Place
 
 # The signs that can only speak against readings. All others can only speak for them.

@@ -44,19 +44,29 @@ class Value(NamedTuple):
 
 
 _EMPTY, _TEXT = Value("empty"), Value("text")
-has_digit = re.compile(r"\d").search
 
 
+@cython.ccall
+def has_digit(text: str) -> cython.bint:
+    for char in text:  # noqa: SIM110 - compiled, a loop is ten times quicker than a generator
+        if char.isdecimal():
+            return True
+    return False
+
+
+@cython.ccall
 def read_value(cell: str) -> Value:
     """Recognise a cell, without changing it: "21.5 °C" is a number in °C, and "N/A" is empty."""
-    return _TEXT if len(cell) > _LONGEST_VALUE else _read_short(cell)
+    if len(cell) > _LONGEST_VALUE:
+        return _TEXT
+    if has_digit(cell):
+        return _read_with_digits(cell)
+    return _EMPTY if not cell.strip(_BLANKS) or (len(cell) < 5 and cell.lower() in _MISSING) else _TEXT
 
 
 # Several steps read the same table's cells in turn.
-@lru_cache(maxsize=1024)
-def _read_short(cell: str) -> Value:
-    if not has_digit(cell):
-        return _EMPTY if not cell.strip(_BLANKS) or cell.lower() in _MISSING else _TEXT
+@lru_cache(maxsize=4096)
+def _read_with_digits(cell: str) -> Value:
     if not cell.isascii():
         cell = cell.translate(FROM_FULL_WIDTH)
     quantity = _QUANTITY.fullmatch(cell)
@@ -83,9 +93,10 @@ def amount_of(cell: str) -> Amount | None:
     return Amount(None if quantity["bound"] else quantity["digits"], unit)
 
 
-def is_typed(cell: str) -> bool:
+@cython.ccall
+def is_typed(cell: str) -> cython.bint:
     """Whether the cell is a number, a date or a time."""
-    return read_value(cell).type not in ("text", "empty")
+    return has_digit(cell) and read_value(cell) is not _TEXT
 
 
 @cython.ccall

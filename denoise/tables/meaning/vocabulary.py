@@ -1,9 +1,5 @@
 """Words that say what a table is about, in the languages in which most readings are published."""
 
-import re
-import unicodedata
-from functools import lru_cache
-from itertools import pairwise
 from typing import Literal
 
 Subject = Literal[
@@ -18,7 +14,7 @@ Subject = Literal[
 
 # Whole words, and stems that may stand inside a longer word. Two words in a row are also tried as one.
 # Latin letters are compared without their accents.
-_WORDS: dict[Subject, tuple[str, str]] = {
+WORDS: dict[Subject, tuple[str, str]] = {
     "measured": (
         """wind winds gust gusts rain snow snw dew dewp dwpt rh relh hum baro wdir wspd gst wvht atmp wtmp prcp
         tmax tmin tavg slp tide tides swell wave waves gage gauge discharge inflow outflow runoff aqi pm10 pm2
@@ -87,29 +83,6 @@ _WORDS: dict[Subject, tuple[str, str]] = {
         просмотр автор 帖 注册 註冊 回复 评论 阅读 浏览 粉丝 关注 作者 来源 编辑 投稿 登録 返信 电话 邮箱 联系""",
     ),
 }
-SUBJECTS = tuple(_WORDS)
-_WHOLE = {subject: frozenset(words.split()) for subject, (words, _) in _WORDS.items()}
-_STEMS = {subject: re.compile("|".join(stems.split())) for subject, (_, stems) in _WORDS.items()}
 # The words that open a stem of two.
-_OPENS_PHRASE = re.compile(
-    r"water|river|signal|snow|base|air|sea|soil|out\w*|heat|noise|free|available|spaces|bikes|docks|car|power|energy"
-    r"|top|hauteur|nivel|stan|curah|уровень|расход"
-)
-_WORD = re.compile(r"(?:pm|o|no|so|co)\d+|[^\W\d_]{1,40}")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_ACCENT = re.compile("[\u0300-\u036f]")
-
-
-@lru_cache(maxsize=4096)
-def subjects_of(text: str) -> frozenset[Subject]:
-    text = _CAMEL_HUMP.sub(" ", text).lower()
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    words = _WORD.findall(text)
-    phrases = [first + second for first, second in pairwise(words) if _OPENS_PHRASE.fullmatch(first)]
-    return frozenset().union(*map(_subjects_of_word, words + phrases))
-
-
-@lru_cache(maxsize=1 << 15)
-def _subjects_of_word(word: str) -> frozenset[Subject]:
-    return frozenset(subject for subject in SUBJECTS if word in _WHOLE[subject] or _STEMS[subject].search(word))
+OPEN_PHRASES = """water river signal snow base air sea soil out outside outdoor heat noise free available spaces bikes
+    docks car power energy top hauteur nivel stan curah уровень расход"""
