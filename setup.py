@@ -73,7 +73,7 @@ class CompileIfPossible(build_ext):
 def extensions() -> list[Extension]:
     declare_modules()
     # Exact arithmetic in both modes: a fused multiply-add would round otherwise than Python does.
-    flags = ["-O2", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
+    flags = ["-O3", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
     modules = [
         Extension(name, [str(path)], include_dirs=lxml.get_include(), extra_compile_args=flags)
         for name, path in SOURCES.items()

@@ -1,4 +1,4 @@
-"""What widely used software means by a class, an inline style or an attribute. Unlike hints, these are rules."""
+"""What widely used software means by a tag, a class, an inline style or an attribute. Unlike hints, these are rules."""
 
 import re
 from enum import IntFlag, auto
@@ -26,7 +26,7 @@ class Convention(IntFlag):
     FORMULA = auto()
     RAISED = auto()
     NUMERATOR = auto()
-    DENOMINATOR = auto()
+    LOWERED = auto()
     STRUCK = auto()
     TICK = auto()
     CROSS = auto()
@@ -36,7 +36,7 @@ class Convention(IntFlag):
     EMBEDDED = auto()
 
 
-class _Rules:
+class Rules:
     """Finds conventions in lower-case text. Few texts have any, so one search rules most out."""
 
     def __init__(self, before: str, patterns: dict[Convention, str], after: str) -> None:
@@ -48,14 +48,8 @@ class _Rules:
         return sum(flag for flag, pattern in self._each if pattern.search(text)) if self._any.search(text) else 0
 
 
-_LONGEST_VALUE = 1000
-_HIDING_CLASS = (Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS).value
-_SHOWN_ON_SOME_SCREENS = re.compile(
-    r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
-)
-
 # Each pattern is a whole class, id or role.
-_LABELS = _Rules(
+LABELS = Rules(
     "^",
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
@@ -73,7 +67,7 @@ _LABELS = _Rules(
         Convention.FORMULA: r"(?:la)?tex|math|ztext-math|mwe-math-fallback-image-[a-z]+|ql-img-[a-z-]+|equation",
         Convention.RAISED: r"superscript",
         Convention.NUMERATOR: r"num|numerator",
-        Convention.DENOMINATOR: r"den|denominator",
+        Convention.LOWERED: r"den|denominator",
         Convention.STRUCK: r"line-through|strike(?:-?through)?|text-decoration-line-through"
         r"|(?:old|was|compare-at)[-_]?price|price[-_]+old",
         Convention.TICK: r"(?:fa|bi|glyphicon|icon|mdi)-(?:check|ok|tick|checkmark)(?:-circle|-lg)?",
@@ -81,7 +75,7 @@ _LABELS = _Rules(
     },
     "$",
 )
-_STYLES = _Rules(
+STYLES = Rules(
     r"[;\s]",
     {
         Convention.HIDDEN: r"display\s*:\s*none|visibility\s*:\s*hidden",
@@ -105,13 +99,8 @@ CONVENTION_OF_ATTRIBUTE = {
     EMBEDDED: Convention.EMBEDDED.value,
 }
 
-
-def conventions_of_label(label: str) -> int:
-    flags = 0
-    for name in label[:_LONGEST_VALUE].lower().split():
-        flags |= _LABELS.find(name)
-    return flags & ~_HIDING_CLASS if flags & _HIDING_CLASS and _SHOWN_ON_SOME_SCREENS.search(label) else flags
-
-
-def conventions_of_style(style: str) -> int:
-    return _STYLES.find(f";{style[:_LONGEST_VALUE].lower()}")
+CONVENTION_OF_TAG = {
+    "sup": Convention.RAISED.value,
+    "sub": Convention.LOWERED.value,
+    **dict.fromkeys(("del", "s", "strike"), Convention.STRUCK.value),
+}

@@ -71,20 +71,11 @@ _TAGS = {
     Hint.QUOTE: "blockquote",
 }
 _PATTERNS = [(hint.value, re.compile(pattern)) for hint, pattern in _WORDS.items()]
-_CAMEL_CASE_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LONGEST_WORD = 60
 
 HINTS_OF_TAG = {name: hint.value for hint, names in _TAGS.items() for name in names.split()}
 
 
-def hints_of_word(word: str) -> int:
-    """The hints in one word of a class, id, role or itemprop."""
-    hints = 0
-    for part in _CAMEL_CASE_PART.findall(word[:_LONGEST_WORD]):
-        hints |= _hints_of_part(part.lower())
-    return hints
-
-
 @lru_cache(maxsize=1 << 16)
-def _hints_of_part(part: str) -> int:
-    return sum([hint for hint, pattern in _PATTERNS if pattern.search(part)])
+def hints_of_word(word: str) -> int:
+    """Of one lower-case word of a class, id, role or itemprop."""
+    return sum([hint for hint, pattern in _PATTERNS if pattern.search(word)])

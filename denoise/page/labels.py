@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-import html
 import re
 from functools import lru_cache
 
 import cython
 
-from denoise.page.conventions import conventions_of_label
+from denoise.page.conventions import LABELS, STYLES, Convention
 from denoise.page.hints import hints_of_word
 from denoise.page.words import Words, find_words, mix
 
 _MOST_REMEMBERED = 1 << 15
-_LONGEST_REMEMBERED = 1000
+# A longer value is searched only so far for conventions, and is not remembered.
+_LONGEST_VALUE = 1000
+_LONGEST_WORD = 60
+_CAMEL_CASE_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HIDING_CLASS = cython.declare(cython.int, Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS)
+_SHOWN_ON_SOME_SCREENS = re.compile(
+    r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
+)
+_ESCAPES = (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ('"', "&quot;"))
 _LETTERS = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,1000}")
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
@@ -36,10 +43,12 @@ class Label:
 
     def __init__(self, text: str) -> None:
         self.text = text = text.lstrip(" ")
-        self.conventions = conventions_of_label(text)
+        self.conventions = _conventions_of(text[:_LONGEST_VALUE])
         self.hints = 0
         # Stored paths and models know a label as markup writes it.
-        first, _, others = html.escape(text, quote=False).replace('"', "&quot;").partition(" ")
+        for character, escape in _ESCAPES:
+            text = text.replace(character, escape)
+        first, _, others = text.partition(" ")
         in_name: list[int] = self._read(first)
         self.name = mix(sum(in_name) & _ALL_BITS)
         self.words = tuple(in_name + self._read(others))
@@ -61,8 +70,22 @@ def _words_in(letters: str) -> tuple[list[int], int]:
     words: Words = find_words(letters)
     hints: cython.int = 0
     for word in range(words.count):
-        hints |= hints_of_word(letters[words.starts[word] : words.ends[word]])
+        for part in _CAMEL_CASE_PART.findall(letters[words.starts[word] : words.ends[word]][:_LONGEST_WORD]):
+            hints |= hints_of_word(part.lower())
     return [words.rough_hashes[word] for word in range(words.count)], hints
+
+
+@cython.cfunc
+def _conventions_of(label: str) -> cython.int:
+    flags: cython.int = 0
+    for name in label.lower().split():
+        flags |= LABELS.find(name)
+    return flags & ~_HIDING_CLASS if flags & _HIDING_CLASS and _SHOWN_ON_SOME_SCREENS.search(label) else flags
+
+
+@cython.ccall
+def conventions_of_style(style: str) -> cython.int:
+    return STYLES.find(";" + style[:_LONGEST_VALUE].lower())
 
 
 @cython.ccall
@@ -72,6 +95,6 @@ def label_of(text: str) -> Label:
         label = Label(text)
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
-        if len(text) <= _LONGEST_REMEMBERED:
+        if len(text) <= _LONGEST_VALUE:
             _remembered[text] = label
     return label

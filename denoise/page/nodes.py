@@ -81,7 +81,7 @@ class Node(Handle):
 
     def __init__(self) -> None:
         self.parent = self.depth = self.block = self.link = self.cell = self.pre = 0
-        self.conventions = self.verdict = self.ink = self.own_ink = 0
+        self.verdict = self.ink = self.own_ink = 0
         self.is_hidden = False
 
     @cython.ccall

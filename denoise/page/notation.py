@@ -17,8 +17,8 @@ from denoise.page.nodes import Gap, Node, Piece, closest_of
 _SPACE = cython.declare(cython.int, Gap.SPACE)
 _STRUCK = cython.declare(cython.int, Convention.STRUCK)
 _RAISED = cython.declare(cython.int, Convention.RAISED)
-_NUMERATOR = cython.declare(cython.int, Convention.NUMERATOR)
-_DENOMINATOR = cython.declare(cython.int, Convention.DENOMINATOR)
+_LOWERED = cython.declare(cython.int, Convention.LOWERED)
+_PLACED = cython.declare(cython.int, Convention.RAISED | Convention.LOWERED | Convention.NUMERATOR)
 _FOOTNOTE_MARK = cython.declare(cython.int, Convention.FOOTNOTE_MARK)
 
 _MOST_PARTS = 8
@@ -74,7 +74,7 @@ def _mark_formulas(pieces: list[Piece]) -> cython.void:
 
 @cython.cfunc
 def _mark_struck(nodes: list[Node], pieces: list[Piece]) -> cython.void:
-    striking: list[Node] = [node for node in nodes if node.conventions & _STRUCK or node.tag in ("del", "s", "strike")]
+    striking: list[Node] = [node for node in nodes if node.conventions & _STRUCK]
     if not striking:
         return
     for struck, start, stop in _stretches(nodes, pieces, striking):
@@ -144,16 +144,17 @@ def _placed(nodes: list[Node], pieces: list[Piece]) -> list[_Placed]:
             is_reference = _leads_to_a_note(nodes, node, pieces[start - 1])
             before = "" if pieces[start].gap else pieces[start - 1].text[-12:]
             after = pieces[stop].text[:1] if stop < len(pieces) and pieces[stop].gap <= _SPACE else ""
-            placed.append(_Placed(index, _is_raised(node), _is_lowered(node), is_reference, start, stop, before, after))
+            is_raised, is_lowered = node.conventions & _RAISED != 0, node.conventions & _LOWERED != 0
+            placed.append(_Placed(index, is_raised, is_lowered, is_reference, start, stop, before, after))
     return placed
 
 
 @cython.cfunc
 def _is_placed(nodes: list[Node], node: Node) -> cython.bint:
-    if _is_raised(node) or _is_lowered(node) or node.conventions & _NUMERATOR:
+    if node.conventions & _PLACED:
         return True
     # A link inside a raised element is a part of it.
-    return _is_reference(node) and not _is_raised(nodes[node.parent])
+    return _is_reference(node) and not nodes[node.parent].conventions & _RAISED
 
 
 @cython.cfunc
@@ -164,17 +165,7 @@ def _leads_to_a_note(nodes: list[Node], node: Node, piece_before: Piece) -> cyth
         return True
     child: Node = nodes[min(node.index + 1, node.end - 1)]
     is_linked = "#" in child.get("href") or ("#" in parent.get("href") and piece_before.node is not parent)
-    return is_linked and _is_raised(node)
-
-
-@cython.cfunc
-def _is_raised(node: Node) -> cython.bint:
-    return node.tag == "sup" or node.conventions & _RAISED != 0
-
-
-@cython.cfunc
-def _is_lowered(node: Node) -> cython.bint:
-    return node.tag == "sub" or node.conventions & _DENOMINATOR != 0
+    return is_linked and node.conventions & _RAISED != 0
 
 
 @cython.cfunc

@@ -10,7 +10,7 @@ from denoise.page.conventions import Convention
 from denoise.page.nodes import Gap, Node, Piece, Run
 from denoise.page.pictures import formula_of, icon_of
 from denoise.page.spacing import as_code, as_prose, need_no_space
-from denoise.page.tags import BLOCK
+from denoise.page.tags import BLOCK, CODES
 
 _NOTHING = cython.declare(cython.int, Gap.NOTHING)
 _SPACE = cython.declare(cython.int, Gap.SPACE)
@@ -18,6 +18,10 @@ _LINE = cython.declare(cython.int, Gap.LINE)
 _PARAGRAPH = cython.declare(cython.int, Gap.PARAGRAPH)
 _CODE_LINE = cython.declare(cython.int, Convention.CODE_LINE)
 _CODE_BLOCK = cython.declare(cython.int, Convention.CODE_BLOCK)
+_HOLDS_TEX = cython.declare(cython.int, Convention.HOLDS_TEX)
+_BR = cython.declare(cython.int, CODES["br"])
+_IMG = cython.declare(cython.int, CODES["img"])
+_MATH = cython.declare(cython.int, CODES["math"])
 _NEWLINE_FIRST = re.compile(r"[ \t\r]*\n")
 
 
@@ -72,10 +76,11 @@ class Reading:
         is_read: cython.bint = False
         if not node.is_hidden:
             self._is_new_block |= node.is_block
-            self._line_breaks += node.tag == "br"
+            self._line_breaks += node.code == _BR
             self._opened_lines += node.pre != 0 and node.index in self._code_lines
-            is_read = self._read_picture(node)
-        if node.tag == "img" and not is_read:
+            if node.code == _IMG or node.cell or node.conventions & _HOLDS_TEX:
+                is_read = self._read_picture(node)
+        if node.code == _IMG and not is_read:
             self.images.append(node)
         node.first_piece = len(self.pieces)
         self._read_run(node.text, node)
@@ -115,7 +120,7 @@ class Reading:
             return
         self._is_spaced |= run.start > 0
         if run.ink:
-            self._read_text(run.trimmed(), run.source, holder, holder.tag == "math")
+            self._read_text(run.trimmed(), run.source, holder, holder.code == _MATH)
             self._is_spaced |= run.stop < len(run.source)
 
     @cython.cfunc
@@ -134,9 +139,10 @@ class Reading:
         if not shown:
             return
         # An invisible character may have stood outside a space.
-        self._is_spaced |= shown[0].isspace()
+        starts_with_space: cython.bint = shown[0].isspace()
         ends_in_space: cython.bint = shown[-1].isspace()
-        if shown[0].isspace() or ends_in_space:
+        self._is_spaced |= starts_with_space
+        if starts_with_space or ends_in_space:
             shown = shown.strip()
         if shown:
             self._add(shown, source, holder, self._gap_before(shown, source)).is_formula = is_formula

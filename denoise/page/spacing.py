@@ -26,7 +26,8 @@ def as_prose(text: str) -> str:
     at: cython.Py_ssize_t = 0
     end: cython.Py_ssize_t = len(text)
     while at < end:
-        if not _is_blank(text[at]) and not _is_invisible(text[at]):
+        character: cython.Py_UCS4 = text[at]
+        if not _is_blank(character) and not _is_invisible(character):
             at += 1
             continue
         start: cython.Py_ssize_t = at

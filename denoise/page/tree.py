@@ -76,7 +76,7 @@ def parse_tree(capture: Capture) -> Element:
 
 
 def _parse(utf8: bytes) -> Element:
-    # Other control characters are dropped when the tree is serialised.
+    # Other control characters are dropped when the text is read.
     data = _EARLY_END.sub(b"", utf8.replace(b"\0", b"").replace(b"\f", b" ")) or b" "
     if len(data) > _BYTES_OF_ATTRIBUTE * _STALLING_ATTRIBUTES:
         _check_limits(data)
@@ -90,8 +90,6 @@ def _parse(utf8: bytes) -> Element:
         raise PageError("unparsable", error.message)
     if root is None:
         return etree.Element("html")
-    # With an XHTML doctype, libxml2 would add elements when it serialises the tree.
-    root.getroottree().docinfo.clear()
     return root
 
 

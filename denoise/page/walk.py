@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import cython
 
-from denoise.page.conventions import CONVENTION_OF_ATTRIBUTE, Convention, conventions_of_style
+from denoise.page.conventions import CONVENTION_OF_ATTRIBUTE, CONVENTION_OF_TAG, Convention
 from denoise.page.dom import Cursor
 from denoise.page.hints import HINTS_OF_TAG
-from denoise.page.labels import Label, label_of
+from denoise.page.labels import Label, conventions_of_style, label_of
 from denoise.page.nodes import Node, Run
 from denoise.page.spacing import size_of
-from denoise.page.tags import BLOCK, CELL, CODES, NAMES, PREFORMATTED, by_code
+from denoise.page.tags import BLOCK, CELL, CODES, NAMES, PREFORMATTED, by_code, tag_set
 from denoise.page.tree import MAX_DEPTH, Element, PageError
 
 _CODES = cython.declare(dict, CODES)
-_CONVENTION_OF_ATTRIBUTE = cython.declare(dict, CONVENTION_OF_ATTRIBUTE)
-_HINTS_OF_CODE = cython.declare(list, [HINTS_OF_TAG.get(name, 0) for name in NAMES])
+_OTHER_ATTRIBUTES = cython.declare(set, {"id", "role", "itemprop", "style", "hidden", *CONVENTION_OF_ATTRIBUTE})
+_HINTS = cython.declare(list, [HINTS_OF_TAG.get(name, 0) for name in NAMES])
+_CONVENTIONS = cython.declare(list, [CONVENTION_OF_TAG.get(name, 0) for name in NAMES])
+_IS_OUTERMOST = cython.declare(bytes, by_code(tag_set("html body")))
 _IS_BLOCK = cython.declare(bytes, by_code(BLOCK))
 _IS_CELL = cython.declare(bytes, by_code(CELL))
 _IS_PREFORMATTED = cython.declare(bytes, by_code(PREFORMATTED))
@@ -71,7 +73,7 @@ class Walk:
 
         node.tag = self._cursor.tag()
         node.code = _CODES.get(node.tag, 0)
-        node.hints = _HINTS_OF_CODE[node.code]
+        node.hints, node.conventions = _HINTS[node.code], _CONVENTIONS[node.code]
         self._read_attributes(node)
         if node.conventions & _CODE_BLOCK or (
             node.conventions & _STYLED_AS_PRE == _STYLED_AS_PRE and node.tag == "code"
@@ -107,19 +109,12 @@ class Walk:
         node.classes = node.id = _NO_LABEL
         name: str = cursor.first_attribute()
         while name:
-            if name in ("class", "id", "role", "itemprop"):
-                if node.tag not in ("html", "body"):
-                    _add_label(node, name, label_of(cursor.value()))
-            elif name == "href":
-                if node.tag == "a":
-                    node.link = node.index
-            elif name == "style":
-                node.conventions |= conventions_of_style(cursor.value())
-            elif name == "hidden":
-                if cursor.value() != "until-found":
-                    node.conventions |= _HIDDEN
-            elif name in _CONVENTION_OF_ATTRIBUTE:
-                node.conventions |= _CONVENTION_OF_ATTRIBUTE[name]
+            if name == "class":
+                node.classes = _add_label(node, cursor.value())
+            elif name == "href" and node.tag == "a":
+                node.link = node.index
+            elif name in _OTHER_ATTRIBUTES:
+                _add_attribute(node, name, cursor.value())
             name = cursor.next_attribute()
         node.name = node.classes.name or node.id.name
 
@@ -142,10 +137,22 @@ class Walk:
 
 
 @cython.cfunc
-def _add_label(node: Node, attribute: str, label: Label) -> cython.void:
+def _add_attribute(node: Node, name: str, value: str) -> cython.void:
+    if name == "id":
+        node.id = _add_label(node, value)
+    elif name == "style":
+        node.conventions |= conventions_of_style(value)
+    elif name in ("role", "itemprop"):
+        _add_label(node, value)
+    elif name == "hidden":
+        node.conventions |= 0 if value == "until-found" else _HIDDEN
+    else:
+        node.conventions |= CONVENTION_OF_ATTRIBUTE[name]
+
+
+@cython.cfunc
+def _add_label(node: Node, value: str) -> Label:
+    label: Label = _NO_LABEL if _IS_OUTERMOST[node.code] else label_of(value)
     node.hints |= label.hints
     node.conventions |= label.conventions
-    if attribute == "class":
-        node.classes = label
-    elif attribute == "id":
-        node.id = label
+    return label
