@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
 from denoise.pipeline.extract import extract
 from denoise.pipeline.orders import orders_of
 from denoise.pipeline.study import study
@@ -36,8 +36,12 @@ def capture(html, url="https://harbour.example/news/ferry", content_type=UTF8):
     return Capture(url, html.encode() if isinstance(html, str) else html, content_type)
 
 
+def page_of(html, content_type=UTF8):
+    return read_page(capture(html, content_type=content_type))
+
+
 def leaves_of(html, content_type=UTF8):
-    return PageBatch.of([capture(html, content_type=content_type)]).leaves.texts
+    return [leaf.text for leaf in page_of(html, content_type).leaves]
 
 
 def news_page(body="", headline="More ferries this summer", paragraphs=(OPENING, MIDDLE, CLOSING), after=""):

@@ -88,6 +88,6 @@ def read_page(capture: Capture, sites: Mapping[str, Site] | None = None) -> Page
 def _step_of(node: Node) -> str:
     tag = str(node.element.tag)
     for label, sign in ((node.classes.text, "."), (node.id.text, "#")):
-        if name := label.partition(" ")[0][:60].translate(_WITHOUT_DIGITS):
+        if name := "".join(label.split(maxsplit=1)[:1])[:60].translate(_WITHOUT_DIGITS):
             return f"{tag}{sign}{name}"
     return tag

@@ -2,9 +2,7 @@ import json
 
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
-from denoise.page.batch import PageBatch
 from denoise.page.tree import parse_tree
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of, tag_soup
 
@@ -117,16 +115,7 @@ def test_charsets_follow_the_rules_of_browsers(text, encoding, content_type, hea
     assert leaves_of(f"{head}<p>{text}</p>".encode(encoding), content_type) == [text]
 
 
-@given(st.lists(tag_soup, min_size=2, max_size=4))
-def test_a_page_has_the_same_leaves_in_any_batch(pages):
-    together = PageBatch.of([capture(page) for page in pages]).leaves
-    alone = [PageBatch.of([capture(page)]).leaves for page in pages]
-    assert together.marked_text == b"".join(leaves.marked_text for leaves in alone)
-    assert together.path.tolist() == [path for leaves in alone for path in leaves.path.tolist()]
-
-
 @given(tag_soup.filter(lambda page: not any(word in page for word in ("hidden", "noscript", "sup"))))
 def test_no_visible_character_is_lost_or_added(page):
-    batch = PageBatch.of([capture(page)])
     in_tree = "".join(parse_tree(capture(page)).itertext()).translate(dict.fromkeys([*range(9), 0x200B]))
-    assert "".join("".join(batch.leaves.texts).split()) == "".join(in_tree.split())
+    assert "".join("".join(leaves_of(page)).split()) == "".join(in_tree.split())

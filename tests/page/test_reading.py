@@ -1,8 +1,7 @@
 import pytest
 
-from denoise.page.batch import PageBatch
 from denoise.page.tree import PageError
-from tests.pages import capture, leaves_of, whole
+from tests.pages import leaves_of, page_of, whole
 
 ROW = "<table><tr><th>Boat<th>Seats<tr><td>Gull<td>90<tr><td>Tern<td>{}<tr><td>Skua<td>40</table>"
 
@@ -126,8 +125,8 @@ def test_hiding_ends_where_a_browser_ends_it(html):
 
 def test_attributes_are_matched_by_their_whole_names():
     page = '<td data-colspan=1 x-aria-controls=1 title="a colspan=" colspan=2 aria-controls=2>'
-    markup = PageBatch.of([capture(page)]).elements.markup
-    assert [markup.attribute(name).values.to_pylist() for name in ("colspan", "aria-controls")] == [["2"], ["2"]]
+    cell = page_of(page).nodes[-1]
+    assert [cell.get(name) for name in ("colspan", "aria-controls", "col")] == ["2", "2", ""]
 
 
 def test_cdata_is_text_in_xhtml_only():
@@ -137,7 +136,7 @@ def test_cdata_is_text_in_xhtml_only():
 
 def test_other_scripts_and_hidden_inputs_leave_no_trace():
     plain, busy = "<p>a</p><p>b</p>", "<p>a</p><script>go()</script><input type=HIDDEN value=1><!-- c --><p>b</p>"
-    assert len({PageBatch.of([capture(page)]).elements.markup.data for page in (plain, busy)}) == 1
+    assert len({tuple((node.tag, node.close_tag) for node in page_of(page).nodes) for page in (plain, busy)}) == 1
 
 
 @pytest.mark.parametrize("attribute", ["a{}", 'a{}=">"', "a{}='>'b"])

@@ -3,9 +3,8 @@ import json
 
 import pytest
 
-from denoise.page.batch import PageBatch
-from denoise.site.skimming import Skim
-from tests.pages import CLOSING, MIDDLE, OPENING, capture, leaves_of
+from denoise.page.embedded import may_hold_content
+from tests.pages import CLOSING, MIDDLE, OPENING, leaves_of, page_of
 
 PARAGRAPHS = [OPENING, MIDDLE, CLOSING]
 ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
@@ -54,9 +53,9 @@ FLIGHTS = [
 @pytest.mark.parametrize("data", SCRIPTS + FLIGHTS, ids=range(len(SCRIPTS + FLIGHTS)))
 def test_an_article_in_embedded_data_is_read_once(data):
     teaser = f"<p>{OPENING[:80]}…</p>"
-    batch = PageBatch.of([capture(f"<h1>Ferries</h1>{shown}{data}") for shown in (teaser, ARTICLE)])
-    assert batch.leaves.texts == ["Ferries", *PARAGRAPHS] * 2
-    assert batch.has_embedded_text.tolist() == [True, False]
+    pages = [f"<h1>Ferries</h1>{shown}{data}" for shown in (teaser, ARTICLE)]
+    assert [leaves_of(page) for page in pages] == [["Ferries", *PARAGRAPHS]] * 2
+    assert [page_of(page).has_embedded_text for page in pages] == [True, False]
 
 
 def test_an_article_in_data_needs_no_teaser():
@@ -69,8 +68,7 @@ def test_another_pages_article_in_data_stays_out():
 
 def test_scripts_that_may_hold_content_are_known_by_their_bytes():
     def is_noticed(script):
-        page = Skim(script.encode())
-        return bool(page.data() or page.declarations())
+        return "ld+json" in script or may_hold_content(script.encode().removeprefix(b"<script"))
 
     assert all(map(is_noticed, [*SCRIPTS, FLIGHTS[0], "<script type='math/tex'>x"]))
     assert not is_noticed("<script>var token = 'a1'</script>")
@@ -93,18 +91,12 @@ def test_a_panel_is_unfolded_unless_it_is_a_copy_or_a_menu(panel):
     assert leaves_of(f"{shown}<nav>{panel.format(CLOSING)}</nav>") == PARAGRAPHS[:2]
 
 
-def test_a_button_of_one_page_unfolds_nothing_in_another():
-    pages = ["<button aria-controls=a></button>", f"<p>{OPENING}</p><p id=a hidden>{MIDDLE}</p>"]
-    assert PageBatch.of([*map(capture, pages)]).leaves.texts == [OPENING]
-
-
 def test_streamed_parts_stand_in_their_places():
     page = (
         f"<template id=B:0></template><p>{CLOSING}</p><div hidden id=S:0><p>{OPENING}</p>"
         f"<template id=P:1></template></div><div hidden id=S:1><p>{MIDDLE}</p></div>"
     )
-    batch = PageBatch.of([capture(f"<body>{page}")])
-    assert (batch.leaves.texts, batch.has_embedded_text.tolist()) == (PARAGRAPHS, [True])
+    assert (leaves_of(f"<body>{page}"), page_of(f"<body>{page}").has_embedded_text) == (PARAGRAPHS, True)
 
 
 def test_a_shadow_root_is_shown_with_its_slots_filled():
