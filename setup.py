@@ -16,82 +16,96 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 PACKAGE, GENERATED = Path("denoise"), Path("build/cython")
-# The code that Cython needs for memory views is compiled once, into this module.
-SHARED = "denoise._cython"
-# A build's backend does not put the project on the import path.
-declarations = runpy.run_path("scripts/declarations.py")
 SOURCES = {
     ".".join(path.with_suffix("").parts): path
     for path in sorted(PACKAGE.rglob("*.py"))
     if "\nimport cython\n" in path.read_text("utf-8")
 }
+# The code that Cython needs for memory views is compiled once, into this module.
+SHARED = "denoise._cython"
+# With these checks, a fault raises an exception, as it does uncompiled, and does not end the process.
+DIRECTIVES = {"language_level": 3, "nonecheck": True, "auto_pickle": False, "show_performance_hints": False}
+# A fused multiply-add would round otherwise than Python does.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
+
+# A build's backend does not put the project on the import path.
+declarations = runpy.run_path("scripts/declarations.py")
+
+
+def digest_of(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def declare_modules() -> None:
-    """Write the .pxd files that the project does not have. A module's C goes if any that it depends on has changed."""
+    """Write each module's .pxd file, and remove its C if that was made from other sources."""
     modules = {name: ast.parse(path.read_text("utf-8")) for name, path in SOURCES.items()}
-    changed = set()
-    for name, path in SOURCES.items():
-        by_hand, generated = path.with_suffix(".pxd"), GENERATED / path.with_suffix(".pxd")
+    pxd_files = {name: GENERATED / path.with_suffix(".pxd") for name, path in SOURCES.items()}
+    for name, pxd in pxd_files.items():
+        by_hand = SOURCES[name].with_suffix(".pxd")
         text = by_hand.read_text("utf-8") if by_hand.exists() else declarations["Declarations"](name, modules).text()
-        if not generated.exists() or generated.read_text("utf-8") != text:
-            generated.parent.mkdir(parents=True, exist_ok=True)
-            generated.write_text(text, "utf-8")
-            changed.add(name)
-    while changed:
-        name = changed.pop()
-        (GENERATED / SOURCES[name].with_suffix(".c")).unlink(missing_ok=True)
-        del modules[name]
-        changed |= {other for other, module in modules.items() if name in dict(declarations["imports_of"](module))}
+        pxd.parent.mkdir(parents=True, exist_ok=True)
+        if not pxd.exists() or pxd.read_text("utf-8") != text:
+            pxd.write_text(text, "utf-8")
+    for name, pxd in pxd_files.items():
+        needed = [pxd_files[other] for other in declarations["needed_by"](name, modules)]
+        digest, stamp = (
+            digest_of(Path("setup.py"), PACKAGE / "views.pxd", SOURCES[name], *needed),
+            pxd.with_suffix(".sha"),
+        )
+        if not stamp.exists() or stamp.read_text() != digest:
+            pxd.with_suffix(".c").unlink(missing_ok=True)
+            stamp.write_text(digest)
 
 
 class CompileIfPossible(build_ext):
     """Compiled modules need each other, so it is all of them or none."""
 
     def run(self) -> None:
-        folder = PACKAGE if self.inplace or self.editable_mode else self.build_lib / PACKAGE
+        folder = PACKAGE if self.inplace else self.build_lib / PACKAGE
+        # denoise/compiled.py reads this.
         built_from = folder / f"compiled{EXTENSION_SUFFIXES[0]}.json"
-        digests = {
-            path.relative_to(PACKAGE).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
-            for path in [*SOURCES.values(), *PACKAGE.rglob("*.pxd")]
-        }
-        for path in [built_from, *folder.rglob(f"*{EXTENSION_SUFFIXES[0]}")]:
-            path.unlink(missing_ok=True)
+        sources = [*SOURCES.values(), *PACKAGE.rglob("*.pxd")]
+        digests = {path.relative_to(PACKAGE).as_posix(): digest_of(path) for path in sources}
+        built_from.unlink(missing_ok=True)
+        remove_modules(folder)
         try:
             super().run()
         except (CCompilerError, ExecError, PlatformError) as error:
             if self.inplace and not self.editable_mode:  # Compiling is all that was asked for.
                 raise
             print(f"denoise will run uncompiled, which is slow: {error}", file=sys.stderr)
-            for path in folder.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
-                path.unlink()
+            remove_modules(folder)
             self.extensions = []
         else:
             built_from.write_text(json.dumps(digests, indent=1), "utf-8")
 
-
-def extensions() -> list[Extension]:
-    declare_modules()
-    # Exact arithmetic in both modes: a fused multiply-add would round otherwise than Python does.
-    flags = ["-O3", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
-    modules = [
-        Extension(name, [str(path)], include_dirs=lxml.get_include(), extra_compile_args=flags)
-        for name, path in SOURCES.items()
-    ]
-    return cythonize(
-        [*modules, Extension(SHARED, ["denoise/_cython.c"], extra_compile_args=flags)],
-        build_dir=str(GENERATED),
-        include_path=[str(GENERATED)],
-        shared_utility_qualified_name=SHARED,
-        compiler_directives={
-            "language_level": 3,
-            "auto_pickle": False,
-            "nonecheck": True,
-            "show_performance_hints": False,
-        },
-        annotate=bool(os.environ.get("ANNOTATE")),
-        quiet=True,
-    )
+    def build_extensions(self) -> None:
+        declare_modules()
+        translated = cythonize(
+            self.extensions,
+            build_dir=str(GENERATED),
+            include_path=[str(GENERATED)],
+            shared_utility_qualified_name=SHARED,
+            compiler_directives=DIRECTIVES,
+            annotate=bool(os.environ.get("ANNOTATE")),
+            quiet=True,
+        )
+        c_files = {each.name: each.sources for each in translated}
+        for extension in self.extensions:
+            extension.sources = c_files[extension.name]
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": CompileIfPossible})
+def remove_modules(folder: Path) -> None:
+    for path in folder.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
+        path.unlink()
+
+
+setup(
+    ext_modules=[
+        Extension(name, [str(path)], include_dirs=lxml.get_include(), extra_compile_args=FLAGS)
+        for name, path in {**SOURCES, SHARED: PACKAGE / "_cython.c"}.items()
+    ],
+    cmdclass={"build_ext": CompileIfPossible},
+)

@@ -27,4 +27,4 @@ def refuse_stale_modules() -> None:
     for name, digest in json.loads(_BUILT_FROM.read_text("utf-8")).items():
         source = _PACKAGE / name
         if not source.is_file() or hashlib.sha256(source.read_bytes()).hexdigest() != digest:
-            raise ImportError(f"{source} has changed since it was compiled: run scripts/compile.sh")
+            raise ImportError(f"{source} has changed since it was compiled: run scripts/compile.sh, or install again")

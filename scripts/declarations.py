@@ -27,6 +27,14 @@ def imports_of(module: ast.Module) -> Iterator[tuple[str, str]]:
             yield from ((statement.module, alias.name) for alias in statement.names if not alias.asname)
 
 
+def needed_by(name: str, modules: Mapping[str, ast.Module]) -> list[str]:
+    """The module itself, and the compiled modules that it imports, directly or not."""
+    needed = [name]
+    for each in needed:
+        needed += sorted({source for source, _ in imports_of(modules[each]) if source in modules} - set(needed))
+    return needed
+
+
 def shared_by(module: ast.Module) -> dict[str, Definition]:
     """Every `cclass`, and the public functions that are `ccall` or `cfunc`."""
     shared: dict[str, Definition] = {}

@@ -1,4 +1,4 @@
-"""Pack denoise and the installed versions of its libraries for `spark-submit --archives`.
+"""Pack denoise, compiled, and the installed versions of its libraries for `spark-submit --archives`.
 
     .venv/bin/python scripts/pack_environment.py build/environment.tar.gz
 
@@ -15,6 +15,9 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
+
+import denoise
+from denoise.compiled import why_slow
 
 PROJECT = Path(__file__).resolve().parent.parent
 # The driver and the executors must use the PySpark and Py4J of the cluster's Spark.
@@ -46,8 +49,9 @@ def installed(requirements: Iterable[str], found: dict[str, Distribution]) -> di
 
 def packed_files() -> Iterator[tuple[Path, Path]]:
     """Each file, with its place under libraries/."""
-    for path in sorted((PROJECT / "denoise").rglob("*")):
-        yield path, path.relative_to(PROJECT)
+    package = Path(denoise.__file__).parent  # The installed one, which has the compiled modules.
+    for path in sorted(package.rglob("*")):
+        yield path, path.relative_to(package.parent)
     requirements = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     for library in installed(requirements, {}).values():
         for file in library.files or []:
@@ -72,5 +76,7 @@ if __name__ == "__main__":
     target: Path = parser.parse_args().target
     if not target.name.endswith((".tar.gz", ".tgz")):
         parser.error("the name must end in .tar.gz, by which Spark knows how to unpack it")
+    if warning := why_slow():
+        print(warning, file=sys.stderr)
     pack(target)
     print(f"Packed {target} ({target.stat().st_size >> 20} MB) for Python 3.{sys.version_info.minor} on {sys.platform}")
