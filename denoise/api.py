@@ -1,10 +1,12 @@
 """Clean pages in this process, with the job's own functions and no JVM."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from functools import lru_cache, partial
+from itertools import chain
 from operator import itemgetter
 from os import PathLike, fspath
 from typing import TypedDict
@@ -14,10 +16,14 @@ from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.media import media_type_of
 from denoise.crawl.records import Capture, Record
 from denoise.errors import DenoiseError
-from denoise.pipeline.extract import extract
-from denoise.pipeline.learn import learn_sites, stored_profile
-from denoise.pipeline.orders import ProfileOf, orders_of
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.extract import rows_of
+from denoise.pipeline.learn import stored_profile, with_profiles
+from denoise.pipeline.pending import PendingPage, pending_pages
+from denoise.pipeline.resources import Resources
+from denoise.pipeline.rows import Row, record_row
+from denoise.site.profile import Profile
+from denoise.store.layout import PROFILES
+from denoise.store.migration import migrated_site
 from denoise.store.run import StoredRun
 from denoise.store.schemas import HASH_OF_NO_TEXT
 
@@ -95,12 +101,17 @@ class Document:
     sections: list[Section] | None
 
 
+_FIELDS = itemgetter(*(field.name for field in fields(Document)))
+_UNASKED = dict.fromkeys(field.name for field in fields(Document))
+
+
 def clean_pages(pages: Iterable[Page], config: Config | None = None) -> list[Document]:
     """Learn the sites of these pages from them, and clean them. One that yields nothing is left out with a warning."""
-    toolkit = Toolkit.load(config or Config())
-    records = list(_records(pages, toolkit.config))
-    profiles = learn_sites([record for record in records if isinstance(record, Capture)], toolkit)
-    documents, losses = _documents(records, profiles.get, toolkit)
+    resources = Resources.load(config or Config())
+    records = list(_records(pages, resources.config))
+    others = [record_row(record, resources.config) for record in records if not isinstance(record, Capture)]
+    pending = with_profiles((record for record in records if isinstance(record, Capture)), resources)
+    documents, losses = _documents(chain(others, pending))
     _warn(losses)
     return documents
 
@@ -109,23 +120,30 @@ class Cleaner:
     """Cleans pages with the profiles and settings of a complete run."""
 
     def __init__(self, run: str | PathLike[str]) -> None:
-        stored = StoredRun(fspath(run))
-        self._toolkit = Toolkit.load(stored.config)
-        self._profile_of = lru_cache(_CACHED_PROFILES)(partial(stored_profile, stored, toolkit=self._toolkit))
+        self._run = StoredRun(fspath(run))
+        self._resources = Resources.load(self._run.config)
+        self._sites = set(map(migrated_site, self._run.dataset(PROFILES).to_table(["site"])["site"].to_pylist()))
+        self._stored = lru_cache(_CACHED_PROFILES)(partial(stored_profile, self._run, resources=self._resources))
 
     def clean(self, page: Page) -> Document:
         """A page of an unknown site is cleaned by itself. One that yields nothing raises DenoiseError."""
-        documents, losses = _documents(_records([page], self._toolkit.config), self._profile_of, self._toolkit)
+        documents, losses = _documents(self._pending([page]))
         if not documents:
             raise DenoiseError("; ".join(losses))
         _warn(losses)
         return documents[0]
 
     def clean_pages(self, pages: Iterable[Page]) -> list[Document]:
-        """Several times faster than one page at a time. One that yields nothing is left out with a warning."""
-        documents, losses = _documents(_records(pages, self._toolkit.config), self._profile_of, self._toolkit)
+        """One that yields nothing is left out with a warning."""
+        documents, losses = _documents(self._pending(pages))
         _warn(losses)
         return documents
+
+    def _pending(self, pages: Iterable[Page]) -> Iterator[PendingPage | Row]:
+        return pending_pages(_records(pages, self._resources.config), self._profile_of, self._resources)
+
+    def _profile_of(self, site: str) -> Profile | None:
+        return self._stored(site) if site in self._sites else None
 
 
 def _warn(losses: list[str]) -> None:
@@ -144,16 +162,17 @@ def _records(pages: Iterable[Page], config: Config) -> Iterator[Record]:
         )
 
 
-def _documents(records: Iterable[Record], profile_of: ProfileOf, toolkit: Toolkit) -> tuple[list[Document], list[str]]:
+def _documents(items: Iterable[PendingPage | Row]) -> tuple[list[Document], list[str]]:
     """The documents in the order of the records, and a sentence for each thing that was skipped or rejected."""
-    names, rows, losses = [field.name for field in fields(Document)], [], []
-    for batch in extract(orders_of(records, profile_of, toolkit), toolkit, for_history=False):
-        for row in batch.select(["outcome", "records", "scope", "reason", "message", "offset", *names]).to_pylist():
-            if row["reason"] is None:
-                rows.append(row if row["outcome"] == "page" else row | _WITHOUT_TEXT)
-            elif row["outcome"] == "rejected":
+    rows, losses, skipped = [], [], Counter[str]()
+    for item in items:
+        for row in rows_of(item, for_history=False) if isinstance(item, PendingPage) else [item]:
+            if row["outcome"] == "rejected":
                 losses.append(f"rejected {row['scope']} {row['url']}: {row['message']}")
+            elif "reason" in row:
+                skipped[row["reason"]] += 1
             else:
-                losses.append(f"skipped {row['records']} of the pages: {row['reason']}")
+                rows.append(row if row["outcome"] == "page" else row | _WITHOUT_TEXT | {"warnings": [*row["warnings"]]})
+    losses += [f"skipped {count} of the pages: {reason}" for reason, count in skipped.items()]
     rows.sort(key=itemgetter("offset"))
-    return [Document(*itemgetter(*names)(row)) for row in rows], losses
+    return [Document(*_FIELDS(_UNASKED | row)) for row in rows], losses

@@ -89,24 +89,25 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 def _train(args: argparse.Namespace) -> None:
     from denoise.config_loading import load_config
-    from denoise.model.training.examples import training_batches
-    from denoise.model.training.fitting import train
+    from denoise.model.training.examples import training_pages
     from denoise.pipeline.labelling import label_pages, with_types
+    from denoise.pipeline.resources import Resources
     from denoise.pipeline.teach import teach
-    from denoise.pipeline.toolkit import Toolkit
     from denoise.report.terminal import printable
 
     if args.output.is_dir():
         raise UsageError(f"{args.output} is a folder; name a file")
     args.output.parent.mkdir(parents=True, exist_ok=True)
-    toolkit = Toolkit.load(load_config(args.config, args.set))
-    pages = label_pages(args.labelled, args.crawl, toolkit)
+    resources = Resources.load(load_config(args.config, args.set))
+    pages = label_pages(args.labelled, args.crawl, resources)
     for warning in pages.warnings:
         print(f"denoise: {printable(warning)}", file=sys.stderr)
     if args.from_scratch:
-        model = train(list(training_batches(with_types(pages.examples, toolkit))))
+        from denoise.model.training.fitting import train
+
+        model = train(list(training_pages(with_types(pages.examples, resources))))
     else:
-        model = teach(pages.examples, toolkit)
+        model = teach(pages.examples, resources)
     args.output.write_bytes(model.to_bytes())
     hosts = [example.host for example in pages.examples if example.gold]
     print(f"Trained on {len(hosts):,} pages of {len(set(hosts)):,} hosts. Use it with --set model.path={args.output}")

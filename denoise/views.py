@@ -6,6 +6,7 @@ Uncompiled, they are Python's memory views, whose items are plain numbers. `np.a
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 Bytes: TypeAlias = "memoryview[int]"
 Ints: TypeAlias = "memoryview[int]"
@@ -32,3 +33,11 @@ def zero_floats(count: int) -> Floats:
 
 def zero_doubles(count: int) -> Doubles:
     return np.zeros(count, np.float64).data  # type: ignore[return-value]
+
+
+def floats(values: ArrayLike) -> Floats:
+    return np.ascontiguousarray(values, np.float32).ravel().data  # type: ignore[return-value]
+
+
+def doubles(values: ArrayLike) -> Doubles:
+    return np.ascontiguousarray(values, np.float64).ravel().data  # type: ignore[return-value]

@@ -12,22 +12,21 @@ import argparse
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from lxml import etree
 
-from denoise.arrays import running_total
 from denoise.config import Config
 from denoise.crawl.labelled import read_labelled
 from denoise.crawl.records import Capture
 from denoise.evaluation.measures import content_score, without_headlines
 from denoise.metadata import read_metadata
 from denoise.metadata.site_names import letters
-from denoise.page.batch import PageBatch
-from denoise.page.tree import Element, parse_tree
+from denoise.page.page import read_page
+from denoise.page.tree import Element
 from denoise.page.urls import host_of
 
 # A page serves as a template only if one element holds its gold text this well, and so leaves none of it behind.
@@ -46,16 +45,13 @@ class Article:
 
 
 def read_article(capture: Capture, gold: str, topic: str) -> Article:
-    root = parse_tree(capture)
-    batch, wanted = PageBatch([capture], [root], {}), letters(gold)
-    lines = batch.leaves.texts
-    is_gold = np.array([letters(line) in wanted for line in lines], bool)
-    title = read_metadata(batch, 0, is_gold.astype(float)).title or ""
-    gain = running_total(np.where(is_gold, 1, -1) * batch.leaves.size)
-    gains = gain[batch.end_leaf] - gain[batch.first_leaf]
-    innermost_best = int((gains == gains.max()).nonzero()[0][-1])
-    held = "\n".join(lines[batch.first_leaf[innermost_best] : batch.end_leaf[innermost_best]])
-    holder = list(root.iter())[innermost_best] if content_score(held, gold).f >= LEAST_F1 else None
+    page, wanted = read_page(capture), letters(gold)
+    is_gold = [letters(leaf.text) in wanted for leaf in page.leaves]
+    title = read_metadata(page, list(map(float, is_gold))).title or ""
+    gain = [0, *accumulate(leaf.size if is_gold[leaf.index] else -leaf.size for leaf in page.leaves)]
+    best = max(page.nodes, key=lambda node: (gain[node.end_leaf] - gain[node.first_leaf], node.index))
+    held = "\n".join(leaf.text for leaf in page.leaves[best.first_leaf : best.end_leaf])
+    root, holder = page.nodes[0].element, best.element if content_score(held, gold).f >= LEAST_F1 else None
     return Article(capture.url, topic, title, without_headlines(gold, [title]).splitlines(), root, holder)
 
 

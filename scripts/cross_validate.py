@@ -24,7 +24,7 @@ from denoise.config import Config, Model
 from denoise.crawl.labelled import read_labelled
 from denoise.crawl.records import Capture
 from denoise.evaluation.measures import Score, content_score, without_headlines
-from denoise.model.training.examples import Example, fold_of, training_batches
+from denoise.model.training.examples import Example, fold_of, training_pages
 from denoise.model.training.fitting import train
 from denoise.page.tree import parse_tree
 from denoise.page.urls import doc_id_of, host_of
@@ -41,10 +41,10 @@ Documents = dict[str, dict[str, Any]]
 
 
 def train_folds(folds: list[list[Example]], output: Path, seed: int) -> list[Path]:
-    batches = [list(training_batches(examples, seed)) for examples in folds]
+    measured = [list(training_pages(examples, seed)) for examples in folds]
     models = [output / f"model-{fold}.json.gz" for fold in range(len(folds))]
     for fold, model in enumerate(models):
-        others = [batch for other, own in enumerate(batches) if other != fold for batch in own]
+        others = [page for other, own in enumerate(measured) if other != fold for page in own]
         model.write_bytes(train(others, seed).to_bytes())
     return models
 

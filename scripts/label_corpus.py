@@ -9,18 +9,18 @@ below. All of this is model-labelled, from the pages' addresses and titles.
 import argparse
 import re
 from collections import defaultdict
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from denoise.crawl.records import Capture
-from denoise.model.features.page import page_features
+from denoise.model.features.measures import Measures
+from denoise.model.features.page import PageFeatures
 from denoise.model.training.labels import label_leaves
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
+from denoise.site.outline import ending_of
 
 Row = dict[str, Any]
 
@@ -55,23 +55,33 @@ def label_site(pages: list[Row]) -> None:
 
 def label_lists(pages: list[Row]) -> None:
     """A listing's list is what it has beyond the noise of its site's labelled pages."""
-    batch = PageBatch.of([Capture(page["url"], page["html"], page["content_type"]) for page in pages])
-    features, leaves = page_features(batch), batch.leaves
-    labels = label_leaves([page["gold"] for page in pages], features)
-    is_noise = (labels.cost > 0) & ~labels.is_content
-    is_content_path = np.isin(leaves.path, leaves.path[(labels.cost > 0) & labels.is_content])
-    is_frame = np.isin(leaves.path, leaves.path[is_noise]) & ~is_content_path
-    is_frame |= np.isin(features.text + features.ending, (features.text + features.ending)[is_noise])
-    # The list is made of records, or is long. Pagers and filters are words or numbers that are links.
-    is_item = (features.measures["path_leaves"] > 1) | (leaves.size > SHORTEST_LIST)
-    is_item &= (features.measures["path_mean_size"] > 12) | (features.measures["path_link_share"] < 0.5)
-    for hint in ("menu", "footer", "form", "popup"):
-        is_item &= features.measures[f"in_{hint}_hint"] < IN_A_SMALL_PART
-    is_listed = is_item & ~is_frame
-    for page, (first, end) in zip(pages, pairwise(leaves.page_bounds.tolist()), strict=True):
-        if page["page_type"] and not page["gold"]:
-            text = "\n".join(leaves.texts[leaf] for leaf in range(first, end) if is_listed[leaf])
-            page["gold"] = text if len(text.encode()) >= SHORTEST_LIST else None
+    listings, noise_paths, content_paths, noise_texts = [], set[int](), set[int](), set[tuple[int, int]]()
+    for row in pages:
+        page = read_page(Capture(row["url"], row["html"], row["content_type"]))
+        features = PageFeatures(page)
+        labels = label_leaves(row["gold"], page, features)
+        texts = [(features.texts.hashes[leaf.index], ending_of(page, leaf)) for leaf in page.leaves]
+        for leaf in page.leaves if labels.cost.any() else ():
+            if labels.is_content[leaf.index]:
+                content_paths.add(leaf.path)
+            else:
+                noise_paths.add(leaf.path)
+                noise_texts.add(texts[leaf.index])
+        if row["page_type"] and not row["gold"]:
+            items = [leaf for leaf in page.leaves if is_item(features.measures, leaf.index)]
+            listings.append((row, [(leaf.path, texts[leaf.index], leaf.text) for leaf in items]))
+    frame_paths = noise_paths - content_paths
+    for row, found in listings:
+        gold = "\n".join(text for path, key, text in found if path not in frame_paths and key not in noise_texts)
+        row["gold"] = gold if len(gold.encode()) >= SHORTEST_LIST else None
+
+
+def is_item(measures: Measures, leaf: int) -> bool:
+    """The list is made of records, or is long. Pagers and filters are words or numbers that are links."""
+    if any(measures.get(f"in_{hint}_hint", leaf) >= IN_A_SMALL_PART for hint in ("menu", "footer", "form", "popup")):
+        return False
+    is_pager = measures.get("path_mean_size", leaf) <= 12 and measures.get("path_link_share", leaf) >= 0.5
+    return not is_pager and (measures.get("path_leaves", leaf) > 1 or measures.get("size", leaf) > SHORTEST_LIST)
 
 
 def main() -> None:

@@ -15,7 +15,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from statistics import fmean
 
-import pyarrow as pa
 import xxhash
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -23,7 +22,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from denoise.config import Config
 from denoise.config_loading import load_config
 from denoise.crawl.labelled import read_labelled
-from denoise.history.signatures import SHINGLE_WORDS, signatures
+from denoise.history.signatures import SHINGLE_WORDS, signature
 from denoise.page.words import find_words, shingles
 from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
@@ -62,13 +61,13 @@ EDITS: dict[str, Callable[[Words, Words], Words]] = {
 
 
 def similarity(left: str, right: str) -> float:
-    ours, theirs = (set(shingles(find_words(text.encode()).hash, SHINGLE_WORDS).tolist()) for text in (left, right))
+    ours, theirs = (set(shingles(find_words(text).hashes, SHINGLE_WORDS).tolist()) for text in (left, right))
     return len(ours & theirs) / len(ours | theirs)
 
 
 def index_after(spark: SparkSession, texts: dict[str, str], day: int, known: DataFrame, config: Config) -> DataFrame:
     """The texts have no titles, so they are compared by their words alone."""
-    sketches = signatures(pa.array(texts.values(), pa.string()), config.duplicates).to_pylist()
+    sketches = [signature(text, config.duplicates) for text in texts.values()]
     rows = [
         {"outcome": "page", "page_type": "article", "noindex": False, "url": url, "doc_id": url, "capture_id": url}
         | {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": sketch}

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 import xxhash
+from denoise.page.batch import PageBatch
 from table_scores import MATCH, Answer, RightTable, cell_f1
 
 from denoise.config import Config
 from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.records import Capture
 from denoise.model.judgement import judge
-from denoise.page.batch import PageBatch
 from denoise.page.urls import host_of, site_of
 from denoise.pipeline.learn import learn_sites
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.resources import Resources
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.find import read_data
 from denoise.tables.meaning.columns import describe_columns, read_columns
@@ -115,12 +115,12 @@ def _capture(row: dict[str, Any]) -> Capture:
 
 def judged_batches(captures: Sequence[Capture]) -> Iterator[tuple[PageBatch, Standing]]:
     """Whole pages, with their leaves scored as a run over these pages would score them."""
-    toolkit, pages = Toolkit.load(CONFIG), [capture for capture in captures if capture.body]
-    profiles = learn_sites(pages, toolkit)
+    resources, pages = Resources.load(CONFIG), [capture for capture in captures if capture.body]
+    profiles = learn_sites(pages, resources)
     for start in range(0, len(pages), _BATCH_PAGES):
         batch = PageBatch.of(pages[start : start + _BATCH_PAGES])
         own = [profiles.get(site_of(page.url, CONFIG.sites)) for page in batch.captures]
-        judgement = judge(batch, own, toolkit.model, toolkit.segmenter, CONFIG.method)
+        judgement = judge(batch, own, resources.model, resources.segmenter, CONFIG.method)
         yield batch, Standing(judgement.kept, judgement.site.is_template)
 
 

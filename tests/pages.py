@@ -6,10 +6,10 @@ from denoise.config import Config
 from denoise.crawl.records import Capture
 from denoise.page.page import read_page
 from denoise.pipeline.extract import extract
-from denoise.pipeline.orders import orders_of
-from denoise.pipeline.study import study
-from denoise.pipeline.toolkit import Toolkit
-from denoise.site.outline import Outlines
+from denoise.pipeline.pending import pending_pages
+from denoise.pipeline.resources import Resources
+from denoise.pipeline.sample import read_sample
+from denoise.site.outline import read_outline
 from denoise.site.profile import Profile
 
 UTF8 = "text/html; charset=utf-8"
@@ -53,23 +53,25 @@ def news_page(body="", headline="More ferries this summer", paragraphs=(OPENING,
     )
 
 
-def toolkit(**settings):
-    return Toolkit.load(Config.model_validate(settings))
+def resources(**settings):
+    return Resources.load(Config.model_validate(settings))
 
 
 def profile_of(captures, **settings):
     """The profile of all these pages, however few or alike they are."""
-    pages = [page.row for page in study(((each, False) for each in captures), None, toolkit(**settings))]
+    pages = [page.row for page in read_sample(captures, None, resources(**settings))]
     if not pages:
         return None
-    outlines, habits = Outlines.from_bytes([page["outline"] for page in pages]), [h for p in pages for h in p["habits"]]
+    outlines, habits = [read_outline(page["outline"]) for page in pages], [h for p in pages for h in p["habits"]]
     return Profile.of(outlines, [f"{page['url']} {number}" for number, page in enumerate(pages)], habits=habits)
 
 
 def extracted(records, profile=None, **settings):
     """EXTRACTED rows, with the pages in their order."""
-    tools = toolkit(**settings)
-    return [row for batch in extract(orders_of(records, lambda _: profile, tools), tools) for row in batch.to_pylist()]
+    tools = resources(**settings)
+    return [
+        row for batch in extract(pending_pages(records, lambda _: profile, tools), tools) for row in batch.to_pylist()
+    ]
 
 
 def documents(captures, sampled=None, **settings):

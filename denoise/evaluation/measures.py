@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
-from denoise.arrays import Hashes, running_total
+from denoise import views
 from denoise.metadata.site_names import letters
 from denoise.page.words import find_words, shingles
 
@@ -38,24 +36,22 @@ class Characters(NamedTuple):
 
 def content_score(text: str, gold: str, beta: float = 1.0) -> Score:
     """Precision, recall and F-beta over runs of four words, each counted as often as it occurs."""
-    found, wanted = (Counter(_shingles(find_words(each.encode()).hash).tolist()) for each in (text, gold))
+    found, wanted = (Counter(_shingles(find_words(each).hashes)) for each in (text, gold))
     return Score.of((found & wanted).total(), found.total(), wanted.total(), beta)
 
 
 def characters(text: str, gold: str) -> Characters:
     """A word is content if it stands in a run of four that the gold text has, and no more often than it does there."""
-    utf8 = text.encode()
-    words, wanted = find_words(utf8), find_words(gold.encode()).hash
-    characters_before = running_total(np.frombuffer(utf8, np.uint8) & 0xC0 != 0x80)
-    lengths = characters_before[words.end] - characters_before[words.start]
-
-    size = max(1, min(SHINGLE_WORDS, len(wanted), len(lengths)))
-    starts = np.isin(shingles(words.hash, size), shingles(wanted, size)).nonzero()[0]
-    covered = np.unique(starts[:, None] + np.arange(size))
-    length_of = dict(zip(words.hash.tolist(), lengths.tolist(), strict=True))
-    in_both = Counter(words.hash[covered].tolist()) & Counter(wanted.tolist())
+    words, wanted = find_words(text), find_words(gold).hashes
+    hashes, lengths = list(words.hashes), [end - start for start, end in zip(words.starts, words.ends, strict=True)]
+    size = max(1, min(SHINGLE_WORDS, len(wanted), len(hashes)))
+    runs = set(shingles(wanted, size))
+    starts = [first for first, run in enumerate(shingles(words.hashes, size)) if run in runs]
+    covered = {word for first in starts for word in range(first, first + size)}
+    length_of = dict(zip(hashes, lengths, strict=True))
+    in_both = Counter(hashes[word] for word in covered) & Counter(wanted)
     content = sum(length_of[word] * count for word, count in in_both.items())
-    return Characters(content, int(lengths.sum()) - content)
+    return Characters(content, sum(lengths) - content)
 
 
 def removed_terms(page: Iterable[int], kept: Iterable[int]) -> set[int]:
@@ -69,6 +65,6 @@ def without_headlines(text: str, headlines: Iterable[str]) -> str:
     return "\n".join(line for line in text.splitlines() if letters(line) not in unwanted)
 
 
-def _shingles(words: Hashes) -> Hashes:
+def _shingles(words: views.Hashes) -> views.Hashes:
     """A text of fewer than four words is one run."""
     return shingles(words, max(1, min(SHINGLE_WORDS, len(words))))

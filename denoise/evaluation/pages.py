@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow.dataset as ds
 
 from denoise.crawl.labelled import Labelled, read_labelled
 from denoise.crawl.reading import read_captures
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
-from denoise.page.batch import PageBatch
-from denoise.page.tree import PageError, parse_tree
+from denoise.page.page import read_page
+from denoise.page.tree import PageError
 from denoise.page.urls import site_of
 from denoise.page.words import find_words
 from denoise.site.keywords import Segmenter, find_keywords
@@ -49,9 +50,9 @@ def read_pages(run: StoredRun, gold: str) -> list[ScoredPage]:
 
 def terms(text: str | None) -> list[int]:
     """A hash of each keyword, in order."""
-    utf8 = (text or "").encode()
-    hashes: list[int] = find_keywords(utf8, find_words(utf8), Segmenter()).hash.view("int64").tolist()
-    return hashes
+    words = find_words(text or "")
+    keywords = find_keywords(words, words.hashes, np.array([0, words.count], np.int32).data, Segmenter())
+    return [keyword for keyword in np.asarray(keywords).view(np.int64).tolist() if keyword]
 
 
 def _pages(run: StoredRun, gold: str, documents: dict[str, dict[str, Any]]) -> Iterator[ScoredPage]:
@@ -83,9 +84,8 @@ def _visible_text(capture: Capture | None) -> tuple[str | None, tuple[str, ...]]
     if capture is None:
         return None, ()
     try:
-        root = parse_tree(capture)
-        batch = PageBatch([capture], [root], {})
+        page = read_page(capture)
     except PageError:
         return None, ()
-    headings = tuple("".join(map(str, heading.itertext())) for heading in root.iter("h1"))
-    return "\n".join(batch.leaves.texts), headings
+    headings = tuple("".join(map(str, heading.itertext())) for heading in page.nodes[0].element.iter("h1"))
+    return "\n".join(leaf.text for leaf in page.leaves), headings

@@ -1,9 +1,10 @@
 """Folds for classifying pages by topic, and the measures of a classification and of a clustering."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from statistics import fmean
+
+from scipy.stats import entropy
 
 from denoise.evaluation.measures import Score
 from denoise.evaluation.pages import ScoredPage
@@ -50,4 +51,4 @@ def clustering_scores(pairs: Sequence[tuple[Hashable, Hashable]]) -> dict[str, f
 
 
 def _entropy(values: Sequence[Hashable]) -> float:
-    return -sum(count / len(values) * math.log(count / len(values)) for count in Counter(values).values())
+    return float(entropy(list(Counter(values).values())))

@@ -1,10 +1,10 @@
 """Walls and error pages that only a site's other pages, or a URL's past, give away."""
 
 from denoise.history.signatures import similarity
+from denoise.history.traits import URLS_SHARING_A_NOTICE
 from denoise.page_types import CONTENT_TYPES
 from denoise.site.statistics import LEAST_FIT
 
-URLS_SHARING_A_NOTICE = 3
 # A page that fits less than this has next to nothing of its site's template.
 STRANGER_FIT = 0.2
 # An edit leaves more of a text than this.

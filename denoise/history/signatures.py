@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """A short sketch of a text, from which its similarity to another can be estimated.
 
 Similarity is the Jaccard index of two texts' sets of shingles: shared shingles over all shingles. The sketch is a
@@ -5,54 +6,51 @@ one-permutation MinHash. The shingles' hashes are dealt into bins, and each bin 
 texts agree in a bin with a probability equal to their similarity.
 """
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from __future__ import annotations
 
-from denoise.arrays import Hashes, joined, mix, offsets_of
+import cython
+import numpy as np
+
+from denoise import views
 from denoise.config import Duplicates
-from denoise.page.words import find_words, shingles
+from denoise.page.words import Words, find_words, mix, shingles
 
 SHINGLE_WORDS = 3
 SIGNATURE_BYTES = 128
 
-_BINS = np.arange(SIGNATURE_BYTES, dtype=np.uint64)
-# Arrays must have exactly this type, or `minimum.at` takes a path that is twenty times slower.
-_EMPTY = np.uint64(2**64 - 1)
-# For each bin, all the bins in an order of its own, cut into rounds of eight.
-_LENDERS = np.split(mix(np.arange(SIGNATURE_BYTES**2)).reshape(SIGNATURE_BYTES, -1).argsort(axis=1), 16, axis=1)
+_BINS = cython.declare(cython.int, SIGNATURE_BYTES)
+_EMPTY = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 
-def signatures(texts: pa.Array, settings: Duplicates) -> pa.Array:
-    """SIGNATURE_BYTES bytes for each text, or null if it is too short to be anyone's copy."""
-    lines = pc.binary_join_element_wise(texts, "", "\n", null_handling="replace")
-    words = find_words(joined(lines))
-    bounds = words.start.searchsorted(offsets_of(lines))
-    is_long = np.diff(bounds) >= max(settings.min_words, SHINGLE_WORDS)
-
-    hashes = shingles(words.hash, SHINGLE_WORDS)
-    bins = (hashes & np.uint64(SIGNATURE_BYTES - 1)).view(np.int64)
-    smallest = np.full((is_long.sum(), SIGNATURE_BYTES), _EMPTY)
-    for row, start, end in zip(smallest, bounds[:-1][is_long], bounds[1:][is_long] - SHINGLE_WORDS + 1, strict=True):
-        np.minimum.at(row, bins[start:end], hashes[start:end])
-    _fill_empty_bins(smallest.ravel())
-
-    sketches = iter(mix(smallest + _BINS).astype(np.uint8))
-    return pa.array([next(sketches).tobytes() if long else None for long in is_long], pa.binary())
+def _lenders() -> views.Ints:
+    """For one bin after another, all the bins in an order of its own."""
+    ranks = np.array([mix(number) for number in range(SIGNATURE_BYTES**2)], np.uint64).reshape(SIGNATURE_BYTES, -1)
+    return ranks.argsort(axis=1).astype(np.int32).ravel().data
 
 
-def _fill_empty_bins(smallest: Hashes) -> None:
-    """Let each empty bin borrow from the first of its lenders that has a shingle, so that short texts compare too."""
-    is_filled = smallest != _EMPTY
-    empty = (~is_filled).nonzero()[0]
-    for round_of_lenders in _LENDERS:
-        if not len(empty):
-            break
-        place = empty % SIGNATURE_BYTES
-        lenders = round_of_lenders.take(place, axis=0) + (empty - place)[:, None]
-        lender = lenders[np.arange(len(empty)), is_filled.take(lenders).argmax(axis=1)]
-        smallest[empty] = smallest[lender]
-        empty = empty[~is_filled[lender]]
+_LENDERS = cython.declare(views.Ints, _lenders())
+
+
+def signature(text: str, settings: Duplicates) -> bytes | None:
+    """SIGNATURE_BYTES bytes, or None if the text is too short to be anyone's copy."""
+    words: Words = find_words(text)
+    if words.count < max(settings.min_words, SHINGLE_WORDS):
+        return None
+    smallest: views.Hashes = np.full(SIGNATURE_BYTES, _EMPTY, np.uint64).data
+    # Stored signatures are of rough hashes. A sketch loses nothing by their rare collisions.
+    hashes: views.Hashes = shingles(words.rough_hashes, SHINGLE_WORDS)
+    for shingle in range(len(hashes)):
+        place: cython.int = hashes[shingle] & _BINS - 1
+        smallest[place] = min(smallest[place], hashes[shingle])
+    sketch: views.Bytes = views.zero_bytes(_BINS)
+    for place in range(_BINS):
+        # An empty bin borrows from the first of its lenders that has a shingle, so that short texts compare too.
+        value, lender = smallest[place], place * _BINS
+        while value == _EMPTY and lender < (place + 1) * _BINS:
+            value = smallest[_LENDERS[lender]]
+            lender += 1
+        sketch[place] = mix(value + place & _EMPTY) & 0xFF
+    return bytes(sketch)
 
 
 def similarity(left: str, right: str) -> str:

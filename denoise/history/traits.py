@@ -11,6 +11,7 @@ from denoise.store.schemas import METADATA
 
 # Walls and error pages say little. A longer text is a page's own.
 LONGEST_NOTICE_BYTES = 2000
+URLS_SHARING_A_NOTICE = 3
 # What a notice fills in for each request: a time, a day, an address, or a token of six characters or more.
 _FILLED_IN = re.compile(r"\d\d?:\d\d(?::\d\d)?|(?<![a-z\d])(?=[a-z\d.:-]{6})(?=[a-z.:-]{0,12}\d)[a-z\d.:-]++")
 

@@ -6,17 +6,16 @@ has of its own, the more signs it takes, so an article about captchas is an arti
 
 import re
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple
 
-from denoise.arrays import Bools, sums_between
 from denoise.crawl.walls import is_wall_address
-from denoise.model.frame import FRAME, LONGEST_LEFTOVER, in_banners, size_outside
+from denoise.model.frame import FRAME, LONGEST_LEFTOVER, size_outside, unlinked_size, without_banners
 from denoise.model.notices import notices, tells_of_removal
-from denoise.page.batch import PageBatch
 from denoise.page.hints import Hint
-from denoise.page.selectors import KEEP
-from denoise.page.tags import CODES, HEADING
-from denoise.page.tree import parse_tree
+from denoise.page.nodes import Leaf, Node
+from denoise.page.page import Page
+from denoise.page.tags import HEADING
 from denoise.page.urls import absolute_url
 
 Kind = Literal["blocked", "not_found", "redirect", "empty"]
@@ -63,7 +62,7 @@ class Contentless(NamedTuple):
     moved_to: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class _ShortPage:
     """A page with little text of its own. Its texts are in lower case."""
 
@@ -72,7 +71,13 @@ class _ShortPage:
     message: list[str]
     own_size: int
     is_bare: bool
-    source: bytes
+    _source: bytes
+    has_read_source: bool = False
+
+    @property
+    def source(self) -> bytes:
+        self.has_read_source = True
+        return self._source
 
     def is_named(self, kind: str) -> bool:
         return any(map(notices()[kind].is_named_by, self.headings))
@@ -95,31 +100,27 @@ class _ShortPage:
         return signs if self.own_size <= _LONGEST_NOTICE[min(signs, len(_LONGEST_NOTICE) - 1)] else 0
 
 
-def find_contentless(batch: PageBatch, kept: Bools, is_template: Bools) -> list[Contentless | None]:
-    """For each page, why it has no content; None if it has some. `kept` marks the leaves that seem to be content."""
-    leaves = batch.leaves
-    size = leaves.size - leaves.link_size
-    found: list[Contentless | None] = [None] * len(batch.captures)
-    short_pages = (sums_between(size * kept, leaves.page_bounds) <= _LONGEST_NOTICE[-1]).nonzero()[0]
-    if len(short_pages):
-        own = kept & (~in_banners(batch, kept, short_pages) | (batch.verdict == KEEP))
-        own_size = sums_between(size * own, leaves.page_bounds)
-        for page in short_pages.tolist():
-            found[page] = _judge(batch, page, own, is_template, int(own_size[page]))
-    return found
+def find_contentless(page: Page, kept: list[bool], is_template: list[bool]) -> tuple[Contentless | None, bool]:
+    """Why a page has no content, or None if it has some; and whether its bytes were searched to decide that.
+
+    `kept` marks the leaves that seem to be content.
+    """
+    if unlinked_size(page, kept) > _LONGEST_NOTICE[-1]:
+        return None, False
+    own = without_banners(page, kept)
+    short = _short_page(page, own)
+    return _judge(page, short, own, is_template), short.has_read_source
 
 
-def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size: int) -> Contentless | None:
-    first, end = batch.leaves.page_bounds[page : page + 2]
-    short = _short_page(batch, page, own, own_size)
+def _judge(page: Page, short: _ShortPage, own: list[bool], is_template: list[bool]) -> Contentless | None:
     blocked, not_found = short.signs_of("blocked"), short.signs_of("not_found")
     # A page that is wrongly called gone is deleted from a search index, so a wall wins a tie.
     # But a page that is headed "404" may well say "try again later".
     is_headed_so = not_found and short.is_named("not_found") and not short.is_named("blocked")
-    is_removed = own_size <= _LONGEST_NOTICE[2] and not blocked and _is_removed(batch, page, own)
+    is_removed = short.own_size <= _LONGEST_NOTICE[2] and not blocked and _is_removed(page, own)
     if not_found > blocked or (is_headed_so and not_found == blocked) or is_removed:
         return Contentless("not_found")
-    target = _target(batch, page, short) if own_size <= _LONGEST_NOTICE[2] else None
+    target = _target(page, short) if short.own_size <= _LONGEST_NOTICE[2] else None
     # A redirect may be headed "Please wait" too, but it has none of a wall's sentences.
     if target and not (blocked and any(map(notices()["blocked"].phrases_in, short.message))):
         is_wall = is_wall_address(target) or b"document.cookie" in short.source[:_LONGEST_STUB]
@@ -127,107 +128,101 @@ def _judge(batch: PageBatch, page: int, own: Bools, is_template: Bools, own_size
     if blocked:
         return Contentless("blocked")
     # Nothing may be kept of a list of links, and yet its page is not empty.
-    if own[first:end].any() or size_outside(batch, page, FRAME, is_template) > LONGEST_LEFTOVER:
+    if any(own) or size_outside(page, FRAME, is_template) > LONGEST_LEFTOVER:
         return None
     # An empty page is deleted too. A dialog, a few words without a template, or a script alone may be a wall.
-    may_be_wall = size_outside(batch, page, FRAME & ~Hint.POPUP, is_template) > LONGEST_LEFTOVER
+    may_be_wall = size_outside(page, FRAME & ~Hint.POPUP, is_template) > LONGEST_LEFTOVER
     if short.is_bare:
-        may_be_wall |= size_outside(batch, page, Hint.MENU | Hint.FOOTER, is_template) > 0
-        may_be_wall |= first == end and bool(_SCRIPTED_CHECK.search(short.source))
+        may_be_wall |= size_outside(page, Hint.MENU | Hint.FOOTER, is_template) > 0
+        may_be_wall |= not page.leaves and bool(_SCRIPTED_CHECK.search(short.source))
     return Contentless("blocked" if may_be_wall or short.signs_of("redirect") else "empty")
 
 
-def _is_removed(batch: PageBatch, page: int, own: Bools) -> bool:
+def _is_removed(page: Page, own: list[bool]) -> bool:
     """Whether a removal notice stands in place of the text. The headline and the byline may have stayed."""
-    leaves, elements = batch.leaves, batch.elements
-    first, end = leaves.page_bounds[page : page + 2].tolist()
-    lines = [leaf for leaf in range(first, end) if leaves.link_size[leaf] < leaves.size[leaf]]
+    lines = [leaf for leaf in page.leaves if leaf.link_size < leaf.size]
     # A line as short as a notice is not always kept.
-    notice = next((leaf for leaf in lines if _may_be_notice(batch, leaf, own)), None)
+    notice = next((leaf for leaf in lines if _may_be_notice(page, leaf, own)), None)
     if notice is None:
         return False
-    others = [leaf for leaf in lines if own[leaf] and leaf != notice and not HEADING[elements.tag[leaves.block[leaf]]]]
-    before = [leaves.texts[leaf] for leaf in others if leaf < notice]
+    others = [leaf for leaf in lines if own[leaf.index] and leaf is not notice and leaf.block.tag not in HEADING]
+    before = [leaf.text for leaf in others if leaf.index < notice.index]
     # After a sentence, a notice may be about a video or a reply.
     follows_text = any(len(text) > _LONGEST_BYLINE or _SENTENCE.search(text) for text in before)
-    if follows_text and not _WHOLE_PAGE.search(leaves.texts[notice]):
+    if follows_text and not _WHOLE_PAGE.search(notice.text):
         return False
-    rest = [leaf for leaf in others if not tells_of_removal(leaves.texts[leaf].lower())]
-    if any(_is_another_post(batch, leaf, notice) for leaf in rest):
+    rest = [leaf for leaf in others if not tells_of_removal(leaf.text.lower())]
+    if any(_is_another_post(page, leaf, notice) for leaf in rest):
         return False
-    return sum(leaves.size[leaf] for leaf in rest) <= _LONGEST_NOTICE[1]
+    return sum(leaf.size for leaf in rest) <= _LONGEST_NOTICE[1]
 
 
-def _may_be_notice(batch: PageBatch, leaf: int, own: Bools) -> bool:
-    text, elements = batch.leaves.texts[leaf], batch.elements
-    if len(text) > _LONGEST_NOTICE[2] or not tells_of_removal(text.lower()):
+def _may_be_notice(page: Page, leaf: Leaf, own: list[bool]) -> bool:
+    if len(leaf.text) > _LONGEST_NOTICE[2] or not tells_of_removal(leaf.text.lower()):
         return False
-    hints = [elements.hints[element] for element in _lineage(batch, leaf)[:_NEAR_ANCESTORS]]
-    return bool(own[leaf]) or not any(hint & _ASIDE.value for hint in hints)
+    return own[leaf.index] or not any(node.hints & _ASIDE for node in _lineage(page, leaf)[:_NEAR_ANCESTORS])
 
 
-def _is_another_post(batch: PageBatch, leaf: int, notice: int) -> bool:
+def _is_another_post(page: Page, leaf: Leaf, notice: Leaf) -> bool:
     """The posts of a thread are elements of one kind, side by side. The paragraphs of one notice are too."""
-    elements = batch.elements
-    for post, other in zip(_lineage(batch, notice)[::-1], _lineage(batch, leaf)[::-1], strict=False):
-        if post != other:
-            is_alike = elements.tag[post] == elements.tag[other] and elements.name[post] == elements.name[other]
-            is_post = elements.hints[post] & _POST.value or elements.tag[post] in (CODES["li"], CODES["tr"])
-            is_wrapped = post != batch.leaves.block[notice] and batch.leaves.path[leaf] == batch.leaves.path[notice]
+    for post, other in zip(_lineage(page, notice)[::-1], _lineage(page, leaf)[::-1], strict=False):
+        if post is not other:
+            is_alike = post.code == other.code and post.name == other.name
+            is_post = post.hints & _POST or post.tag in ("li", "tr")
+            is_wrapped = post is not notice.block and leaf.path == notice.path
             return bool(is_alike and (is_post or is_wrapped))
     return False
 
 
-def _lineage(batch: PageBatch, leaf: int) -> list[int]:
+def _lineage(page: Page, leaf: Leaf) -> list[Node]:
     """A leaf's block and the elements round it, below <body>."""
-    lineage, element = [], int(batch.leaves.block[leaf])
-    while batch.elements.depth[element] > 1:
-        lineage.append(element)
-        element = int(batch.elements.parent[element])
+    lineage, node = [], leaf.block
+    while node.depth > 1:
+        lineage.append(node)
+        node = page.nodes[node.parent]
     return lineage
 
 
-def _short_page(batch: PageBatch, page: int, own: Bools, own_size: int) -> _ShortPage:
-    leaves, declared = batch.leaves, batch.declared[page]
-    first, end = leaves.page_bounds[page : page + 2]
-    is_text = leaves.link_size[first:end] < leaves.size[first:end]
-    chosen = first + (is_text & own[first:end] if own_size else is_text).nonzero()[0]
-    chosen = chosen[leaves.size[chosen].cumsum() - leaves.size[chosen] < _LONGEST_MESSAGE]
-    message = [leaves.texts[leaf][:_LONGEST_MESSAGE].lower() for leaf in chosen.tolist()]
+def _short_page(page: Page, own: list[bool]) -> _ShortPage:
+    own_size, said, size = unlinked_size(page, own), [], 0
+    for leaf in compress(page.leaves, own) if own_size else page.leaves:
+        if leaf.link_size < leaf.size and size < _LONGEST_MESSAGE:
+            said.append(leaf)
+            size += leaf.size
+    message = [leaf.text[:_LONGEST_MESSAGE].lower() for leaf in said]
     # What a shop says of its stock sounds like a site that is down.
     has_price = any(map(_PRICE.search, message))
     message = ["" if _OUT_OF_STOCK.search(text) and (has_price or _PRODUCT.search(text)) else text for text in message]
-    tag = batch.elements.tag[leaves.block[first:end]]
     opening = [
-        leaf for leaf in chosen[:2] if own_size and (HEADING[tag[leaf - first]] or leaves.texts[leaf].startswith("404"))
+        leaf.text for leaf in said[:2] if own_size and (leaf.block.tag in HEADING or leaf.text.startswith("404"))
     ]
-    headlines = first + (tag == CODES["h1"]).nonzero()[0][:2]
-    headings = {declared.title, *(leaves.texts[leaf] for leaf in (*headlines, *opening))}
+    headlines = [leaf.text for leaf in page.leaves if leaf.block.tag == "h1"][:2]
+    headings = {page.declared.title, *headlines, *opening}
+    is_small = len(page.leaves) <= _LEAVES_OF_A_BARE_PAGE
     return _ShortPage(
         headings=[heading.lower() for heading in headings if 0 < len(heading) <= _LONGEST_HEADING],
         message=message,
         own_size=own_size,
-        is_bare=int(leaves.link_bounds[end] - leaves.link_bounds[first]) <= _LINKS_OF_A_BARE_PAGE
-        and int(end - first) <= _LEAVES_OF_A_BARE_PAGE,
-        source=batch.captures[page].body,
+        is_bare=is_small and sum(leaf.links for leaf in page.leaves) <= _LINKS_OF_A_BARE_PAGE,
+        _source=page.capture.body,
     )
 
 
-def _target(batch: PageBatch, page: int, short: _ShortPage) -> str | None:
+def _target(page: Page, short: _ShortPage) -> str | None:
     """Where the page sends its visitor: by a refresh, by a script that is all it has, or by saying so."""
-    declared, capture = batch.declared[page], batch.captures[page]
+    declared, root = page.declared, page.nodes[0].element
     address = None
-    refresh = _REFRESH.match(capture.refresh or declared.first("refresh"))
+    refresh = _REFRESH.match(page.capture.refresh or declared.first("refresh"))
     # A refresh in <noscript> leads to a plainer view of a page that is still there.
-    if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and parse_tree(capture).find(_IN_NOSCRIPT) is None:
+    if refresh and int(refresh[1]) <= _LONGEST_WAIT_SECONDS and root.find(_IN_NOSCRIPT) is None:
         address = refresh[2]
     elif short.is_bare and len(short.source) <= _LONGEST_STUB:
         says_so, script = short.signs_of("redirect"), _SCRIPTED_MOVE.search(short.source)
         if script and (says_so or not short.own_size):
             address = script[1].decode(errors="replace")
         elif says_so:
-            links = {link.get("href") for link in parse_tree(capture).iterfind(".//a[@href]")}
+            links = {link.get("href") for link in root.iterfind(".//a[@href]")}
             address = links.pop() if len(links) == 1 else declared.canonical
     target = address and absolute_url(declared.base_url, address.strip())
-    is_elsewhere = target and target.startswith("http") and target.partition("#")[0] != absolute_url(capture.url, "")
-    return target if is_elsewhere else None
+    here = absolute_url(page.capture.url, "")
+    return target if target and target.startswith("http") and target.partition("#")[0] != here else None

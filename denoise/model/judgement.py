@@ -1,140 +1,128 @@
 """Scores each leaf from its page and its site's profile, decides which to keep, and says what the page is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
-from denoise.arrays import Bools, Floats, Ints
+from denoise import views
+from denoise.model import structure
 from denoise.model.contentless import find_contentless
 from denoise.model.decision import final_scores, keep_by_admj, keep_by_score, opinions
 from denoise.model.features.overview import overview
-from denoise.model.features.page import PageFeatures, page_features
-from denoise.model.features.site import second_measures, type_habits
-from denoise.model.features.text import Measures
-from denoise.model.features.wording import wording_measures
+from denoise.model.features.page import PageFeatures
+from denoise.model.features.site import put_site
+from denoise.model.features.wording import put_wording
 from denoise.model.stored import Model
-from denoise.model.structure import (
-    with_captions,
-    with_headings,
-    with_whole_tables,
-    without_asides,
-    without_other_articles,
-    without_site_notices,
-)
-from denoise.model.trees import matrix
-from denoise.page.batch import PageBatch
-from denoise.page.selectors import DROP, KEEP
+from denoise.page.page import Page
 from denoise.page_types import CONTENT_TYPES
-from denoise.site.keywords import Segmenter, find_keywords
-from denoise.site.outline import Outlines
+from denoise.site.keywords import Segmenter
+from denoise.site.outline import Outline, outline_of
 from denoise.site.profile import Profile
-from denoise.site.statistics import SiteStatistics, site_statistics
+from denoise.site.statistics import SiteStatistics
 
 Method = Literal["model", "admj"]
+# The node and the column of each cell of a data table.
+Cells = Sequence[tuple[int, int]]
 
 _LEAVES_OF_A_LIST = 20
 
 
 @dataclass(frozen=True)
-class Judgement:
-    method: Method
+class Opinion:
+    """What the model makes of a page by itself."""
+
+    page: Page
     features: PageFeatures
-    outlines: Outlines
+    # Each leaf's chance of being content.
+    prior: views.Doubles
+    outline: Outline
+
+
+@dataclass(frozen=True)
+class Judgement(Opinion):
+    """What it makes of the page with the site's help."""
+
+    method: Method
     site: SiteStatistics
-    # What the trees read; empty if no page has a leaf.
-    measures: Measures
-    # Each leaf's chance of being content: by its page alone, and in the end.
-    prior: Floats
-    chance: Floats
-    # Which leaves those chances speak for.
-    likely: Bools
-    # What each page tells its site's profile about its type.
-    habits: list[str]
+    # Each leaf's chance of being content, and which leaves those chances speak for.
+    chance: views.Doubles
+    likely: list[bool]
+    # Which leaves the method speaks for.
+    kept: list[bool]
 
     @property
-    def score(self) -> Floats:
+    def score(self) -> views.Doubles:
         """What the method decides by."""
         return self.chance if self.method == "model" else self.site.admj
-
-    @cached_property
-    def kept(self) -> Bools:
-        return self.likely if self.method == "model" else keep_by_admj(self.features.blocks, self.site.admj)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    # For each leaf.
-    kept: Bools
-    # For each page.
-    page_type: list[str]
-    moved_to: list[str | None]
-    confidence: Floats
+    kept: list[bool]
+    page_type: str
+    confidence: float
+    moved_to: str | None
+    # Whether it rests on the page's bytes as they are, with their scripts and comments.
+    has_read_source: bool
 
 
-def judge(
-    batch: PageBatch, profiles: Sequence[Profile | None], model: Model, segmenter: Segmenter, method: Method
-) -> Judgement:
-    leaves, features = batch.leaves, page_features(batch)
-    first = features.measures | wording_measures(features, model.lexicons)
-    prior = model.opinion_corrections.applied(opinions(first, model.network), batch, features)
-    keywords = find_keywords(leaves.marked_text, features.words, segmenter)
-    outlines = Outlines.of(leaves, keywords, features.ending, prior, features.title)
-    site = site_statistics(outlines, profiles, [capture.url for capture in batch.captures])
-    measures, score, likely = Measures(), prior, np.zeros(0, bool)
-    if len(leaves):
-        measures = second_measures(features, first, outlines, site, profiles)
-        score = model.score_corrections.applied(final_scores(measures, model.site_trees), batch, features)
-        likely = keep_by_score(features, measures, score)
-    return Judgement(method, features, outlines, site, measures, prior, score, likely, type_habits(features, first))
+def form_opinion(page: Page, model: Model, segmenter: Segmenter | None, is_rough: bool = False) -> Opinion:
+    """`segmenter` and `is_rough` are for the page's outline."""
+    features = PageFeatures(page)
+    put_wording(features, model.lexicons)
+    prior = opinions(features.measures, model.network) if page.leaves else views.zero_doubles(0)
+    model.opinion_corrections.apply(prior, page, features)
+    outline = outline_of(page, segmenter, is_rough)
+    outline.add_opinions(prior, features.title, features.headline)
+    return Opinion(page, features, prior, outline)
 
 
-def settle(batch: PageBatch, judgement: Judgement, table: Ints, model: Model) -> Outcome:
-    """`table` numbers each leaf's data table. Selectors overrule either method, but make no content of a wall."""
-    features, measures, pages = judgement.features, judgement.measures, len(batch.captures)
-    likely = kept = np.zeros(0, bool)
-    page_type: Ints = np.zeros(pages, int)
-    confidence: Floats = np.zeros(pages)
-    if measures:
-        blocks = features.blocks
-        likely = without_site_notices(blocks, judgement.likely, measures)
-        likely = without_other_articles(blocks, likely, measures, judgement.chance)
-        likely = with_captions(blocks, likely, batch.elements, batch.leaves, judgement.chance)
-        likely = with_headings(blocks, without_asides(likely, batch.leaves, judgement.chance), measures)
-        kept = likely = _overruled(batch, with_whole_tables(blocks, likely, table, measures["size"]))
-        # Where a selector has spoken there is no doubt.
-        score = np.where(batch.verdict == 0, judgement.chance, batch.verdict == KEEP)
-        seen = overview(features, measures, score, likely)
-        page_type = _types(seen, model)
-        if judgement.method == "admj":
-            kept = _overruled(batch, judgement.kept)
-            seen = overview(features, measures, score, kept)
-        confidence = model.confidence_trees.chances(seen)
-        confidence *= seen["text_size"] > 0
-    notices = find_contentless(batch, likely, judgement.site.is_template)
-    has_content = np.array([notice is None for notice in notices])
-    return Outcome(
-        kept=kept & has_content[features.blocks.leaf_page],
-        page_type=[
-            notice.page_type if notice else CONTENT_TYPES[kind] for notice, kind in zip(notices, page_type, strict=True)
-        ],
-        moved_to=[notice.moved_to if notice else None for notice in notices],
-        confidence=(confidence * has_content).round(3),
-    )
+def judge(opinion: Opinion, profile: Profile | None, model: Model, method: Method) -> Judgement:
+    page, features, outline = opinion.page, opinion.features, opinion.outline
+    site = SiteStatistics(outline, profile, page.capture.url)
+    chance, likely = opinion.prior, []
+    if page.leaves:
+        put_site(features, outline, site, profile)
+        chance = final_scores(features.measures, model.site_trees)
+        model.score_corrections.apply(chance, page, features)
+        likely = keep_by_score(features, chance)
+    kept = likely if method == "model" else keep_by_admj(features.blocks, site.admj)
+    return Judgement(page, features, opinion.prior, outline, method, site, chance, likely, kept)
 
 
-def _types(seen: Measures, model: Model) -> Ints:
+def settle(judgement: Judgement, tables: Sequence[Cells], model: Model) -> Outcome:
+    """Selectors overrule either method, but make no content of a wall."""
+    page, features = judgement.page, judgement.features
+    likely = structure.with_selectors(page, _with_structure(judgement, tables))
+    notice, has_read_source = find_contentless(page, likely, judgement.site.is_template)
+    if notice:
+        return Outcome([False] * len(likely), notice.page_type, 0.0, notice.moved_to, has_read_source)
+    score = structure.sure_of_selectors(page, judgement.chance)
+    seen = overview(features, score, likely)
+    page_type, kept = _type_of(seen, model), likely
+    if judgement.method == "admj":
+        kept = structure.with_selectors(page, judgement.kept)
+        seen = overview(features, score, kept)
+    confidence = model.confidence_trees.chance(seen) if seen["text_size"] else 0.0
+    return Outcome(kept, page_type, round(confidence, 3), None, has_read_source)
+
+
+def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]:
+    page, features, chance, kept = judgement.page, judgement.features, judgement.chance, judgement.likely.copy()
+    if kept:
+        structure.drop_site_notices(features, kept)
+        structure.drop_other_articles(features, kept, chance)
+        structure.keep_captions(page, kept, chance)
+        structure.drop_asides(page, kept, chance)
+        structure.keep_headings(features, kept)
+        structure.keep_whole_tables(features, kept, structure.leaves_of_tables(page, tables))
+    return kept
+
+
+def _type_of(seen: Mapping[str, float], model: Model) -> str:
     """A listing loses its date, so a small page of plain prose is none, whatever its address and its words suggest."""
-    log_odds = model.type_trees.outputs(matrix(seen, model.type_trees.measures))
-    is_prose = (seen["mean_is_paragraph"] > 0.5) & (seen["mean_link_share"] < 0.1) & (seen["text_in_records"] < 0.5)
-    log_odds[
-        is_prose & (seen["page_leaves"] - seen["text_leaves"] < _LEAVES_OF_A_LIST), CONTENT_TYPES.index("listing")
-    ] = -np.inf
-    return np.asarray(log_odds.argmax(axis=1))
-
-
-def _overruled(batch: PageBatch, kept: Bools) -> Bools:
-    has_text = np.diff(batch.leaves.text_bounds) > 1
-    return np.asarray((kept | (batch.verdict == KEEP)) & (batch.verdict != DROP) & has_text)
+    log_odds = dict(zip(CONTENT_TYPES, model.type_trees.log_odds(seen), strict=True))
+    is_prose = seen["mean_is_paragraph"] > 0.5 and seen["mean_link_share"] < 0.1 and seen["text_in_records"] < 0.5
+    if is_prose and seen["page_leaves"] - seen["text_leaves"] < _LEAVES_OF_A_LIST:
+        del log_odds["listing"]
+    return max(log_odds, key=log_odds.__getitem__)

@@ -1,20 +1,39 @@
 """What words say, looked up by their hashes: for or against content, and for a type of page."""
 
+from __future__ import annotations
+
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cython
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Array, Floats, Ints
-from denoise.model.features.summary import VOCABULARY_BITS, Vocabulary
+from denoise import views
+from denoise.model.features.summary import VOCABULARY_BITS
 from denoise.page_types import CONTENT_TYPES
 
 SLOT_BITS = 21
 TYPE_WEIGHT_STEPS = 32
+_SLOT_SHIFT = cython.declare(cython.int, 64 - SLOT_BITS)
+# The byte that stands for a score of 0.
+_NEUTRAL = cython.declare(cython.int, 128)
 
 
-def slot_of(hashes: Array) -> Ints:
-    return np.asarray((hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64))
+@cython.final
+@cython.cclass
+class WordScores:
+    _table: views.Bytes
+
+    def __init__(self, slots: list[int], scores: list[int]) -> None:
+        table = np.full(1 << SLOT_BITS, _NEUTRAL, np.uint8)
+        table[slots] = np.add(scores, _NEUTRAL)
+        self._table = table.data
+
+    @cython.ccall
+    def of(self, word: cython.ulonglong) -> cython.int:
+        return self._table[word >> _SLOT_SHIFT] - _NEUTRAL
 
 
 @dataclass(frozen=True)
@@ -25,13 +44,8 @@ class Lexicon:
     scores: list[int]
 
     @cached_property
-    def _table(self) -> Array:
-        table = np.zeros(1 << SLOT_BITS, np.int8)
-        table[self.slots] = self.scores
-        return table
-
-    def look_up(self, hashes: Array) -> Array:
-        return self._table.take(slot_of(hashes))
+    def table(self) -> WordScores:
+        return WordScores(self.slots, self.scores)
 
 
 @dataclass(frozen=True)
@@ -42,21 +56,17 @@ class TypeLexicon:
     weights: list[list[int]]
 
     @cached_property
-    def _table(self) -> Array:
-        table = np.zeros((len(CONTENT_TYPES), 1 << VOCABULARY_BITS), np.int16)
-        table[:, self.slots] = self.weights
+    def _table(self) -> NDArray[np.int16]:
+        table = np.zeros((1 << VOCABULARY_BITS, len(CONTENT_TYPES)), np.int16)
+        table[self.slots] = np.transpose(self.weights)
         return table
 
-    def chances(self, vocabulary: Vocabulary, pages: int) -> Floats:
-        """A row for each page. Its words count for less the more it has."""
-        page, slot = vocabulary
-        sums = np.column_stack([np.bincount(page, weights.take(slot), pages) for weights in self._table])
-        return softmax(sums / TYPE_WEIGHT_STEPS / np.sqrt(np.bincount(page, minlength=pages).clip(1))[:, None])
-
-
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    def chances(self, vocabulary: NDArray[np.intp]) -> list[float]:
+        """Of each type. A page's words count for less the more it has."""
+        sums = np.einsum("wt->t", self._table.take(vocabulary, axis=0), dtype=np.int64).tolist()
+        scale, most = TYPE_WEIGHT_STEPS * math.sqrt(max(len(vocabulary), 1)), max(sums)
+        odds = [math.exp((total - most) / scale) for total in sums]
+        return [each / sum(odds) for each in odds]
 
 
 @dataclass(frozen=True)

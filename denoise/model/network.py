@@ -1,17 +1,18 @@
 """A small neural network that reads named measures.
 
 It computes with whole numbers that float32 holds exactly. So the order in which a matrix product adds them, which
-depends on the size of the batch, cannot change a result.
+depends on the machine and on the number of leaves, cannot change a result.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Array, Floats
-from denoise.model.trees import matrix
+Floats = NDArray[np.floating[Any]]
 
 # Values count in 32nds and weights in 512ths. With these bounds, and at most 256 measures and 64 units in a layer,
 # no sum reaches 2²⁴.
@@ -68,8 +69,8 @@ class Network:
         weights, biases = self._layers[-1]
         yield (values @ weights + biases) / WEIGHT_STEPS
 
-    def log_odds(self, measures: Mapping[str, Array]) -> Floats:
-        rows = matrix(measures, self.measures)
+    def log_odds(self, rows: Floats) -> NDArray[np.float64]:
+        """`rows` has one for each leaf, with its `measures`."""
         log_odds = np.zeros(len(rows))
         for first in range(0, len(rows), _LEAVES_AT_ONCE):
             some = slice(first, first + _LEAVES_AT_ONCE)
@@ -77,9 +78,9 @@ class Network:
             log_odds[some] = output[:, 0] / VALUE_STEPS
         return log_odds
 
-    def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
+    def contributions(self, rows: Floats) -> dict[str, Floats]:
         """How far each measure moves each leaf's log-odds: its distance from its centre, times the slope there."""
-        inputs, *hidden, output = self._values(matrix(measures, self.measures))
+        inputs, *hidden, output = self._values(rows)
         slopes: Floats = np.ones_like(output)
         for (weights, _), values in zip(self._layers[:0:-1], hidden[::-1], strict=True):
             slopes = slopes @ weights.T / WEIGHT_STEPS * (values > 0)

@@ -1,15 +1,17 @@
 """Puts into words what moved the model most for each leaf."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Floats
-from denoise.model.decision import final_scores, is_in_doubt, opening_odds, opinions
+from denoise.model.decision import final_scores, leaves_in_doubt, opening_odds, opinions
 from denoise.model.judgement import Judgement
+from denoise.model.odds import log_odds_of
 from denoise.model.stored import Model
-from denoise.model.trees import log_odds_of
+
+Floats = NDArray[np.floating[Any]]
 
 _PAGE_ALONE = "prior"
 # The first pattern that matches a measure's name gives its topic.
@@ -50,21 +52,23 @@ class Reason(NamedTuple):
 
 def main_reasons(judgement: Judgement, model: Model) -> list[list[Reason]]:
     """For each leaf, the weightiest first."""
-    if not (measures := judgement.measures):
+    measures, network, trees = judgement.features.measures, model.network, model.site_trees
+    if not measures.leaves:
         return []
-    is_asked, opinion = is_in_doubt(measures), opinions(measures, model.network)
-    shares = {name: share * is_asked for name, share in model.site_trees.contributions(measures).items()}
+    moves, rows = np.zeros((measures.leaves, len(trees.measures))), measures.matrix(trees.measures).T
+    for leaf in leaves_in_doubt(measures):
+        moves[leaf] = trees.contributions(rows[leaf])
+    shares: dict[str, Floats] = dict(zip(trees.measures, moves.T, strict=True))
     # The opening odds build up in steps: the page alone, a user's labels, the discount for repeated text, and the vote.
+    opening, log_odds = np.vectorize(opening_odds), np.vectorize(log_odds_of)
     alone, taught, discounted = (
-        opening_odds({"prior": p, "path_vote": p}) for p in (opinion, judgement.prior, measures["prior"])
+        opening(p, p) for p in (opinions(measures, network), judgement.prior, measures["prior"])
     )
     shares[_PAGE_ALONE] += alone
-    shares["taught"] = (
-        taught - alone + log_odds_of(judgement.chance) - log_odds_of(final_scores(measures, model.site_trees))
-    )
+    shares["taught"] = taught - alone + log_odds(judgement.chance) - log_odds(final_scores(measures, trees))
     shares["repeat_share"] += discounted - taught
-    shares["path_vote"] += opening_odds(measures) - discounted
-    return _by_topic(model.network.contributions(measures), shares)
+    shares["path_vote"] += opening(measures["prior"], measures["path_vote"]) - discounted
+    return _by_topic(network.contributions(measures.matrix(network.measures).T), shares)
 
 
 def _by_topic(page_shares: dict[str, Floats], site_shares: dict[str, Floats]) -> list[list[Reason]]:

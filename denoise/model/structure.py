@@ -1,15 +1,19 @@
-"""Where the structure of a page overrules the scores of single leaves."""
+# cython: infer_types=True
+"""Where the structure of a page overrules the scores of single leaves. `keep_` and `drop_` work in place."""
+
+from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-import numpy as np
+import cython
 
-from denoise.arrays import Bools, Floats, Ints, changes, owners, run_bounds, sums_between
-from denoise.model.features.blocks import FAR, Blocks
-from denoise.model.features.text import Measures
-from denoise.page.elements import Elements
-from denoise.page.leaves import Leaves
-from denoise.page.tags import CODES
+from denoise import views
+from denoise.model.features.blocks import FAR, Distances, Totals
+from denoise.model.features.page import PageFeatures
+from denoise.page.nodes import Node
+from denoise.page.page import Page
+from denoise.page.selectors import KEEP
 
 _POINTER = re.compile(
     r"\W{0,3}(?:read (?:more|also|next|this)|also (?:read|see)|related(?: (?:stor|article|read|post|news|cover)\w*)?"
@@ -28,65 +32,118 @@ _MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
 _SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
 
-def with_whole_tables(blocks: Blocks, kept: Bools, table: Ints, size: Ints) -> Bools:
-    """Half a data table is of no use. It is kept if a third of it is, or most of the text round it; else dropped."""
-    bounds = run_bounds((changes(table) | changes(blocks.leaf_page)).cumsum())
-    first, end = bounds[:-1], bounds[1:]
-    own_size, own_kept = sums_between(size, bounds), sums_between(size * kept, bounds)
-    # From a cell through its row, section and table.
-    around = blocks.of_leaf[first]
-    for _ in range(4):
-        around = np.where((blocks.first[around] >= first) & (blocks.end[around] <= end), blocks.parent[around], around)
-    is_among_content = 2 * (blocks.sums(size * kept)[around] - own_kept) > blocks.sums(size)[around] - own_size
-    is_wanted = (3 * own_kept > np.minimum(own_size, blocks.page_sums(size * kept)[first])) | (
-        is_among_content & ~blocks.is_root[around]
-    )
-    is_wanted |= (blocks.neighbour(kept, -1)[first] > 0) & (blocks.neighbour(kept, 1)[end - 1] > 0)
-    return np.where(table > 0, is_wanted[owners(bounds)], kept)
-
-
-def with_headings(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
-    """Headings between kept paragraphs are kept. One that is a link is a teaser, unless it opens an item of a list."""
-    opens_item = (measures["place_in_block"] == 0) & (measures["record_twins"] > 2) & (measures["block1_children"] > 1)
-    is_heading = measures["is_heading"] & ((measures["line_link_share"] < 0.5) | opens_item)
-    (back, on), place = blocks.distances_to(~is_heading), np.arange(len(kept))
-    follows_kept, precedes_kept = (kept.take(place + step, mode="clip") & (abs(step) < FAR) for step in (-back, on))
-    return np.asarray(kept | is_heading & precedes_kept & (follows_kept | opens_item))
-
-
-def with_captions(blocks: Blocks, kept: Bools, elements: Elements, leaves: Leaves, chance: Floats) -> Bools:
-    """Gold texts disagree about captions, so the model is torn. One amid kept text stays, and its picture with it."""
-    is_caption = elements.within(elements.tag == CODES["figcaption"])[leaves.block] & (chance > _HARDLY)
-    return np.asarray(kept | is_caption & (blocks.neighbour(kept, -1) > 0) & (blocks.neighbour(kept, 1) > 0))
-
-
-def without_asides(kept: Bools, leaves: Leaves, chance: Floats) -> Bools:
-    """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
-    kept = kept.copy()
-    for pattern, is_suspect in ((_POINTER, 2 * leaves.link_size > leaves.size), (_DISCLAIMER, chance < _SURE)):
-        kept[[leaf for leaf in (kept & is_suspect).nonzero()[0] if pattern.match(leaves.texts[leaf])]] = False
-    return kept
-
-
-def without_other_articles(blocks: Blocks, kept: Bools, measures: Measures, chance: Floats) -> Bools:
-    """Once the headline's <article> has given some text, other articles and comments get no benefit of the doubt.
-
-    A forum's posts and a listing's items do.
-    """
-    has_own = blocks.page_sums(measures["size"] * (kept & (measures["in_headline_article"] > 0))) > _SHORTEST_STORY
-    is_article = (measures["in_headline_article"] < 0) & (measures["outer_record_twins"] <= 2)
-    is_comment = (measures["in_headline_article"] <= 0) & (measures["in_comment_hint"] > 0)
-    is_other = has_own & (is_article | is_comment) & (measures["page_worded_as_forum"] <= _HARDLY)
-    return np.asarray(kept & ~(is_other & (chance < _LIKELY)))
-
-
-def without_site_notices(blocks: Blocks, kept: Bools, measures: Measures) -> Bools:
+def drop_site_notices(features: PageFeatures, kept: list[bool]) -> None:
     """A sentence that most of a site's pages have is template also in a layout that few of them use.
 
     Unless it is much of the page: that is the article which every sidebar quotes.
     """
-    size = measures["size"]
-    is_sentence = measures["ends_sentence"] & (size > _SHORTEST_NOTICE) & ~measures["is_code"]
-    is_notice = kept & is_sentence & (measures["repeat_share"] > _MOST_PAGES) & (measures["path_share"] < _RARE_LAYOUT)
-    is_slight = blocks.page_sums(size * is_notice) < _SLIGHT_SHARE * blocks.page_sums(size * kept)
-    return np.asarray(kept & ~(is_notice & is_slight))
+    measures, notices, kept_size = features.measures, [], 0.0
+    for leaf in range(features.leaves):
+        if kept[leaf]:
+            kept_size += features.size[leaf]
+            if measures.get("repeat_share", leaf) > _MOST_PAGES and measures.get("path_share", leaf) < _RARE_LAYOUT:
+                is_sentence = measures.get("ends_sentence", leaf) and not measures.get("is_code", leaf)
+                if is_sentence and features.size[leaf] > _SHORTEST_NOTICE:
+                    notices.append(leaf)
+    if sum([features.size[notice] for notice in notices]) < _SLIGHT_SHARE * kept_size:
+        for notice in notices:
+            kept[notice] = False
+
+
+def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """Once the headline's <article> has given some text, other articles and comments get no benefit of the doubt.
+
+    A forum's posts and a listing's items do.
+    """
+    measures, own_size = features.measures, 0.0
+    in_article: views.Doubles = measures.column("in_headline_article")
+    for leaf in range(features.leaves):
+        if kept[leaf] and in_article[leaf] > 0:
+            own_size += features.size[leaf]
+    if own_size <= _SHORTEST_STORY or measures.of_page["page_worded_as_forum"] > _HARDLY:
+        return
+    for leaf in range(features.leaves):
+        if kept[leaf] and in_article[leaf] <= 0 and chance[leaf] < _LIKELY:
+            is_article = in_article[leaf] < 0 and measures.get("outer_record_twins", leaf) <= 2
+            kept[leaf] = not (is_article or measures.get("in_comment_hint", leaf) > 0)
+
+
+def keep_captions(page: Page, kept: list[bool], chance: views.Doubles) -> None:
+    """Gold texts disagree about captions, so the model is torn. One amid kept text stays, and its picture with it."""
+    for leaf in range(1, len(kept) - 1):
+        if kept[leaf - 1] and not kept[leaf] and kept[leaf + 1] and chance[leaf] > _HARDLY:
+            node: Node = page.leaves[leaf].block
+            while node.index and node.tag != "figcaption":
+                node = page.nodes[node.parent]
+            kept[leaf] = node.index != 0
+
+
+def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
+    """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
+    for leaf in page.leaves:
+        if kept[leaf.index]:
+            is_pointer = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
+            is_disclaimer = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
+            kept[leaf.index] = not (is_pointer or is_disclaimer)
+
+
+def keep_headings(features: PageFeatures, kept: list[bool]) -> None:
+    """Headings between kept paragraphs are kept. One that is a link is a teaser, unless it opens an item of a list."""
+    measures, is_body, headings = features.measures, [True] * features.leaves, []
+    for leaf in range(features.leaves):
+        if features.is_heading[leaf]:
+            block = features.blocks.of_leaf[leaf]
+            opens_item = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
+            if opens_item or measures.get("line_link_share", leaf) < 0.5:
+                is_body[leaf] = False
+                headings.append((leaf, opens_item))
+    to_body = Distances(is_body)
+    for heading, opens in headings:
+        back, on = to_body.back[heading], to_body.on[heading]
+        if on < FAR and kept[heading + on] and (opens or (back < FAR and kept[heading - back])):
+            kept[heading] = True
+
+
+def leaves_of_tables(page: Page, tables: Sequence[Sequence[tuple[int, int]]]) -> list[tuple[int, int]]:
+    """The first leaf and the end of each run of leaves that lie in the cells of one table."""
+    table_of_cell = {cell: number for number, cells in enumerate(tables, 1) for cell, _ in cells}
+    if not table_of_cell:
+        return []
+    runs, first, table = [], 0, 0
+    for leaf in page.leaves:
+        here: cython.int = table_of_cell.get(leaf.node.cell, 0)
+        if here != table:
+            if table:
+                runs.append((first, leaf.index))
+            first, table = leaf.index, here
+    return [*runs, (first, len(page.leaves))] if table else runs
+
+
+def keep_whole_tables(features: PageFeatures, kept: list[bool], tables: list[tuple[int, int]]) -> None:
+    """Half a data table is of no use. It is kept if a third of it is, or most of the text round it; else dropped."""
+    blocks, size, kept_size, at_first = features.blocks, features.size_totals, Totals(features.leaves), kept.copy()
+    for leaf in range(features.leaves):
+        kept_size.add(features.size[leaf] if kept[leaf] else 0.0)
+    for first, end in tables:
+        own_size, own_kept = size.between(first, end), kept_size.between(first, end)
+        # From a cell through its row, section and table.
+        around = blocks.of_leaf[first]
+        for _ in range(4):
+            if around.first >= first and around.end <= end:
+                around = blocks.around(around)
+        is_in_content = around.index != 0 and 2 * (kept_size.within(around) - own_kept) > size.within(around) - own_size
+        is_amid_content = first > 0 and end < features.leaves and at_first[first - 1] and at_first[end]
+        is_wanted = 3 * own_kept > min(own_size, kept_size.whole) or is_in_content or is_amid_content
+        kept[first:end] = [is_wanted] * (end - first)
+
+
+def with_selectors(page: Page, kept: list[bool]) -> list[bool]:
+    return [leaf.verdict == KEEP if leaf.verdict else kept[leaf.index] for leaf in page.leaves]
+
+
+def sure_of_selectors(page: Page, chance: views.Doubles) -> views.Doubles:
+    """Where a selector has spoken there is no doubt."""
+    score: views.Doubles = views.zero_doubles(len(page.leaves))
+    for leaf in page.leaves:
+        score[leaf.index] = float(leaf.verdict == KEEP) if leaf.verdict else chance[leaf.index]
+    return score

@@ -1,62 +1,132 @@
-"""Boosted trees that read named measures."""
+# cython: infer_types=True
+"""Boosted trees that read named measures. LightGBM fits them, and is not needed to use them."""
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
+import cython
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Array, Floats, Ints
+from denoise import views
+from denoise.model.odds import chance_of
 
-if TYPE_CHECKING:
-    import lightgbm
+# Flags of LightGBM's `decision_type`. A split that saw no missing value in training reads one as 0.
+_MISSING_GOES_LEFT, _SAW_MISSING = 2, 8
 
-# Further evidence can overrule a chance only if it is never quite certain.
-_LEAST_DOUBT = 0.01
+
+@cython.final
+@cython.cclass
+class Forest:
+    """The trees of one class. The nodes that split come first, and then those that end a path."""
+
+    _splits: cython.int
+    _roots: views.Ints
+    # For each split: the measure that it reads, where a missing one goes, and its two children side by side.
+    _measures: views.Ints
+    _thresholds: views.Doubles
+    _missing_goes_right: views.Bytes
+    _children: views.Ints
+    # For each node: what it adds to the sum, which is 0 for a split; and the mean of that below it, in training.
+    _outputs: views.Doubles
+    _means: views.Doubles
+
+    def __init__(self, trees: Sequence[Mapping[str, str]]) -> None:
+        """Each tree is its lines of LightGBM's text. There a negative child is a leaf, counted from -1."""
+
+        def column(key: str, kind: type) -> Any:
+            return np.array(" ".join([tree[key] for tree in trees]).split(), kind)
+
+        leaves = column("num_leaves", np.int32)
+        self._splits = (leaves - 1).sum()
+        first_split, first_leaf = (leaves - 1).cumsum() - (leaves - 1), self._splits + leaves.cumsum() - leaves
+        tree = np.arange(len(trees)).repeat(leaves - 1)[:, None]
+        children = np.column_stack([column("left_child", np.int32), column("right_child", np.int32)])
+        children = np.where(children >= 0, first_split[tree] + children, first_leaf[tree] + ~children)
+        if (children <= np.arange(self._splits)[:, None]).any():
+            raise ValueError("a tree has a cycle")
+        self._children = children.astype(np.int32).ravel().data
+        self._roots = np.where(leaves > 1, first_split, first_leaf).astype(np.int32).data
+        thresholds, decisions = column("threshold", np.float64), column("decision_type", np.uint8)
+        self._measures, self._thresholds = column("split_feature", np.int32).data, thresholds.data
+        goes_right = np.where(decisions & _SAW_MISSING, decisions & _MISSING_GOES_LEFT == 0, thresholds < 0)
+        self._missing_goes_right = goes_right.astype(np.uint8).data
+        outputs = column("leaf_value", np.float64)
+        self._outputs = views.doubles(np.append(np.zeros(self._splits), outputs))
+        self._means = views.doubles(np.append(column("internal_value", np.float64), outputs))
+
+    @cython.ccall
+    def sums(self, rows: views.Floats, width: cython.int) -> views.Doubles:
+        """The sum of the trees for each row of `width` measures."""
+        sums: views.Doubles = views.zero_doubles(len(rows) // width)
+        walking: views.Ints = views.zero_ints(len(self._roots))
+        for row in range(len(sums)):
+            total, count = 0.0, 0
+            for tree in range(len(self._roots)):
+                node = walking[count] = self._roots[tree]
+                total += self._outputs[node]
+                count += node < self._splits
+            # All trees take a step in turn, and no `if` depends on a value: the processor could not guess it.
+            while count:
+                still = 0
+                for tree in range(count):
+                    node = walking[tree]
+                    node = walking[still] = self._child(node, rows[row * width + self._measures[node]])
+                    total += self._outputs[node]
+                    still += node < self._splits
+                count = still
+            sums[row] = total
+        return sums
+
+    def moves(self, row: views.Floats) -> views.Doubles:
+        """How far the splits on each measure move a row's sum from the mean."""
+        moves: views.Doubles = views.zero_doubles(len(row))
+        for tree in range(len(self._roots)):
+            node = self._roots[tree]
+            while node < self._splits:
+                child = self._child(node, row[self._measures[node]])
+                moves[self._measures[node]] += self._means[child] - self._means[node]
+                node = child
+        return moves
+
+    @cython.cfunc
+    @cython.inline
+    def _child(self, split: cython.int, value: cython.double) -> cython.int:
+        is_missing: cython.int = value != value
+        goes_right = (value > self._thresholds[split]) + is_missing * self._missing_goes_right[split]
+        return self._children[2 * split + goes_right]
 
 
 @dataclass(frozen=True)
 class Trees:
-    """A LightGBM model, and the names of the measures that it reads."""
+    """A LightGBM model as text, and the names of the measures that it reads."""
 
     measures: list[str]
     text: str
 
     @cached_property
-    def _booster(self) -> "lightgbm.Booster":
-        import lightgbm
+    def forests(self) -> list[Forest]:
+        """One for each class; two classes have a single one."""
+        parts = self.text.partition("end of trees")[0].split("\nTree=")
+        header, *trees = [dict([line.partition("=")[::2] for line in part.splitlines()]) for part in parts]
+        classes = int(header["num_tree_per_iteration"])
+        return [Forest(trees[first::classes]) for first in range(classes)]
 
-        return lightgbm.Booster(model_str=self.text)
+    def log_odds(self, measures: Mapping[str, float]) -> list[float]:
+        """For each class."""
+        row = views.floats([measures[name] for name in self.measures])
+        return [forest.sums(row, len(row))[0] for forest in self.forests]
 
-    def outputs(self, rows: Floats) -> Floats:
-        """The sum of the trees for each row: log-odds, a row of them if there are several classes, or a quantity."""
-        if not len(rows):
-            return np.zeros(0)
-        return np.asarray(self._booster.predict(rows, raw_score=True, num_threads=1))
+    def chance(self, measures: Mapping[str, float]) -> float:
+        return chance_of(self.log_odds(measures)[0])
 
-    def chances(self, measures: Mapping[str, Array]) -> Floats:
-        return chance(self.outputs(matrix(measures, self.measures)))
+    def chances_of_rows(self, rows: Sequence[Mapping[str, float]]) -> NDArray[np.float64]:
+        return np.array([self.chance(row) for row in rows])
 
-    def chances_of_rows(self, rows: Sequence[Mapping[str, float]]) -> Floats:
-        return chance(self.outputs(np.array([[row[name] for name in self.measures] for row in rows], np.float32)))
-
-    def contributions(self, measures: Mapping[str, Array]) -> dict[str, Floats]:
-        """How far each measure moves each leaf's log-odds."""
-        rows = matrix(measures, self.measures)
-        shares = np.asarray(self._booster.predict(rows, num_threads=1, pred_contrib=True))
-        return dict(zip(self.measures, shares.T, strict=False))
-
-
-def chance(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
-
-
-def log_odds_of(chances: Floats) -> Floats:
-    bounded = np.clip(chances, _LEAST_DOUBT, 1 - _LEAST_DOUBT)
-    return np.asarray(np.log(bounded / (1 - bounded)))
-
-
-def matrix(measures: Mapping[str, Array], names: list[str], chosen: Ints | slice = slice(None)) -> Floats:
-    """One row for each of the chosen leaves or pages."""
-    return np.array([measures[name][chosen] for name in names], np.float32).T
+    def contributions(self, row: NDArray[np.float32]) -> NDArray[np.float64]:
+        """How far each measure moves a row's log-odds."""
+        return np.asarray(self.forests[0].moves(views.floats(row)))

@@ -1,17 +1,15 @@
-"""Examined pages as rows of schemas.EXTRACTED."""
+"""An examined page as a row of schemas.EXTRACTED."""
 
-from collections.abc import Sequence
+from itertools import compress
 
-import pyarrow as pa
-
-from denoise.arrays import sums_between
-from denoise.history.signatures import signatures
+from denoise.history.signatures import signature
 from denoise.history.traits import traits_of
+from denoise.model.features.site import type_habit
 from denoise.pipeline.examine import Examination
-from denoise.pipeline.orders import Order
-from denoise.pipeline.rows import Row, batch_of, pointer_row
-from denoise.pipeline.toolkit import Toolkit
-from denoise.render.document import keywords_of, render
+from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.rows import Row, pointer_row
+from denoise.render.document import render
+from denoise.render.keywords import keywords_of
 from denoise.store.schemas import METADATA
 from denoise.tables.rows import reading_rows, table_columns
 
@@ -19,50 +17,66 @@ from denoise.tables.rows import reading_rows, table_columns
 MOST_SAMPLED_WORDS = 200_000
 
 
-def documents_of(orders: Sequence[Order], pages: Examination, toolkit: Toolkit, *, for_history: bool) -> pa.RecordBatch:
-    """Only `for_history` do rows get their traits."""
-    config = toolkit.config
-    columns = render(pages.batch, pages.kept, pages.cells, config.output)
-    skipped = [order.excerpt.skipped_chars if order.excerpt else 0 for order in orders]
-    columns["page_chars"] = sums_between(pages.chars, pages.batch.leaves.page_bounds) + skipped
-    columns["text_chars"] = sums_between(pages.chars * pages.kept, pages.batch.leaves.page_bounds)
-    columns["confidence"] = pages.confidence
-    if config.output.keywords:
-        columns["keywords"] = keywords_of(columns["text"].to_pylist(), toolkit.segmenter)
-    rows = [_row(order, pages, page) for page, order in enumerate(orders)]
-    if for_history:
-        columns["signature"] = signatures(columns["text"], config.duplicates)
-        hashed = {name: columns[name] for name in ("text", "markdown", "sections", "keywords") if name in columns}
-        for row, order, texts, metadata in zip(rows, orders, pa.table(hashed).to_pylist(), pages.metadata, strict=True):
-            row |= traits_of(row | texts) | {"fingerprint": None if metadata.is_provisional else order.fingerprint}
-    return batch_of(rows, columns)
-
-
-def _row(order: Order, pages: Examination, page: int) -> Row:
-    metadata, judgement, tables = pages.metadata[page], pages.judgement, pages.tables[page]
-    row = pointer_row("page", order.capture, order.toolkit.config)
+def document_row(pending: PendingPage, found: Examination) -> Row:
+    """What a user reads."""
+    page, metadata, profile, config = found.page, found.metadata, pending.profile, pending.resources.config
+    chars = [len(leaf.text) for leaf in page.leaves]
+    row = pointer_row("page", pending.capture, config)
     row |= {name: getattr(metadata, name) for name, _ in METADATA}
+    row |= render(page, found.kept, found.tables.tables, config.output)
+    row |= table_columns(found.tables, chars, found.kept)
     row |= {
-        "barred_from": metadata.barred_from,
-        "page_type": pages.page_type[page],
-        "moved_to": pages.moved_to[page],
-        "site_pages": order.profile.pages if order.profile else 1,
-        "fit": round(judgement.site.fit.item(page), 3) if order.profile else None,
-        "warnings": [*order.capture.warnings, *pages.batch.unmatched[page]],
+        "page_type": found.outcome.page_type,
+        "confidence": found.outcome.confidence,
+        "page_chars": sum(chars),
+        "text_chars": sum(compress(chars, found.kept)),
+        "site_pages": profile.pages if profile else 1,
+        "warnings": [*pending.capture.warnings, *page.unmatched],
     }
-    own = slice(*pages.batch.leaves.page_bounds[page : page + 2])
-    row |= table_columns(tables, pages.chars[own], pages.kept[own])
-    if order.toolkit.config.output.readings:
-        row["readings"] = reading_rows(tables, len(order.capture.body))
-    return row | outline_columns(pages, page) if order.keeps_outline and may_be_sampled(pages, page) else row
+    if config.output.keywords:
+        row["keywords"] = keywords_of(row["text"], pending.resources.segmenter, metadata.language)
+    if config.output.readings:
+        row["readings"] = reading_rows(found.tables, len(pending.capture.body))
+    if config.output.leaves:
+        row["leaves"] = leaf_rows(found)
+    return row
 
 
-def may_be_sampled(pages: Examination, page: int) -> bool:
-    first, end = pages.judgement.outlines.keyword_bounds[page : page + 2].tolist()
-    return pages.has_content[page] and end - first <= MOST_SAMPLED_WORDS
+def history_columns(pending: PendingPage, found: Examination, document: Row) -> Row:
+    """What later nights compare the page with."""
+    fingerprint = pending.fingerprints.of_bytes if found.rests_on_all_bytes else pending.fingerprints.of_markup
+    columns = traits_of(document) | {
+        "signature": signature(document["text"], pending.resources.config.duplicates),
+        "fingerprint": None if found.metadata.is_provisional else fingerprint,
+        "fit": round(found.judgement.site.fit, 3) if pending.profile else None,
+        "moved_to": found.outcome.moved_to,
+        "barred_from": found.metadata.barred_from,
+    }
+    return columns | outline_columns(found) if pending.keeps_outline and may_be_sampled(found) else columns
 
 
-def outline_columns(pages: Examination, page: int) -> Row:
-    outlines = pages.judgement.outlines
-    habits = sorted({*pages.metadata[page].habits, pages.judgement.habits[page]})
-    return {"article": outlines.article.item(page), "outline": outlines.to_bytes(page), "habits": habits}
+def may_be_sampled(found: Examination) -> bool:
+    return found.has_content and len(found.judgement.outline.keywords) <= MOST_SAMPLED_WORDS
+
+
+def outline_columns(found: Examination) -> Row:
+    outline, habits = found.judgement.outline, {*found.metadata.habits, type_habit(found.judgement.features)}
+    return {"article": outline.article, "outline": outline.to_bytes(), "habits": sorted(habits)}
+
+
+def leaf_rows(found: Examination) -> list[Row]:
+    site, score = found.judgement.site, found.judgement.score
+    return [
+        {
+            "leaf_index": index,
+            "path": found.page.path_of(leaf.node),
+            "text": leaf.text,
+            "mean_entropy": site.mean_entropy[index],
+            "joint_entropy": site.joint_entropy[index],
+            "admj": site.admj[index],
+            "repeat_share": site.repeat_share[index],
+            "score": score[index],
+            "kept": found.kept[index],
+        }
+        for index, leaf in enumerate(found.page.leaves)
+    ]

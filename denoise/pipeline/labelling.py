@@ -1,10 +1,10 @@
 """The pages to train on: those that come with a gold text, and those that their site's selectors label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
-from itertools import pairwise
+from itertools import compress
 
 from denoise.config import Config
 from denoise.crawl.labelled import read_labelled
@@ -14,13 +14,13 @@ from denoise.crawl.reading import read_split
 from denoise.crawl.records import Capture
 from denoise.errors import UsageError
 from denoise.model.training.examples import Example
-from denoise.page.tree import PageError, parse_tree
+from denoise.page.page import read_page
+from denoise.page.tree import PageError
 from denoise.page.urls import doc_id_of, host_of, site_settings
 from denoise.page_types import CONTENT_TYPES
-from denoise.pipeline.examine import Examination, examine
-from denoise.pipeline.extract import in_batches
-from denoise.pipeline.orders import Order
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.examine import examine
+from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.resources import Resources
 
 # More pages of one template teach nothing new.
 _PAGES_OF_A_SITE = 100
@@ -33,9 +33,9 @@ class Labelling:
     warnings: list[str]
 
 
-def label_pages(labelled: Sequence[str], crawls: Sequence[str], toolkit: Toolkit) -> Labelling:
+def label_pages(labelled: Sequence[str], crawls: Sequence[str], resources: Resources) -> Labelling:
     """A gold text comes before selectors. Pages with neither still show their site's template."""
-    config = toolkit.config
+    config = resources.config
     examples = {capture.url: Example(capture, None) for capture in _of_selected_sites(crawls, config)}
     examples |= {example.capture.url: example for file in labelled for example in read_examples(file, config)}
     readable = {url: example for url, example in examples.items() if _is_readable(example.capture)}
@@ -45,9 +45,12 @@ def label_pages(labelled: Sequence[str], crawls: Sequence[str], toolkit: Toolkit
         e.capture for e in readable.values() if not e.gold and site_settings(e.host, config.sites).has_selectors
     ]
     tried, missed = Counter(host_of(capture.url) for capture in selected), Counter[tuple[str, str]]()
-    for capture, gold, unmatched in _selected_texts(selected, toolkit):
-        readable[capture.url] = replace(readable[capture.url], gold=gold)
-        missed.update((host_of(capture.url), warning) for warning in unmatched)
+    for capture in selected:
+        found = examine(PendingPage(capture, None, resources))
+        if any(leaf.verdict for leaf in found.page.leaves):
+            gold = "\n".join(leaf.text for leaf in compress(found.page.leaves, found.kept))
+            readable[capture.url] = replace(readable[capture.url], gold=gold)
+        missed.update((host_of(capture.url), warning) for warning in found.page.unmatched)
     warnings += [f"{host}: {warning}, on {pages} of {tried[host]} pages" for (host, warning), pages in missed.items()]
     if not any(example.gold for example in readable.values()):
         advice = (
@@ -80,31 +83,17 @@ def _of_selected_sites(crawls: Sequence[str], config: Config) -> list[Capture]:
 
 def _is_readable(capture: Capture) -> bool:
     try:
-        parse_tree(capture)
+        read_page(capture)
     except PageError:
         return False
     return True
 
 
-def _selected_texts(captures: Iterable[Capture], toolkit: Toolkit) -> Iterator[tuple[Capture, str | None, list[str]]]:
-    """Each page's text under its selectors, or None if they decide nothing, and the warnings about them."""
-    for pages in _examined(captures, toolkit):
-        batch = pages.batch
-        for page, (first, end) in enumerate(pairwise(batch.leaves.page_bounds.tolist())):
-            text = "\n".join(batch.leaves.texts[leaf] for leaf in range(first, end) if pages.kept[leaf])
-            yield batch.captures[page], text if batch.verdict[first:end].any() else None, batch.unmatched[page]
-
-
-def with_types(examples: list[Example], toolkit: Toolkit) -> list[Example]:
+def with_types(examples: list[Example], resources: Resources) -> list[Example]:
     """A new model must learn page types too. If the labels have none, it learns the present model's."""
     if any(example.page_type for example in examples):
         return examples
-    types = (kind for pages in _examined((e.capture for e in examples), toolkit) for kind in pages.page_type)
+    types = (examine(PendingPage(example.capture, None, resources)).outcome.page_type for example in examples)
     return [
         replace(e, page_type=kind if kind in CONTENT_TYPES else None) for e, kind in zip(examples, types, strict=True)
     ]
-
-
-def _examined(captures: Iterable[Capture], toolkit: Toolkit) -> Iterator[Examination]:
-    for orders in filter(None, in_batches(Order(capture, None, toolkit) for capture in captures)):
-        yield examine([order.capture for order in orders], [None] * len(orders), toolkit)

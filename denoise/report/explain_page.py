@@ -8,8 +8,8 @@ from denoise.errors import UsageError
 from denoise.page.urls import site_of
 from denoise.pipeline.explain import explain
 from denoise.pipeline.learn import stored_profile
-from denoise.pipeline.orders import Order
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.resources import Resources
 from denoise.report.lookup import capture_of, find_entry
 from denoise.report.pages import render_page
 from denoise.store.run import StoredRun
@@ -29,8 +29,10 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
     run = StoredRun(run_dir)
     entry = find_entry(run, url)
     capture = capture_of(run, entry.url if entry else url, entry, html_file)
-    toolkit = Toolkit.load(run.config)
-    explanation = explain(Order(capture, stored_profile(run, site_of(capture.url, run.config.sites), toolkit), toolkit))
+    resources = Resources.load(run.config)
+    explanation = explain(
+        PendingPage(capture, stored_profile(run, site_of(capture.url, run.config.sites), resources), resources)
+    )
     page = render_page(
         "explain.html",
         **vars(explanation),

@@ -1,31 +1,31 @@
+# cython: infer_types=True
 """Keywords: a text's lower-cased words, with runs of Chinese characters segmented by jieba."""
+
+from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
+import cython
 import numpy as np
 
-from denoise.arrays import Hashes, Ints, mix
-from denoise.page.words import Words, code_points
+from denoise import views
+from denoise.page.words import Words, mix
+
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 
-class Segmenter(NamedTuple):
+@dataclass(frozen=True)
+class Segmenter:
     name: Literal["rjieba", "jieba"] = "rjieba"
     # Words to add to jieba's dictionary, each with its frequency if the user gave one.
     words: tuple[tuple[str, int | None], ...] = ()
 
     def cut(self, text: str) -> list[str]:
         return _load(self)(text)
-
-
-class Keywords(NamedTuple):
-    """Byte offsets and a hash of each keyword."""
-
-    start: Ints
-    end: Ints
-    hash: Hashes
 
 
 @cache
@@ -47,30 +47,48 @@ def _load(segmenter: Segmenter) -> Callable[[str], list[str]]:
     return cut
 
 
-def find_keywords(utf8: bytes, words: Words, segmenter: Segmenter) -> Keywords:
-    """Join the single characters in `words` into the segmenter's words."""
-    cjk = words.is_cjk.nonzero()[0]
-    start = words.start.take(cjk)
-    code = code_points(np.frombuffer(utf8, np.uint8), start)
-    is_han = (code >= 0x4E00) & (code <= 0x9FD5)
-    han, start, code = (values.compress(is_han) for values in (cjk, start, code))
-    if not len(han):
-        return Keywords(words.start, words.end, words.hash)
+def find_keywords(words: Words, hashes: views.Hashes, bounds: views.Ints, segmenter: Segmenter) -> views.Hashes:
+    """For each word, the hash of the keyword that starts with it; 0 for the later characters of a Chinese word.
 
-    # All runs are cut in one call, with a space between them.
-    place = np.arange(len(han)) + (np.diff(start, prepend=start[0] - 3) != 3).cumsum()
-    spaced = np.full(place[-1] + 1, ord(" "), "<u2")
-    spaced[place] = code
-    pieces = segmenter.cut(spaced.tobytes().decode("utf-16-le"))
-    begins_piece = np.zeros(len(spaced) + 1, bool)
-    begins_piece[np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()] = begins_piece[0] = True
+    `hashes` are the words' own. Text i has the words from `bounds[i]` to `bounds[i + 1] - 1`.
+    """
+    if not _has_han(words):
+        return hashes
+    # All runs of Chinese are cut in one call, with a space before each.
+    characters: views.Ints = views.zero_ints(2 * words.count)
+    word_at: views.Ints = views.zero_ints(2 * words.count)
+    length: cython.int = 0
+    for text in range(len(bounds) - 1):
+        for word in range(bounds[text], bounds[text + 1]):
+            if _is_han(words.initials[word]):
+                follows = word > bounds[text] and words.starts[word] == words.ends[word - 1]
+                if not (follows and _is_han(words.initials[word - 1])):
+                    characters[length] = ord(" ")
+                    length += 1
+                characters[length], word_at[length] = words.initials[word], word
+                length += 1
 
-    later = han.compress(~begins_piece.take(place))
-    begins = np.ones(len(words.start) + 1, bool)
-    begins[later] = False
-    bounds = begins.nonzero()[0]
-    first = bounds[:-1]
-    hashes = words.hash.take(first)
-    # Mixing the later characters again tells 上海 from 海上.
-    np.add.at(hashes, later - np.arange(1, len(later) + 1), mix(words.hash.take(later)))
-    return Keywords(words.start.take(first), words.end.take(bounds[1:] - 1), hashes)
+    keywords: views.Hashes = np.array(hashes).data
+    start: cython.int = 0
+    for piece in segmenter.cut(np.asarray(characters[:length], "<i4").tobytes().decode("utf-32-le")):
+        first = word_at[start]
+        for later in range(first + 1, first + len(piece)):
+            # Mixing the later characters again tells 上海 from 海上.
+            keywords[first] = keywords[first] + mix(hashes[later]) & _ALL_BITS
+            keywords[later] = 0
+        start += len(piece)
+    return keywords
+
+
+@cython.cfunc
+def _has_han(words: Words) -> cython.bint:
+    for word in range(words.count):  # noqa: SIM110 (a generator is not compiled to a plain loop)
+        if _is_han(words.initials[word]):
+            return True
+    return False
+
+
+@cython.cfunc
+@cython.inline
+def _is_han(code: cython.int) -> cython.bint:
+    return 0x4E00 <= code <= 0x9FD5

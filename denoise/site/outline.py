@@ -1,91 +1,148 @@
+# cython: infer_types=True
 """A page's outline: its leaves and keywords as hashes. It is all that counting needs, and holds no text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from __future__ import annotations
 
+import cython
 import numpy as np
 import xxhash
 
-from denoise.arrays import Array, Floats, Hashes, Ints, mix, owners, running_total, sums_between
-from denoise.page.leaves import Leaves
-from denoise.site.keywords import Keywords
+from denoise import views
+from denoise.page.nodes import Leaf, Node
+from denoise.page.page import Page
+from denoise.page.words import mix
+from denoise.site.keywords import Segmenter, find_keywords
 from denoise.site.packing import pack, unpack
 
-# `ending` is the path's last step and its parent's, which layouts of one site often share.
-LEAF = np.dtype([(name, "<u4") for name in ("path", "ending", "text", "size", "link_size")] + [("prior", "u1")])
-# One use of a keyword. `key` stands for the word at the leaf's path.
-KEYWORD = np.dtype([("leaf", "<u4"), ("key", "<u4")])
+# How profiles/samples stores a leaf, and one use of a keyword.
+_HASHES, _NUMBERS = ("path", "ending", "text"), ("size", "link_size", "prior")
+_LEAF = np.dtype([(name, "u1" if name == "prior" else "<u4") for name in _HASHES + _NUMBERS])
+_KEYWORD = np.dtype([("leaf", "<u4"), ("key", "<u4")])
+
 PRIOR_STEPS = 255
-_SURELY_NOISE = 0.2
+_SURELY_NOISE = cython.declare(cython.double, 0.2)
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+_HALF_THE_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFF)
 
 
-@dataclass(frozen=True)
-class Outlines:
-    """The outlines of several pages. A page's keywords are in order of key, and name their leaf within the page."""
+@cython.final
+@cython.cclass
+class Outline:
+    """Its hashes have 32 bits."""
 
-    leaves: Array
-    leaf_bounds: Ints
-    keywords: Array
-    keyword_bounds: Ints
+    leaves: cython.int
+    # For each leaf. An ending is the path's last step and its parent's, which layouts of one site often share.
+    paths: views.Hashes
+    endings: views.Hashes
+    texts: views.Hashes
+    sizes: views.Ints
+    link_sizes: views.Ints
+    # Each leaf's chance of being content, judged from its page alone, in PRIOR_STEPS.
+    priors: views.Ints
+    # For each use of a keyword: a hash of the word at its leaf's path, and that leaf.
+    keywords: views.Hashes
+    keyword_leaves: views.Ints
     # The same for one article under several URLs.
-    article: Ints
+    article: cython.longlong
+    # The leaf that is most likely the headline. Folders before format 3 do not say: there it is -1.
+    headline: cython.int
+    # Before format 3, a long word was known by its rough hash.
+    is_rough: cython.bint
+    _whole_texts: views.Hashes
 
-    @classmethod
-    def of(cls, leaves: Leaves, keywords: Keywords, ending: Hashes, prior: Floats, title: Hashes) -> "Outlines":
-        """`prior` is each leaf's chance of being content, judged from its page alone."""
-        word, word_bounds = _keywords_of_leaves(leaves, keywords)
-        page, words = owners(leaves.page_bounds), np.diff(word_bounds)
-        text = mix(sums_between(word.view(np.int64), word_bounds))
+    def add_opinions(self, prior: views.Doubles, title: cython.ulonglong, headline: cython.int) -> None:
+        """`title` is a hash of the page's title."""
+        likely: cython.ulonglong = 0
+        every: cython.ulonglong = 0
+        steps: float = PRIOR_STEPS
+        for leaf in range(self.leaves):
+            self.priors[leaf] = int(prior[leaf] * steps + 0.5)
+            every = every + self._whole_texts[leaf] & _ALL_BITS
+            if prior[leaf] > _SURELY_NOISE:
+                likely = likely + self._whole_texts[leaf] & _ALL_BITS
+        article = (likely or every) + title & _ALL_BITS
+        self.article = int.from_bytes(article.to_bytes(8, "little"), "little", signed=True)
+        self.headline = headline
 
-        records = np.empty(len(leaves), LEAF)
-        records["path"], records["ending"], records["text"] = map(_shortened, (leaves.path, ending, text))
-        records["size"], records["link_size"] = leaves.size, leaves.link_size
-        records["prior"] = np.rint(prior * PRIOR_STEPS)
-
-        uses = np.empty(len(word), KEYWORD)
-        uses["key"] = _shortened(word) + records["path"].repeat(words)
-        uses["leaf"] = (np.arange(len(leaves)) - leaves.page_bounds[page]).repeat(words)
-        keyword_bounds = word_bounds[leaves.page_bounds]
-        _sort_by_key(uses, keyword_bounds)
-
-        likely = prior > _SURELY_NOISE
-        likely |= (sums_between(likely, leaves.page_bounds) == 0)[page]
-        article = sums_between(text.view(np.int64) * likely, leaves.page_bounds) + title.view(np.int64)
-        return cls(records, leaves.page_bounds, uses, keyword_bounds, article)
-
-    @classmethod
-    def from_bytes(cls, pages: Sequence[bytes]) -> "Outlines":
-        articles, leaves, keywords = zip(*map(unpack, pages), strict=True)
-        return cls(*_records(leaves, LEAF), *_records(keywords, KEYWORD), np.frombuffer(b"".join(articles), "<i8"))
-
-    def to_bytes(self, page: int) -> bytes:
-        """One page's outline, as profiles/samples stores it."""
-        leaves = self.leaves[self.leaf_bounds[page] : self.leaf_bounds[page + 1]]
-        keywords = self.keywords[self.keyword_bounds[page] : self.keyword_bounds[page + 1]]
-        return pack(self.article[page].tobytes(), leaves.tobytes(), keywords.tobytes())
+    def to_bytes(self) -> bytes:
+        leaves, keywords = np.empty(self.leaves, _LEAF), np.empty(len(self.keywords), _KEYWORD)
+        leaves["path"], leaves["ending"], leaves["text"] = self.paths, self.endings, self.texts
+        leaves["size"], leaves["link_size"], leaves["prior"] = self.sizes, self.link_sizes, self.priors
+        keywords["leaf"], keywords["key"] = self.keyword_leaves, self.keywords
+        article, headline = np.array([self.article, self.headline], "<i8")
+        parts = article.tobytes(), leaves.tobytes(), keywords.tobytes()
+        return pack(*parts) if self.is_rough else pack(*parts, headline.tobytes())
 
 
-def _keywords_of_leaves(leaves: Leaves, keywords: Keywords) -> tuple[Hashes, Ints]:
-    """The hash of each keyword, and each leaf's keywords. A leaf without words is its own keyword."""
-    bounds = keywords.start.searchsorted(leaves.text_bounds)
-    wordless = (bounds[1:] == bounds[:-1]).nonzero()[0]
-    spans = zip(leaves.text_bounds[wordless].tolist(), leaves.text_bounds[wordless + 1].tolist(), strict=True)
-    own = np.array([xxhash.xxh3_64_intdigest(leaves.marked_text[start:end]) for start, end in spans], np.uint64)
-    return np.insert(keywords.hash, bounds[wordless], own), running_total(np.maximum(np.diff(bounds), 1))
+def read_outline(stored: bytes) -> Outline:
+    article, packed_leaves, packed_keywords, *headline = unpack(stored)
+    leaves, keywords = np.frombuffer(packed_leaves, _LEAF), np.frombuffer(packed_keywords, _KEYWORD)
+    outline = Outline()
+    outline.leaves = len(leaves)
+    outline.paths, outline.endings, outline.texts = [leaves[name].astype(np.uint64).data for name in _HASHES]
+    outline.sizes, outline.link_sizes, outline.priors = [leaves[name].astype(np.int32).data for name in _NUMBERS]
+    outline.keywords = keywords["key"].astype(np.uint64).data
+    outline.keyword_leaves = keywords["leaf"].astype(np.int32).data
+    outline.article = int.from_bytes(article, "little", signed=True)
+    outline.headline = int.from_bytes(headline[0], "little", signed=True) if headline else -1
+    outline.is_rough = not headline
+    return outline
 
 
-def _shortened(hashes: Hashes) -> Array:
-    return (hashes >> np.uint64(32)).astype(np.uint32)
+def outline_of(page: Page, segmenter: Segmenter | None, is_rough: cython.bint = False) -> Outline:
+    """It has no opinions yet. A page that is compared with no other needs no segmenter."""
+    outline, count = Outline(), len(page.leaves)
+    outline.leaves, outline.is_rough = count, is_rough
+    outline.paths, outline.endings = views.zero_hashes(count), views.zero_hashes(count)
+    outline.texts, outline._whole_texts = views.zero_hashes(count), views.zero_hashes(count)
+    outline.sizes, outline.link_sizes = views.zero_ints(count), views.zero_ints(count)
+    outline.priors = views.zero_ints(count)
+    word_bounds: views.Ints = views.zero_ints(count + 1)
+    for leaf in page.leaves:
+        outline.paths[leaf.index], outline.endings[leaf.index] = leaf.path >> 32, ending_of(page, leaf) >> 32
+        outline.sizes[leaf.index], outline.link_sizes[leaf.index] = leaf.size, leaf.link_size
+        word_bounds[leaf.index + 1] = leaf.end_word
+    hashes: views.Hashes = page.words.rough_hashes if is_rough else page.words.hashes
+    if segmenter:
+        hashes = find_keywords(page.words, hashes, word_bounds, segmenter)
+    _add_keywords(outline, page, hashes)
+    return outline
 
 
-def _sort_by_key(uses: Array, page_bounds: Ints) -> None:
-    """`key` is a record's high half, and NumPy sorts plain numbers many times faster than records."""
-    numbers = uses.view("<u8")
-    for first, end in pairwise(page_bounds.tolist()):
-        numbers[first:end].sort()
+@cython.ccall
+def step_of(node: Node) -> cython.ulonglong:
+    """Stands for a node's tag and name."""
+    return node.name + node.code & _ALL_BITS
 
 
-def _records(parts: Sequence[memoryview], dtype: np.dtype[np.void]) -> tuple[Array, Ints]:
-    counts = np.array([len(part) // dtype.itemsize for part in parts])
-    return np.frombuffer(b"".join(parts), dtype), running_total(counts)
+@cython.ccall
+def ending_of(page: Page, leaf: Leaf) -> cython.ulonglong:
+    return mix(mix(step_of(leaf.node)) + step_of(page.nodes[leaf.node.parent]) & _ALL_BITS)
+
+
+@cython.cfunc
+def _add_keywords(outline: Outline, page: Page, hashes: views.Hashes) -> cython.void:
+    keys: views.Hashes = views.zero_hashes(len(hashes) + outline.leaves)
+    leaves: views.Ints = views.zero_ints(len(keys))
+    uses: cython.int = 0
+    for leaf in page.leaves:
+        text: cython.ulonglong = 0
+        path = outline.paths[leaf.index]
+        for word in range(leaf.first_word, leaf.end_word):
+            if hashes[word]:
+                text = text + hashes[word] & _ALL_BITS
+                keys[uses], leaves[uses] = (hashes[word] >> 32) + path & _HALF_THE_BITS, leaf.index
+                uses += 1
+        if leaf.first_word == leaf.end_word:
+            text = _hash_of_signs(leaf)
+            keys[uses], leaves[uses] = (text >> 32) + path & _HALF_THE_BITS, leaf.index
+            uses += 1
+        outline._whole_texts[leaf.index], outline.texts[leaf.index] = mix(text), mix(text) >> 32
+    outline.keywords, outline.keyword_leaves = keys[:uses], leaves[:uses]
+
+
+@cython.cfunc
+def _hash_of_signs(leaf: Leaf) -> cython.ulonglong:
+    """A leaf without words is its own keyword. Stored outlines have it with these marks for a link and for its end."""
+    marked = f"\x01{leaf.text}\x02\0" if leaf.link_size == leaf.size else f"{leaf.text}\0"
+    return xxhash.xxh3_64_intdigest(marked.encode())

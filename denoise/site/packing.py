@@ -1,17 +1,14 @@
 """Several byte strings as one stored value: their number and sizes as 64-bit integers, and then their bytes."""
 
-from itertools import pairwise
-
-import numpy as np
-
-from denoise.arrays import running_total
+import struct
+from itertools import accumulate, pairwise
 
 
 def pack(*parts: bytes) -> bytes:
-    return b"".join([np.array([len(parts), *map(len, parts)], "<i8").tobytes(), *parts])
+    return b"".join([struct.pack(f"<{1 + len(parts)}q", len(parts), *map(len, parts)), *parts])
 
 
 def unpack(packed: bytes) -> list[memoryview]:
-    sizes = np.frombuffer(packed, "<i8", int.from_bytes(packed[:8], "little"), 8)
-    bounds = running_total(sizes) + 8 + sizes.nbytes
-    return [memoryview(packed)[start:end] for start, end in pairwise(bounds.tolist())]
+    (count,) = struct.unpack_from("<q", packed)
+    bounds = accumulate(struct.unpack_from(f"<{count}q", packed, 8), initial=8 + 8 * count)
+    return [memoryview(packed)[start:end] for start, end in pairwise(bounds)]

@@ -1,37 +1,17 @@
-"""A site's profile: the sums of its sampled pages' contributions, their shared habits, and its window."""
+"""A site's profile: the sums of its sampled pages' counts, their shared habits, and their boxes of headlines."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import orjson
 import xxhash
 
-from denoise.arrays import Array, Bools, changes
-from denoise.site.contributions import TABLE_COLUMNS, PageRows, contributions
-from denoise.site.entropy import c_log_c
-from denoise.site.outline import Outlines
+from denoise.site.counts import Table, count_site
+from denoise.site.outline import Outline
 from denoise.site.packing import pack, unpack
-from denoise.site.window import Window
-
-
-class Sums(NamedTuple):
-    """Distinct keys in order, and an array of their values for each column."""
-
-    key: Array
-    values: Array
-
-    @classmethod
-    def of(cls, rows: PageRows) -> "Sums":
-        order = rows.key.argsort()
-        first = changes(rows.key[order]).nonzero()[0]
-        return cls(rows.key[order[first]], np.add.reduceat(rows.values.take(order, axis=1), first, axis=1))
-
-    def where(self, chosen: Array) -> "Sums":
-        return Sums(self.key.compress(chosen), self.values.compress(chosen, axis=1))
 
 
 @dataclass(frozen=True)
@@ -42,32 +22,33 @@ class Profile:
     articles: frozenset[int]
     # How many of the sampled pages the present model judged.
     voters: int
-    # Keywords, paths, endings and texts.
-    tables: tuple[Sums, ...]
+    keywords: Table
+    paths: Table
+    endings: Table
+    texts: Table
     # The share of the voters that have each habit, if two or more do.
-    habits: Mapping[str, float] = field(default_factory=dict)
-    window: Window | None = None
-    # URLs that were studied and left out, such as further addresses of one article.
+    habits: Mapping[str, float]
+    # Whether most of its outlines are rough, so that a page's must be too.
+    is_rough: bool
+    # The markup that opens each of the site's boxes of headlines, as Latin-1.
+    boxes: tuple[str, ...] = ()
+    # URLs that were read for the sample and left out, such as further addresses of one article.
     passed_over: frozenset[str] = frozenset()
 
     @classmethod
     def of(
-        cls, outlines: Outlines, urls: Sequence[str], is_voter: Bools | None = None, habits: Iterable[str] = ()
+        cls, outlines: Sequence[Outline], urls: Sequence[str], habits: Iterable[str] = (), is_voter: Sequence[bool] = ()
     ) -> "Profile":
-        """All sums are whole numbers, so the order of the pages does not matter. `habits` are the voters' together."""
-        keywords, paths, endings, texts = map(Sums.of, contributions(outlines, is_voter)[:4])
-        count, total_c_log_c = keywords.values
-        # Only where one page has all of a keyword does Σ c·log c reach C·log C.
-        shared_keywords = keywords.where(total_c_log_c < c_log_c(count))
-        # A page that is not in the sample can still meet a path that only one sampled page has.
-        tables = (shared_keywords, paths, endings, texts.where(texts.values[0] > 1))
-        voters = len(urls) if is_voter is None else int(is_voter.sum())
+        """The order of the pages does not matter. By default all vote. `habits` are the voters' together."""
+        is_voter = is_voter or [True] * len(outlines)
+        voters = sum(is_voter)
         return cls(
-            urls=frozenset(urls),
-            articles=frozenset(outlines.article.tolist()),
-            voters=voters,
-            tables=tuple(Sums(key, values.astype("<f4")) for key, values in tables),
+            frozenset(urls),
+            frozenset(outline.article for outline in outlines),
+            voters,
+            *count_site(outlines, is_voter),
             habits={habit: pages / voters for habit, pages in sorted(Counter(habits).items()) if pages > 1},
+            is_rough=2 * sum(outline.is_rough for outline in outlines) > len(outlines),
         )
 
     @property
@@ -83,31 +64,38 @@ class Profile:
 
     def common_paths(self) -> list[int]:
         """The paths that at least half of the sampled pages have."""
-        paths = self.tables[1]
-        return [int(path) for path in paths.key[2 * paths.values[0] >= self.pages]]
+        return [path for row, path in enumerate(self.paths.keys) if 2 * self.paths.value(row, 0) >= self.pages]
 
     @cached_property
     def digest(self) -> bytes:
         return xxhash.xxh3_128_digest(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        facts = [
-            sorted(self.urls),
-            sorted(self.articles),
-            self.voters,
-            self.habits,
-            self.window,
-            sorted(self.passed_over),
-        ]
-        return pack(orjson.dumps(facts), *(part.tobytes() for table in self.tables for part in table))
+        reading = {"is_rough": self.is_rough, "boxes": self.boxes}
+        facts = sorted(self.urls), sorted(self.articles), self.voters, self.habits, reading, sorted(self.passed_over)
+        tables = self.keywords, self.paths, self.endings, self.texts
+        return pack(orjson.dumps(facts), *(part for table in tables for part in table.stored()))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
         facts, *parts = unpack(data)
-        urls, articles, voters, habits, window, passed_over = orjson.loads(facts)
-        tables = tuple(
-            Sums(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4").reshape(len(columns), -1))
-            for keys, values, columns in zip(parts[0::2], parts[1::2], TABLE_COLUMNS, strict=True)
+        urls, articles, voters, habits, reading, passed_over = orjson.loads(facts)
+        # Format 2 has something else in this place, or null.
+        reading = reading or {}
+        keywords, paths, endings, texts = (
+            Table(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4"))
+            for keys, values in zip(parts[0::2], parts[1::2], strict=True)
         )
-        window = window and Window.from_json(window)
-        return cls(frozenset(urls), frozenset(articles), voters, tables, habits, window, frozenset(passed_over))
+        return cls(
+            frozenset(urls),
+            frozenset(articles),
+            voters,
+            keywords,
+            paths,
+            endings,
+            texts,
+            habits,
+            reading.get("is_rough", True),
+            tuple(reading.get("boxes", ())),
+            frozenset(passed_over),
+        )

@@ -1,99 +1,115 @@
+# cython: infer_types=True
 """What a site's profile says about each leaf of a page. A page that is not in the sample adds its own counts first."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
 
-import numpy as np
+import cython
 
-from denoise.arrays import Array, Bools, Floats, Ints, sums_between
-from denoise.site.contributions import ENDING_COLUMNS, PATH_COLUMNS, TEXT_COLUMNS, PageRows, contributions
-from denoise.site.entropy import admj, entropy
-from denoise.site.outline import PRIOR_STEPS, Outlines
+from denoise import views
+from denoise.site.counts import Counts, PageCounts, Table
+from denoise.site.entropy import admj, c_log_c, entropy
+from denoise.site.outline import PRIOR_STEPS, Outline
 from denoise.site.profile import Profile
 
 # A page fits its site from here up.
 LEAST_FIT = 0.5
 
 
-@dataclass(frozen=True)
+@cython.final
+@cython.cclass
 class SiteStatistics:
-    # For each page: how many pages the sums cover, itself included, and whether it was sampled.
-    pages: Ints
-    sampled: Array
-    # For each page, from 0 to 1: how much of it stands at paths that other sampled pages have.
-    fit: Floats
-    # For each leaf: the sums of its path, its path's ending and its text, by column name.
-    path: dict[str, Floats]
-    ending: dict[str, Floats]
-    text: dict[str, Floats]
+    # How many pages the sums cover, this one included, and whether it was sampled.
+    pages: cython.int
+    is_sampled: cython.bint
+    # From 0 to 1: how much of the page stands at paths that other sampled pages have.
+    fit: float
+    # For each leaf: the sums of its path and of its path's ending, and how many pages have its text.
+    paths: list[Counts]
+    endings: list[Counts]
+    text_pages: views.Doubles
+    # The share of the site's other pages that have its text, and whether that is half of them and two at least.
+    repeat_share: views.Doubles
+    is_template: list[bool]
     # The mean prior of the leaves at its path on its own page, by size.
-    page_vote: Floats
-    # The share of the site's other pages that have its text.
-    repeat_share: Floats
-    mean_entropy: Floats
-    joint_entropy: Floats
-    admj: Floats
+    page_vote: views.Doubles
+    mean_entropy: views.Doubles
+    joint_entropy: views.Doubles
+    admj: views.Doubles
 
-    @property
-    def is_template(self) -> Bools:
-        """Whether each leaf's text is on half of the site's other pages, and on two of them at least."""
-        return np.asarray((self.repeat_share >= 0.5) & (self.text["pages"] >= 3))
+    def __init__(self, outline: Outline, profile: Profile | None, url: str) -> None:
+        leaves = outline.leaves
+        self.is_sampled = profile is not None and profile.has_sampled(url, outline.article)
+        self.pages = profile.pages + (not self.is_sampled) if profile else 1
+        paths, endings = PageCounts(outline, outline.paths), PageCounts(outline, outline.endings)
+        self.paths, self.endings = paths.of_leaf, endings.of_leaf
+        self.text_pages, self.repeat_share = views.zero_doubles(leaves), views.zero_doubles(leaves)
+        self.page_vote, self.admj = views.zero_doubles(leaves), views.zero_doubles(leaves)
+        self.mean_entropy, self.joint_entropy = views.zero_doubles(leaves), views.zero_doubles(leaves)
+        self.is_template = [False] * leaves
+        steps: float = PRIOR_STEPS
+        for leaf in range(leaves):
+            self.page_vote[leaf], self.text_pages[leaf] = self.paths[leaf].vote / steps, 1.0
 
+        if profile:
+            self._add_paths(paths, profile.paths, endings, profile.endings)
+            self._add_texts(outline, profile.texts)
+            self._add_keywords(outline, profile.keywords)
+        for leaf in range(leaves):
+            path = self.paths[leaf]
+            self.joint_entropy[leaf] = entropy(path.words, path.c_log_c) if path.pages > 1 else 0.0
+            self.admj[leaf] = admj(self.mean_entropy[leaf], self.joint_entropy[leaf], path.pages)
+        self.fit = self._fit(outline)
 
-def site_statistics(outlines: Outlines, profiles: Sequence[Profile | None], urls: Sequence[str]) -> SiteStatistics:
-    own = contributions(outlines)
-    pages_met = zip(profiles, urls, outlines.article.tolist(), strict=True)
-    sampled = [bool(profile and profile.has_sampled(url, article)) for profile, url, article in pages_met]
-    keywords, paths, endings, texts = (_site_sums(rows, table, profiles, sampled) for table, rows in enumerate(own[:4]))
-    path = dict(zip(PATH_COLUMNS, paths.take(own.paths.row, axis=1), strict=True))
-    ending = dict(zip(ENDING_COLUMNS, endings.take(own.endings.row, axis=1), strict=True))
-    page_vote = own.paths.values[PATH_COLUMNS.index("vote")].take(own.paths.row)
-    path["vote"] = _extrapolated(path["vote"], path["voters"], path["pages"], page_vote)
-    for sums in (path, ending):
-        sums["sized_prior"] = _extrapolated(sums["sized_prior"], sums["voted_size"], sums["size"], page_vote)
-    text = dict(zip(TEXT_COLUMNS, texts.take(own.texts.row, axis=1), strict=True))
-    pages = np.array([p.pages + (not s) if p else 1 for p, s in zip(profiles, sampled, strict=True)])
-    leaves = len(outlines.leaves)
-    total = np.bincount(own.keyword_leaf, entropy(keywords[0], keywords[1]).take(own.keywords.row), leaves)
-    mean_entropy = total / np.bincount(own.keyword_leaf, minlength=leaves)
-    joint_entropy = entropy(path["words"], path["c_log_c"])
-    return SiteStatistics(
-        pages=pages,
-        sampled=np.array(sampled),
-        fit=_fit(outlines, path["pages"] > 1),
-        path=path,
-        ending=ending,
-        text=text,
-        repeat_share=(text["pages"] - 1) / np.maximum(pages - 1, 1).repeat(np.diff(outlines.leaf_bounds)),
-        page_vote=page_vote / PRIOR_STEPS,
-        mean_entropy=mean_entropy,
-        joint_entropy=joint_entropy,
-        admj=admj(mean_entropy, joint_entropy, path["pages"]),
-    )
+    @cython.cfunc
+    def _add_paths(self, paths: PageCounts, site_paths: Table, endings: PageCounts, site_endings: Table) -> cython.void:
+        for counts in paths.distinct:
+            row = site_paths.row_of(counts.key)
+            if row >= 0:
+                if self.is_sampled:
+                    counts.clear()
+                counts.add_path(site_paths, row)
+        for counts in endings.distinct:
+            row = site_endings.row_of(counts.key)
+            if row >= 0:
+                if self.is_sampled:
+                    counts.clear()
+                counts.add_ending(site_endings, row)
 
+    @cython.cfunc
+    def _add_texts(self, outline: Outline, texts: Table) -> cython.void:
+        for leaf in range(outline.leaves):
+            row = texts.row_of(outline.texts[leaf])
+            if row >= 0:
+                pages = texts.value(row, 0) + (0 if self.is_sampled else 1)
+                self.text_pages[leaf], self.repeat_share[leaf] = pages, (pages - 1) / max(self.pages - 1, 1)
+                self.is_template[leaf] = self.repeat_share[leaf] >= 0.5 and pages >= 3
 
-def _extrapolated(votes: Floats, voted: Floats, whole: Floats, own_vote: Array) -> Floats:
-    """The sum of the votes if the whole sample had voted as its voters did or, without any, as the page does."""
-    return np.asarray(whole * np.where(voted > 0, votes / np.maximum(voted, 1), own_vote))
+    @cython.cfunc
+    def _add_keywords(self, outline: Outline, keywords: Table) -> cython.void:
+        """A keyword that the profile lacks has an entropy of 0."""
+        uses = len(outline.keywords)
+        rows: views.Ints = views.zero_ints(uses)
+        own: views.Ints = views.zero_ints(keywords.rows)
+        words: views.Ints = views.zero_ints(outline.leaves)
+        for use in range(uses):
+            rows[use] = keywords.row_of(outline.keywords[use])
+            words[outline.keyword_leaves[use]] += 1
+            if rows[use] >= 0 and not self.is_sampled:
+                own[rows[use]] += 1
+        for use in range(uses):
+            row, leaf = rows[use], outline.keyword_leaves[use]
+            if row >= 0:
+                total, total_c_log_c = keywords.value(row, 0) + own[row], keywords.value(row, 1) + c_log_c(own[row])
+                self.mean_entropy[leaf] += entropy(total, total_c_log_c) / words[leaf]
 
-
-def _fit(outlines: Outlines, is_known: Bools) -> Floats:
-    """The mean of two shares: of the leaves, which are mostly template, and of the likely content, by size."""
-    weights = np.ones(len(is_known)), (outlines.leaves["prior"] + 0.01) * outlines.leaves["size"]
-    bounds = outlines.leaf_bounds
-    return np.asarray(sum(sums_between(w * is_known, bounds) / sums_between(w, bounds).clip(1e-9) for w in weights) / 2)
-
-
-def _site_sums(rows: PageRows, table: int, profiles: Sequence[Profile | None], sampled: Sequence[bool]) -> Floats:
-    sums = rows.values.astype(np.float32)
-    bounds = rows.bounds.tolist()
-    for page, profile in enumerate(profiles):
-        if profile is None or not len((known := profile.tables[table]).key):
-            continue
-        keys, own = rows.key[bounds[page] : bounds[page + 1]], sums[:, bounds[page] : bounds[page + 1]]
-        place = known.key.searchsorted(keys)
-        found = known.key.take(place, mode="clip") == keys
-        if sampled[page]:
-            own *= ~found
-        own += known.values.take(place, axis=1, mode="clip") * found
-    return sums
+    @cython.cfunc
+    def _fit(self, outline: Outline) -> cython.double:
+        """The mean of two shares: of the leaves, which are mostly template, and of the likely content, by size."""
+        known_leaves = known_content = content = 0.0
+        for leaf in range(outline.leaves):
+            weight = (outline.priors[leaf] + 0.01) * outline.sizes[leaf]
+            content += weight
+            if self.paths[leaf].pages > 1:
+                known_leaves += 1
+                known_content += weight
+        return (known_leaves / max(outline.leaves, 1) + known_content / max(content, 1e-9)) / 2

@@ -16,8 +16,8 @@ from denoise.config import Config
 from denoise.crawl.parquet import captures_of_batch, find_columns
 from denoise.crawl.records import Answer, Capture, Record, Reject
 from denoise.pipeline.extract import extract
-from denoise.pipeline.orders import orders_of, triage, unless_waiting
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.pending import pending_pages, triage, unless_waiting
+from denoise.pipeline.resources import Resources
 from denoise.site.sampling import fewest_pages
 from denoise.spark import learn
 from denoise.spark.delivery import Delivery, ProfileCache
@@ -49,7 +49,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     Each step is checkpointed: in the context's checkpoint directory if it has one, else on the executors' disks.
     """
     config, spark, night = config or Config(), pages.sparkSession, datetime.now(UTC)
-    toolkit = spark.sparkContext.broadcast(Toolkit.load(config))
+    resources = spark.sparkContext.broadcast(Resources.load(config))
     inputs = set(find_columns(pa.schema(map(_arrow_field, pages.schema)), config, "the DataFrame").values())
     extras = [name for name in pages.columns if name not in inputs and name.lower() not in DOCUMENTS.names]
     # The number of a row within its partition is the low 33 bits of Spark's id for it.
@@ -61,12 +61,14 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     crawl = placed.select(*map(_quoted, inputs), _PARTITION, _ROW)
 
     def point(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        records = (record for batch in batches for record in _records(batch, toolkit.value.config))
+        records = (record for batch in batches for record in _records(batch, resources.value.config))
         pages = (record for record in records if isinstance(record, Capture) and record.kind == "html")
-        return extract(triage(orders_of(pages, lambda _: None, toolkit.value), unless_waiting), toolkit.value)
+        return extract(triage(pending_pages(pages, lambda _: None, resources.value), unless_waiting), resources.value)
 
     pointers = _checkpoint(crawl.mapInArrow(point, ROWS))
-    delivery = Delivery.plan(_checkpoint(_learn(crawl, pointers, night, toolkit)), config.profiles.broadcast_mb * 2**20)
+    delivery = Delivery.plan(
+        _checkpoint(_learn(crawl, pointers, night, resources)), config.profiles.broadcast_mb * 2**20
+    )
     if delivery.rest:
         joined = pointers.join(delivery.rest, "site", "inner").select("source_file", "offset", "site", "profile")
         crawl = crawl.join(joined.toDF(_PARTITION, _ROW, _SITE, _PROFILE), [_PARTITION, _ROW], "left")
@@ -77,7 +79,7 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
             joined = batch.select([_SITE, _PROFILE]).drop_null().to_pydict().values() if has_joined else ()
             cache = ProfileCache(dict(zip(*joined, strict=True)), profiles.value)
             yield from extract(
-                orders_of(_records(batch, toolkit.value.config), cache.get, toolkit.value), toolkit.value
+                pending_pages(_records(batch, resources.value.config), cache.get, resources.value), resources.value
             )
 
     rows = _checkpoint(crawl.mapInArrow(clean, ROWS).withColumn("pass", F.lit(1)))
@@ -94,8 +96,8 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     return Frames(documents, rejects=rejects_of(rows), **parts)
 
 
-def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, toolkit: "Broadcast[Toolkit]") -> DataFrame:
-    spark, config = crawl.sparkSession, toolkit.value.config
+def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, resources: "Broadcast[Resources]") -> DataFrame:
+    spark, config = crawl.sparkSession, resources.value.config
     chosen = learn.choose_pointers(pointers, config).filter(lambda pair: pair[1] >= fewest_pages(config))
     places = chosen.map(lambda pair: (pair[0]["source_file"], pair[0]["offset"], pair[1]))
     wanted = _checkpoint(spark.createDataFrame(places, f"{_PARTITION} string, {_ROW} long, {_SITE} int"))
@@ -106,7 +108,7 @@ def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, toolkit: "Bro
             yield pa.record_batch({"pair": pa.array(map(pickle.dumps, pairs), pa.binary())})
 
     captures = crawl.join(wanted, [_PARTITION, _ROW], "inner").mapInArrow(read, "pair binary").rdd
-    rows = learn.learn_profiles(captures.map(lambda row: pickle.loads(row.pair)), None, night, toolkit)
+    rows = learn.learn_profiles(captures.map(lambda row: pickle.loads(row.pair)), None, night, resources)
     learned = learn.as_frame(spark, rows)
     return learned.where("profile IS NOT NULL").selectExpr(
         "site", "profile", "profile_bytes", "site_pages AS pages_tonight"

@@ -13,7 +13,7 @@ from denoise import __version__
 from denoise.config import Config
 from denoise.crawl.listing import InputFile, list_inputs
 from denoise.errors import CheckError, UsageError
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
 from denoise.spark.checks import failures_of
@@ -45,13 +45,13 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     start_if_submitted(job.master)
     files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
-    toolkit = Toolkit.load(job.config)
+    resources = Resources.load(job.config)
     progress.begin("start Spark")
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
         previous = _open_previous(job, root)
-        with claim_output(root, _fingerprint(files, toolkit, previous), job.overwrite) as output:
-            stages, facts = _take_stages(Stages(files, toolkit, output, previous, progress), output, progress)
+        with claim_output(root, _fingerprint(files, resources, previous), job.overwrite) as output:
+            stages, facts = _take_stages(Stages(files, resources, output, previous, progress), output, progress)
             failures = failures_of(facts, input_bytes, previous.report if previous else None, job.config.limits)
             finished = datetime.now(UTC)
             report = {
@@ -87,11 +87,11 @@ def _open_previous(job: Job, root: Folder) -> Previous | None:
     return Previous.open(folder)
 
 
-def _fingerprint(files: list[InputFile], toolkit: Toolkit, previous: Previous | None) -> str:
+def _fingerprint(files: list[InputFile], resources: Resources, previous: Previous | None) -> str:
     """A digest of all that the stages' results depend on."""
-    settings = toolkit.config.model_dump_json(exclude=_CHECK_LIMITS)
+    settings = resources.config.model_dump_json(exclude=_CHECK_LIMITS)
     digest = hashlib.sha256()
-    for part in (__version__, FORMAT, settings, toolkit.model_id, previous and previous.report, *files):
+    for part in (__version__, FORMAT, settings, resources.model_id, previous and previous.report, *files):
         digest.update(ascii(part).encode())
     return digest.hexdigest()
 

@@ -11,10 +11,11 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
-from denoise.pipeline.learn import learn_site, may_get_window
+from denoise.pipeline.learn import learn_site
+from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row
-from denoise.pipeline.study import SampledPage, study
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.sample import SampledPage
+from denoise.pipeline.sample import read_sample as sampled_pages
 from denoise.site.sampling import choose_sample
 from denoise.spark.passes import POINTER, reread
 from denoise.store.schemas import PROFILES, SAMPLED_PAGE
@@ -66,13 +67,12 @@ class _Site(NamedTuple):
 
 
 def learn_profiles(
-    captures: "RDD[tuple[Capture, int]]", stored: DataFrame | None, night: datetime, toolkit: "Broadcast[Toolkit]"
+    captures: "RDD[tuple[Capture, int]]", stored: DataFrame | None, night: datetime, resources: "Broadcast[Resources]"
 ) -> "RDD[Row]":
     """LEARNED rows. `stored` has the sites' earlier sampled pages, each with the `voters` of its site's profile."""
 
     def studied(pairs: Iterable[tuple[Capture, int]]) -> Iterator[tuple[str, _Site]]:
-        tools = toolkit.value
-        pages = study(((capture, may_get_window(size, tools)) for capture, size in pairs), night, tools)
+        pages = sampled_pages((capture for capture, _ in pairs), night, resources.value)
         return ((page.row["site"], _Site([page])) for page in pages)
 
     pages, partitions = captures.mapPartitions(studied), captures.getNumPartitions()
@@ -81,19 +81,19 @@ def learn_profiles(
         # Shuffled first, or each task of their union would need a second Python worker.
         pages = pages.partitionBy(partitions) + earlier.partitionBy(partitions)
     sites = pages.reduceByKey(_Site.merge, partitions)
-    return sites.map(lambda item: _learned_row(*item, toolkit.value))
+    return sites.map(lambda item: _learned_row(*item, resources.value))
 
 
 def as_frame(spark: SparkSession, rows: "RDD[Row]") -> DataFrame:
     return spark.createDataFrame(rows, from_arrow_schema(LEARNED), verifySchema=False)
 
 
-def _learned_row(site: str, merged: _Site, toolkit: Toolkit) -> Row:
-    learned = learn_site(merged.pages, merged.voters, toolkit)
+def _learned_row(site: str, merged: _Site, resources: Resources) -> Row:
+    learned = learn_site(merged.pages, merged.voters, resources)
     row: Row = {"site": site, "sample": [page.row for page in learned.sample]}
     if profile := learned.profile:
         data = profile.to_bytes()
-        row |= {"site_pages": profile.pages, "voters": profile.voters, "model": toolkit.model_id}
+        row |= {"site_pages": profile.pages, "voters": profile.voters, "model": resources.model_id}
         row |= {"profile": data, "profile_bytes": len(data), "common_paths": profile.common_paths()}
         row |= {
             "template_text": learned.template_text,

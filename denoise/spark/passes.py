@@ -17,9 +17,9 @@ from denoise.crawl.planning import Split
 from denoise.crawl.reading import read_captures, read_split
 from denoise.crawl.records import Answer, Capture, Record, Reject
 from denoise.pipeline.extract import extract
-from denoise.pipeline.orders import Order, orders_of, triage, unless_waiting
+from denoise.pipeline.pending import PendingPage, pending_pages, triage, unless_waiting
+from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, record_row
-from denoise.pipeline.toolkit import Toolkit
 from denoise.spark.delivery import Delivery, ProfileCache
 from denoise.spark.runtime.counter import Tally
 from denoise.store.schemas import EXTRACTED
@@ -36,7 +36,7 @@ def first_pass(
     spark: SparkSession,
     tasks: list[list[Split]],
     delivery: Delivery,
-    toolkit: "Broadcast[Toolkit]",
+    resources: "Broadcast[Resources]",
     tally: Tally[Counted],
 ) -> DataFrame:
     """EXTRACTED rows, one partition for each task. Only the pages of sites with a broadcast profile can be cleaned."""
@@ -44,17 +44,17 @@ def first_pass(
 
     def records(number: int, counts: Counter[Counted]) -> Iterator[Record]:
         for split in shared_tasks.value[number]:
-            for record in read_split(split, toolkit.value.config):
+            for record in read_split(split, resources.value.config):
                 counts[RECORDS] += record.records if isinstance(record, Reject) else 1
                 if isinstance(record, Capture | Answer):
                     counts[record.fetched_at and record.fetched_at.date()] += 1
                 yield record
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        tools, counts = toolkit.value, Counter[Counted]()
+        tools, counts = resources.value, Counter[Counted]()
         holds_back = not tools.config.output.unchanged
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            orders = orders_of(records(number, counts), profiles.value.get, tools)
+            orders = pending_pages(records(number, counts), profiles.value.get, tools)
             for batch in extract(triage(orders, partial(unless_waiting, hold_back=holds_back)), tools):
                 yield in_task(batch, number)
         tally.report(counts)
@@ -66,7 +66,7 @@ def later_pass(
     requests: DataFrame,
     partitions: int,
     delivery: Delivery,
-    toolkit: "Broadcast[Toolkit]",
+    resources: "Broadcast[Resources]",
     tally: Tally[None],
     *,
     may_wait: bool,
@@ -77,24 +77,24 @@ def later_pass(
     """
     profiles = delivery.shared
 
-    def items(rows: list[Row], tools: Toolkit) -> Iterator[Order | Row]:
+    def items(rows: list[Row], tools: Resources) -> Iterator[PendingPage | Row]:
         cache = ProfileCache({row["site"]: row["profile"] for row in rows if row.get("profile")}, profiles.value)
         for request, record in reread((row for row in rows if row["url"]), tools.config):
             if isinstance(record, Reject):
                 yield record_row(record, tools.config) | {name: request[name] for name in POINTER}
                 continue
-            order = Order(record, cache.get(request["site"]), tools, request["keeps_outline"])
-            yield from triage([order], partial(decide, request))
+            pending = PendingPage(record, cache.get(request["site"]), tools, request["keeps_outline"])
+            yield from triage([pending], partial(decide, request))
 
-    def decide(request: Row, order: Order) -> Order | Row:
-        item, known = unless_waiting(order) if may_wait else order, request["fingerprint"]
-        is_known = item is order and known and any(known == each.fingerprint for each in (order, order.as_whole()))
+    def decide(request: Row, pending: PendingPage) -> PendingPage | Row:
+        item, known = unless_waiting(pending) if may_wait else pending, request["fingerprint"]
+        is_known = item is pending and known and known in pending.fingerprints
         return request | {"outcome": "unchanged", "records": 1} if is_known else item
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0
         for number, rows in groupby((row for batch in batches for row in batch.to_pylist()), itemgetter("task")):
-            for batch in extract(items(list(rows), toolkit.value), toolkit.value):
+            for batch in extract(items(list(rows), resources.value), resources.value):
                 done += len(batch)
                 yield in_task(batch, number)
         tally.report(Counter({None: done}))

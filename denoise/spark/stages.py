@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from denoise.crawl.listing import InputFile
 from denoise.crawl.planning import plan_tasks
 from denoise.history import profiles, sites
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
 from denoise.spark import learn, requests
 from denoise.spark.delivery import Delivery
@@ -39,17 +39,17 @@ class Stages:
     """A stage is given the facts that the earlier ones returned, and returns its own. They are kept as JSON."""
 
     def __init__(
-        self, files: list[InputFile], toolkit: Toolkit, output: Claim, previous: Previous | None, progress: Progress
+        self, files: list[InputFile], resources: Resources, output: Claim, previous: Previous | None, progress: Progress
     ) -> None:
         self._files, self._input_bytes = files, sum(file.size for file in files)
-        self._toolkit, self._config = toolkit, toolkit.config
+        self._resources, self._config = resources, resources.config
         self._work, self._results = Work(output.work), output.results
         self._previous, self._progress = previous, progress
         self._carried_bytes = previous.size if previous else 0
         self._spark = output.work.spark
         self._context = self._spark.sparkContext
         self._memory = Memory(self._spark, previous)
-        self._shared_toolkit = self._context.broadcast(toolkit)
+        self._shared_resources = self._context.broadcast(resources)
         self._tasks = plan_tasks(files, self._config, self._context.defaultParallelism)
         self._room = self._config.profiles.broadcast_mb * MB
         self.steps = {"parse": self._parse, "learn": self._learn, "clean": self._clean, "mark": self._mark}
@@ -69,7 +69,7 @@ class Stages:
         delivery = Delivery.plan(known, min(self._room, max(self._input_bytes, SMALL_INPUT)))
         tally = Tally[Counted](self._context)
         self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
-        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_toolkit, tally))
+        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_resources, tally))
         counts = tally.counts()
 
         if self._previous and (delivery.joined or not self._config.output.unchanged):
@@ -86,7 +86,7 @@ class Stages:
     def _learn(self, facts: Facts) -> Facts:
         """Learn the sites that are new, have grown, or no longer fit their profiles."""
         night, memory, work = datetime.fromisoformat(facts["night"]), self._memory, self._work
-        sightings, query = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._toolkit.model_id)
+        sightings, query = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._resources.model_id)
         plan = work.save(
             self._sql(query, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan"
         )
@@ -96,7 +96,7 @@ class Stages:
             teachers = sightings.where(profiles.MAY_TEACH).join(studied, "site", "semi")
             captures = learn.read_sample(learn.choose_pointers(teachers, self._config), partitions, self._config)
             stored = memory.samples.join(studied, "site", "inner") if self._previous else None
-            rows = learn.learn_profiles(captures, stored, night, self._shared_toolkit)
+            rows = learn.learn_profiles(captures, stored, night, self._shared_resources)
             work.save(learn.as_frame(self._spark, rows), "learned")
         query = profiles.profiles(night, self._config)
         with self._publisher() as publisher:
@@ -121,7 +121,7 @@ class Stages:
         night, config, work = datetime.fromisoformat(facts["night"]), self._config, self._work
         rows, latest, memory = work.rows(), work.latest(3), self._memory
         with self._publisher() as publisher:
-            query = profiles.samples(night, config, self._toolkit.model_id, self._toolkit.segmentation)
+            query = profiles.samples(night, config, self._resources.model_id, self._resources.segmentation)
             samples = self._sql(
                 query,
                 learned=self._learned(),
@@ -145,7 +145,7 @@ class Stages:
             publisher.write(by_site.select(schemas.SITES.names), "sites")
             summary = summarise(latest, marked, by_site, self._profiles(), night)
         self._results.write_json(
-            FORMAT_FILE, format_record(self._toolkit.keyword_settings, memory_files(self._results))
+            FORMAT_FILE, format_record(self._resources.keyword_settings, memory_files(self._results))
         )
         return summary | {name: facts[name] | summary[name] for name in ("records", "profiles")}
 
@@ -154,7 +154,7 @@ class Stages:
         tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
         if is_last:
             self._progress.follow(lambda: (tally.counts().total(), min(tally.counts().total() / pages, 1)))
-        rows = later_pass(asked, partitions, delivery, self._shared_toolkit, tally, may_wait=not is_last)
+        rows = later_pass(asked, partitions, delivery, self._shared_resources, tally, may_wait=not is_last)
         self._work.add_pass(number, rows)
 
     def _partitions_for(self, pages: int) -> int:
@@ -172,7 +172,7 @@ class Stages:
         return not previous or previous.is_migrated or previous.report["config"]["duplicates"] != settings
 
     def _current(self, stored: DataFrame) -> DataFrame:
-        return stored.where(f"model = '{self._toolkit.model_id}'")
+        return stored.where(f"model = '{self._resources.model_id}'")
 
     def _profiles(self) -> DataFrame:
         return in_one_task_if_few(self._results.read(PROFILES, schemas.PROFILES))

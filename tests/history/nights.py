@@ -2,12 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-import pyarrow as pa
 import xxhash
 
 from denoise.config import Config, Duplicates
-from denoise.history import sites
-from denoise.history.signatures import signatures
+from denoise.history import signatures, sites
 from denoise.history.traits import traits_of
 from denoise.spark.mark import mark, slim
 from denoise.spark.night import no_rows
@@ -28,7 +26,7 @@ def page(url, text, hour=0, offset=0, **more):
     """Unless it is given one, each page has a site of its own."""
     row = dict.fromkeys(name for name, _ in METADATA) | {"noindex": False, "page_type": "article", "tables": []}
     row |= answer(url, None, hour, offset) | {"outcome": "page", "fit": 1.0, "confidence": 0.9} | more
-    signature = signatures(pa.array([text]), CONFIG.duplicates)[0].as_py()
+    signature = signatures.signature(text, CONFIG.duplicates)
     hashed = {"content_hash": xxhash.xxh64_hexdigest(text.encode()), "signature": signature}
     return row | traits_of(row | {"text": text, "markdown": text}) | hashed
 

@@ -1,19 +1,16 @@
 import random
 
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from denoise.config import Duplicates
-from denoise.history.signatures import SHINGLE_WORDS, SIGNATURE_BYTES, signatures
+from denoise.history.signatures import SHINGLE_WORDS, SIGNATURE_BYTES, signature
 
 WORDS = [f"word{number}" for number in range(5000)]
 HAN = [chr(code) for code in range(0x4E00, 0x5E00)]
 
 
-def sketch(*texts: str | None, min_words: int = 3) -> list[bytes | None]:
-    return signatures(pa.array(texts, pa.string()), Duplicates(min_words=min_words)).to_pylist()
+def sketch(*texts: str, min_words: int = 3) -> list[bytes | None]:
+    return [signature(text, Duplicates(min_words=min_words)) for text in texts]
 
 
 def jaccard(left: list[str], right: list[str]) -> float:
@@ -44,19 +41,12 @@ def test_case_punctuation_and_line_breaks_do_not_count():
 
 
 def test_short_texts_have_no_signature():
-    found = sketch(None, "", "... !!!", "one two three", "one two three four", "河水上涨", min_words=4)
-    assert [signature is not None for signature in found] == [False, False, False, False, True, True]
+    found = sketch("", "... !!!", "one two three", "one two three four", "河水上涨", min_words=4)
+    assert [each is not None for each in found] == [False, False, False, True, True]
 
 
 def test_text_shorter_than_a_shingle_has_no_signature():
     assert sketch("one two", min_words=1) == [None]
-
-
-@given(st.lists(st.none() | st.text("ab c河水é\n", max_size=40), max_size=6))
-def test_signature_does_not_depend_on_the_rest_of_the_batch(texts):
-    alone = [sketch(text)[0] for text in texts]
-    assert sketch(*texts) == alone
-    assert signatures(pa.array(texts, pa.string())[1:], Duplicates(min_words=3)).to_pylist() == alone[1:]
 
 
 def test_signatures_stay_comparable_with_stored_indexes():

@@ -1,10 +1,9 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from denoise.model.contentless import Contentless, find_contentless
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
 from denoise.page_types import CONTENT_TYPES
 from tests.pages import CLOSING, FOOTER, MIDDLE, OPENING, capture, documents, news_page, profile_of
 
@@ -113,9 +112,9 @@ def test_a_page_with_nothing_of_its_own_is_empty(html):
 
 
 def test_a_footer_is_no_content_even_if_it_is_kept():
-    batch = PageBatch.of([capture(in_template("Ferry", "", ""))])
-    kept = np.array([text == FOOTER for text in batch.leaves.texts])
-    assert find_contentless(batch, kept, np.zeros_like(kept)) == [Contentless("empty")]
+    page = read_page(capture(in_template("Ferry", "", "")))
+    kept = [leaf.text == FOOTER for leaf in page.leaves]
+    assert find_contentless(page, kept, [False] * len(kept))[0] == Contentless("empty")
 
 
 def test_a_selector_makes_no_content_of_a_wall():
@@ -235,6 +234,5 @@ def test_a_stub_to_an_ordinary_page_is_a_redirect(path):
 
 def test_a_refresh_header_is_a_redirect():
     moving = replace(capture("<p>See you there"), refresh="0; url=https://harbour.example/new")
-    batch = PageBatch.of([moving])
-    everything = np.ones(len(batch.leaves.size), bool)
-    assert find_contentless(batch, everything, ~everything) == [Contentless("redirect", "https://harbour.example/new")]
+    verdict, _ = find_contentless(read_page(moving), [True], [False])
+    assert verdict == Contentless("redirect", "https://harbour.example/new")

@@ -7,8 +7,8 @@ import pytest
 from denoise import Page, clean_pages
 from denoise.demo import sample_pages
 from denoise.evaluation.measures import content_score
-from denoise.pipeline.study import study
-from tests.pages import CLOSING, FOOTER, MENU, MIDDLE, OPENING, capture, documents, news_page, toolkit
+from denoise.pipeline.sample import read_sample
+from tests.pages import CLOSING, FOOTER, MENU, MIDDLE, OPENING, capture, documents, news_page, resources
 
 PLACES = ["Alder", "Birch", "Cedar", "Damson", "Elder", "Fennel", "Gorse", "Hazel"]
 TIMETABLE = "<table><tr><th>Boat<th>Leaves<th>Seats<tr><td>Tern<td>07:15<td>120<tr><td>Gull<td>53,2<td>NA</table>"
@@ -60,7 +60,7 @@ def test_a_site_of_any_size_is_cleaned(pages):
 def test_one_article_under_several_urls_is_sampled_once():
     adverts = (f"<aside><a href=/{place}>Offers in {place}</a></aside>" for place in PLACES)
     copies = [capture(news_page(after=advert), f"https://harbour.example/{n}") for n, advert in enumerate(adverts)]
-    articles = [page.row["article"] for page in study(((c, False) for c in [*copies, story(0)[0]]), None, toolkit())]
+    articles = [page.row["article"] for page in read_sample([*copies, story(0)[0]], None, resources())]
     assert len(set(articles[:-1])) == 1
     assert articles[-1] != articles[0]
 

@@ -1,9 +1,11 @@
+from itertools import compress
+
 import numpy as np
 import pytest
 
-from denoise.model.features.page import page_features
-from denoise.model.structure import with_captions, with_headings, with_whole_tables, without_other_articles
-from denoise.page.batch import PageBatch
+from denoise.model.features.page import PageFeatures
+from denoise.model.structure import drop_other_articles, keep_captions, keep_headings, keep_whole_tables
+from denoise.page.page import read_page
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
 
 FARES = "<table><tr><td>Adults<td>4.50<tr><td>Children<td>2.00<tr><td>Bicycles<td>1.00<tr><td>Dogs<td>free</table>"
@@ -11,11 +13,12 @@ FARES = "<table><tr><td>Adults<td>4.50<tr><td>Children<td>2.00<tr><td>Bicycles<t
 
 def completed(html, kept_at_first):
     """The leaves that are kept in the end."""
-    batch = PageBatch.of([capture(html)])
-    features, texts = page_features(batch), np.array(batch.leaves.texts)
-    table = np.array([f">{text}<" in FARES for text in texts], int)
-    kept = with_whole_tables(features.blocks, np.isin(texts, kept_at_first), table, batch.leaves.size)
-    return texts[with_headings(features.blocks, kept, features.measures)].tolist()
+    page = read_page(capture(html))
+    features, texts = PageFeatures(page), [leaf.text for leaf in page.leaves]
+    kept, cells = [text in kept_at_first for text in texts], [n for n, text in enumerate(texts) if f">{text}<" in FARES]
+    keep_whole_tables(features, kept, [(cells[0], cells[-1] + 1)] if cells else [])
+    keep_headings(features, kept)
+    return list(compress(texts, kept))
 
 
 def test_a_table_between_kept_paragraphs_is_kept_whole():
@@ -36,18 +39,20 @@ def test_only_headings_between_kept_paragraphs_are_added():
 
 def test_a_doubtful_caption_is_added_only_between_kept_paragraphs():
     figure = "<figure><img src=a.jpg><figcaption>The pier</figcaption></figure>"
-    batch = PageBatch.of([capture(f"<p>{OPENING}</p>{figure}<p>{MIDDLE}</p><div>Share</div><p>{CLOSING}</p>{figure}")])
-    chance = np.array([1, 0.4, 1, 0.4, 1, 0.4])
-    kept = with_captions(page_features(batch).blocks, chance > 0.5, batch.elements, batch.leaves, chance)
-    assert kept.tolist() == [True, True, True, False, True, False]
+    page = read_page(capture(f"<p>{OPENING}</p>{figure}<p>{MIDDLE}</p><div>Share</div><p>{CLOSING}</p>{figure}"))
+    kept = [True, False] * 3
+    keep_captions(page, kept, np.array([1, 0.4] * 3).data)
+    assert kept == [True, True, True, False, True, False]
 
 
 @pytest.mark.parametrize(("as_forum", "is_kept"), [(0.0, False), (0.9, True)])
 def test_a_doubtful_comment_below_an_article_is_dropped_unless_the_page_is_a_forum(as_forum, is_kept):
     article = f"<article><h1>Ferries</h1><p>{OPENING}</p><p>{MIDDLE}</p></article>"
-    features = page_features(PageBatch.of([capture(f"{article}<p class=comment>{CLOSING}</p><p>Timetable</p>")]))
-    chance, measures = np.array([1, 1, 1, 0.5, 0.5]), features.measures | {"page_worded_as_forum": np.full(5, as_forum)}
-    assert without_other_articles(features.blocks, chance > 0, measures, chance).tolist()[3:] == [is_kept, True]
+    features = PageFeatures(read_page(capture(f"{article}<p class=comment>{CLOSING}</p><p>Timetable</p>")))
+    features.measures.put_for_page("page_worded_as_forum", as_forum)
+    kept = [True] * 5
+    drop_other_articles(features, kept, np.array([1, 1, 1, 0.5, 0.5]).data)
+    assert kept[3:] == [is_kept, True]
 
 
 def selected(**selectors):

@@ -1,4 +1,5 @@
 import gzip
+from itertools import compress
 from random import Random
 from statistics import fmean
 
@@ -11,13 +12,13 @@ from denoise.cli import main
 from denoise.demo import sample_pages, write_sample
 from denoise.errors import UsageError
 from denoise.evaluation.measures import content_score
-from denoise.model.features.page import page_features
-from denoise.model.training.examples import Example, training_batches
+from denoise.model.features.page import PageFeatures
+from denoise.model.training.examples import Example, training_pages
 from denoise.model.training.fitting import train
 from denoise.model.training.labels import label_leaves, words_in_gold
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
 from denoise.page.words import find_words
-from tests.pages import CLOSING, MIDDLE, OPENING, capture, news_page, toolkit
+from tests.pages import CLOSING, MIDDLE, OPENING, capture, news_page, resources
 
 WORDS = f"{OPENING} {MIDDLE} {CLOSING}".split()
 
@@ -47,18 +48,14 @@ def written(path, pages):
 def test_a_teaser_that_repeats_the_article_is_not_labelled_content():
     gold = "the ferry will run twice as often this summer"
     page = f"the ferry will run twice more stories {gold} contact us"
-    labels = words_in_gold(find_words(page.encode()).hash, find_words(gold.encode()).hash)
-    assert labels.tolist() == [False] * 7 + [True] * 9 + [False] * 2
+    labels = words_in_gold(find_words(page).hashes, find_words(gold).hashes)
+    assert labels == [False] * 7 + [True] * 9 + [False] * 2
 
 
 def test_a_short_line_of_the_gold_text_is_labelled_although_noise_surrounds_it():
-    batch = PageBatch.of([capture(f"<p>{OPENING}<p>Share<p>Only 4.50<p>Buy now")])
-    assert label_leaves([f"{OPENING}\nOnly 4.50"], page_features(batch)).is_content.tolist() == [
-        True,
-        False,
-        True,
-        False,
-    ]
+    page = read_page(capture(f"<p>{OPENING}<p>Share<p>Only 4.50<p>Buy now"))
+    labels = label_leaves(f"{OPENING}\nOnly 4.50", page, PageFeatures(page))
+    assert labels.is_content.tolist() == [True, False, True, False]
 
 
 def test_labels_mend_their_own_site_and_leave_others_as_they_were(tmp_path):
@@ -104,24 +101,23 @@ def test_a_new_model_fits_its_pages_and_does_not_depend_on_their_order(tmp_path)
     assert mean_f1([page for page in forwards if page["gold"]], tmp_path / "a") > 0.9
 
 
-def test_one_labelled_page_is_enough_to_train_without_failing():
-    example = Example(capture(news_page(paragraphs=[OPENING])), OPENING, "article")
-    assert train(list(training_batches([example]))).to_bytes()
+def test_pages_that_were_trained_on_give_the_same_model_again():
+    examples = [
+        Example(capture(page["html"], page["url"]), page["gold"], "article") for page in map(odd_page, range(4))
+    ]
+    pages = list(training_pages(examples))
+    assert train(pages).to_bytes() == train(pages).to_bytes()
 
 
-def test_an_excerpt_and_added_noise_leave_the_content_labelled_as_it_was():
+def test_added_noise_is_not_labelled_as_content():
     pages = [page for page in sample_pages() if page.gold]
     examples = [Example(capture(page.html, page.url, page.content_type), page.gold, "article") for page in pages]
-    content = {}
-    for batch in training_batches(examples):
-        for example, first, end in zip(
-            batch.examples, *(batch.leaves.page_bounds[s] for s in (slice(-1), slice(1, None))), strict=True
-        ):
-            texts = {batch.leaves.texts[leaf] for leaf in range(first, end) if batch.is_content[leaf]}
-            content.setdefault(batch.form, {})[example.capture.body] = {text for text in texts if len(text) > 80}
-    assert all(texts == content["whole"][page] for page, texts in content["excerpt"].items())
-    added = {text for page, texts in content["noisy"].items() for text in texts - content["whole"][page]}
-    assert all("#news" in text or "pic.example.com" in text for text in added)
+    content = {False: {}, True: {}}
+    for page in training_pages(examples):
+        long = page.labels.is_content & (page.features.measures["size"] > 200)
+        content[page.is_noisy][page.example.capture.body] = set(compress(page.features.texts.hashes, long))
+    assert content[True]
+    assert all(texts <= content[False][page] for page, texts in content[True].items())
 
 
 @pytest.mark.parametrize(
@@ -130,4 +126,4 @@ def test_an_excerpt_and_added_noise_leave_the_content_labelled_as_it_was():
 def test_a_file_that_is_no_model_of_this_release_is_refused(tmp_path, content, complaint):
     (tmp_path / "model").write_bytes(content)
     with pytest.raises(UsageError, match=complaint):
-        toolkit(model={"path": str(tmp_path / "model")})
+        resources(model={"path": str(tmp_path / "model")})

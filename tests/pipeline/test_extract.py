@@ -1,12 +1,18 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from denoise.crawl.records import Capture, Reject, Skip
 from denoise.pipeline.explain import explain
-from denoise.pipeline.orders import Order
-from denoise.pipeline.study import study
-from tests.pages import FOOTER, OPENING, capture, documents, extracted, news_page, tag_soup, toolkit
+from denoise.pipeline.extract import rows_of
+from denoise.pipeline.learn import with_profiles
+from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.sample import read_sample
+from tests.pages import CLOSING, FOOTER, MIDDLE, OPENING, capture, documents, extracted, news_page, resources, tag_soup
+
+STORIES = [news_page(headline=text[:30], paragraphs=[text]) for text in (OPENING, MIDDLE, CLOSING)]
 
 
 @pytest.mark.parametrize(
@@ -21,8 +27,8 @@ from tests.pages import FOOTER, OPENING, capture, documents, extracted, news_pag
 )
 def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, make):
     rows = extracted([capture(news_page()), capture(make(), "https://bad.example/"), capture(news_page())])
-    assert [(row["outcome"], row["reason"]) for row in rows] == [("page", None), ("page", None), ("rejected", reason)]
-    assert rows[2]["url"] == "https://bad.example/"
+    assert [(row["outcome"], row["reason"]) for row in rows] == [("page", None), ("rejected", reason), ("page", None)]
+    assert rows[1]["url"] == "https://bad.example/"
 
 
 def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
@@ -31,25 +37,12 @@ def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
 
     monkeypatch.setattr("denoise.pipeline.documents.traits_of", fail_on_one)
     rows = extracted([capture(news_page(), f"https://{name}.example/") for name in ("good", "bad", "fine")])
-    assert [(row["site"], row["reason"]) for row in rows] == [
-        ("good.example", None),
-        ("fine.example", None),
-        ("bad.example", "extraction_failed"),
-    ]
-
-
-def test_a_page_that_fails_before_it_is_parsed_is_a_reject_too(monkeypatch):
-    monkeypatch.setattr(Order, "excerpt", property(lambda order: 1 // ("bad" not in order.capture.url) and None))
-    rows = extracted([capture(news_page(), f"https://{name}.example/") for name in ("bad", "fine")])
-    assert [(row["site"], row["reason"]) for row in rows] == [
-        ("fine.example", None),
-        ("bad.example", "extraction_failed"),
-    ]
+    assert [row["reason"] for row in rows] == [None, "extraction_failed", None]
 
 
 def test_pages_without_content_or_as_long_as_books_are_not_sampled():
     pages = [capture(html) for html in ("", news_page(f"<p>{'word ' * 200_000}"), news_page())]
-    assert len(list(study(((page, False) for page in pages), None, toolkit()))) == 1
+    assert len(list(read_sample(pages, None, resources()))) == 1
 
 
 def test_text_after_a_huge_script_is_kept():
@@ -71,26 +64,26 @@ def test_every_record_is_counted_once():
     ]
 
 
-@given(
-    st.lists(st.one_of(tag_soup, tag_soup.map(news_page)), min_size=2, max_size=4), st.sampled_from(["model", "admj"])
-)
-def test_a_document_does_not_depend_on_the_other_pages_of_its_batch(pages, method):
-    settings = {"sampled": 0, "method": method, "output": {"leaves": True, "keywords": True}}
-    captures = [capture(page) for page in pages]
-    assert documents(captures, **settings) == [documents([one], **settings)[0] for one in captures]
+@given(st.one_of(tag_soup, tag_soup.map(news_page)), st.sampled_from(["model", "admj"]))
+def test_a_page_that_was_read_for_the_sample_gives_the_same_document(html, method):
+    tools = resources(method=method, output={"leaves": True})
+    captures = [capture(page, f"https://harbour.example/{n}") for n, page in enumerate([html, *STORIES])]
+    for pending in with_profiles(captures, tools):
+        assert rows_of(pending) == rows_of(replace(pending, parsed=None))
 
 
 @pytest.mark.parametrize("method", ["model", "admj"])
 def test_explain_gives_the_jobs_document_and_reasons_for_each_leaf(method):
     page = capture(news_page())
-    explanation = explain(Order(page, None, toolkit(method=method, output={"leaves": True})))
-    assert explanation.document == documents([page], sampled=0, method=method, output={"leaves": True})[0]
+    explanation = explain(PendingPage(page, None, resources(method=method)))
+    (document,) = documents([page], sampled=0, method=method)
+    assert all(explanation.document[name] == document[name] for name in ("text", "markdown", "title", "confidence"))
     assert len(explanation.reasons) == len(explanation.document["leaves"])
     assert all(explanation.reasons)
 
 
 def test_reasons_point_the_way_of_the_decision():
-    explanation = explain(Order(capture(news_page()), None, toolkit()))
+    explanation = explain(PendingPage(capture(news_page()), None, resources()))
     strongest = {
         leaf["text"]: r[0] for leaf, r in zip(explanation.document["leaves"], explanation.reasons, strict=True)
     }

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from denoise.model.features.blocks import Blocks
-from denoise.page.batch import PageBatch
+from denoise.page.page import read_page
 from denoise.pipeline.learn import learn_site
-from denoise.pipeline.study import study
+from denoise.pipeline.sample import read_sample
 from denoise.site.profile import Profile
-from tests.pages import capture, documents, toolkit
+from tests.pages import capture, documents, resources
 
 ADMJ = {"method": "admj", "output": {"leaves": True}}
 WEATHER = [("share this", "rain rain"), ("share this", "snow wind"), ("share this", "wind sun")]
@@ -63,8 +63,8 @@ def test_words_at_another_path_do_not_count_against_a_leaf():
 
 
 def test_a_block_is_the_mean_of_its_children():
-    batch = PageBatch.of([capture("<p>a</p><div><ul><li>b<li>c<li>d</ul></div>")])
-    assert Blocks.of(batch).body_values(np.array([1, 0, 0, 0.6])) == pytest.approx([0.6])
+    page = read_page(capture("<p>a</p><div><ul><li>b<li>c<li>d</ul></div>"))
+    assert Blocks(page).body_value(np.array([1, 0, 0, 0.6]).data) == pytest.approx(0.6)
 
 
 @given(sites)
@@ -78,7 +78,7 @@ def test_scores_lie_between_zero_and_one_and_a_shared_footer_scores_zero(pages):
 @given(sites, st.randoms(use_true_random=False))
 def test_any_order_of_pages_gives_the_same_profile(pages, random):
     captures = site_pages(pages, "<footer>all rights reserved</footer>")
-    studied = list(study(((each, False) for each in captures), None, toolkit()))
-    expected = learn_site(studied, 0, toolkit()).profile
-    shuffled = learn_site(random.sample(studied, len(studied)), 0, toolkit()).profile
+    sample = list(read_sample(captures, None, resources()))
+    expected = learn_site(sample, 0, resources()).profile
+    shuffled = learn_site(random.sample(sample, len(sample)), 0, resources()).profile
     assert (shuffled and shuffled.to_bytes()) == (expected and Profile.from_bytes(expected.to_bytes()).to_bytes())

@@ -1,92 +1,93 @@
+# cython: infer_types=True
 """What the classes, ids and roles of a leaf's ancestors say about it."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import numpy as np
+import cython
+from cython.cimports.libc.math import floor, sqrt
 
-from denoise.arrays import Floats, Hashes, Ints, changes, owners, running_total
-from denoise.model.features.blocks import Blocks, ratio
-from denoise.model.features.text import Measures
-from denoise.page.batch import PageBatch
-from denoise.page.forest import Forest
+from denoise import views
+from denoise.model.features.blocks import Totals
+from denoise.model.features.measures import Measures, ratio
 from denoise.page.hints import Hint
+from denoise.page.labels import Label
+from denoise.page.page import Page
 
-_PAGE_WIDE = (Hint.ARTICLE, Hint.COMMENT, Hint.FORUM, Hint.PRODUCT, Hint.MAIN, Hint.LIST)
 _HINTS = [hint for hint in Hint if hint not in (Hint.TITLE, Hint.ADVERT)]
-_FLAGS = np.array(_HINTS)
-_OF_A_WRAPPER, _OF_A_SPECK = 1, 33
+_PAGE_WIDE = (Hint.ARTICLE, Hint.COMMENT, Hint.FORUM, Hint.PRODUCT, Hint.MAIN, Hint.LIST)
+# For each hint: its flag, the name of its measure, and that of its share of the page if that is one too.
+_MEASURED = [
+    (hint.value, f"in_{hint.name}_hint".lower(), f"page_{hint.name}_share".lower() if hint in _PAGE_WIDE else None)
+    for hint in _HINTS
+]
+_OF_A_WRAPPER = cython.declare(cython.double, 1)
+_OF_A_SPECK = cython.declare(cython.double, 33)
 # An element that holds this much of a page is a wrapper, whatever it is called.
-WRAPPER_SHARE = 0.9
+_WRAPPER_SHARE = cython.declare(cython.double, 0.9)
 
 
-@dataclass(frozen=True)
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Ancestor:
+    """The root, or an element that holds text and has a name or a hint."""
+
+    index: cython.int
+    parent: cython.int
+    first_leaf: cython.int
+    end_leaf: cython.int
+    hints: cython.int
+    classes: Label
+    id: Label
+    # By its share of the page's text, prose counting most.
+    is_wrapper: cython.bint
+    smallness: float
+
+
+@cython.final
+@cython.cclass
 class Ancestors:
-    """The elements that hold text and have a label or a hint, as a forest."""
+    # In document order, so each comes after its parent.
+    all: list[Ancestor]
+    # The index of the closest one round each leaf.
+    of_leaf: views.Ints
 
-    forest: Forest
-    page: Ints
-    first_leaf: Ints
-    end_leaf: Ints
-    hints: Ints
-    # The share of its page's text that each holds, prose counting most.
-    share: Floats
-    # Each element's class and id, as indexes of distinct labels; and the words of those labels.
-    label: list[Ints]
-    word: Hashes
-    word_bounds: Ints
-    of_leaf: Ints
-
-    @classmethod
-    def of(cls, batch: PageBatch, prose: Ints) -> "Ancestors":
-        elements = batch.elements
-        chosen = ((elements.hints != 0) | (elements.name != 0)) & (batch.end_leaf > batch.first_leaf) | elements.is_root
-        forest, home = elements.keeping(chosen)
-        first, end = batch.first_leaf[chosen], batch.end_leaf[chosen]
-        total = running_total(prose + 3)
-        held = total[end] - total[first]
-        share = ratio(held, held[forest.is_root][elements.page[chosen]])
-        labels = elements.labels
-        label = [column[chosen] for column in (labels.of_class, labels.of_id)]
-        word = labels.words.hash
-        return cls(
-            forest,
-            elements.page[chosen],
-            first,
-            end,
-            elements.hints[chosen],
-            share,
-            label,
-            word,
-            labels.word_bounds,
-            home[batch.leaves.element],
-        )
-
-    def words_of(self, label: Ints) -> tuple[Ints, Hashes]:
-        """The words of these labels, each with its label's place among them."""
-        bounds = running_total(np.diff(self.word_bounds)[label])
-        place = owners(bounds)
-        return place, self.word[self.word_bounds[label][place] + np.arange(len(place)) - bounds[place]]
-
-    def words_by_page(self) -> tuple[Ints, Hashes]:
-        """The words of each page's distinct labels, each with its page."""
-        labels = len(self.word_bounds)
-        keys = np.sort(np.concatenate([self.page * labels + column for column in self.label]))
-        page, label = np.divmod(keys[changes(keys)], labels)
-        place, word = self.words_of(label)
-        return page[place], word
+    def __init__(self, page: Page, prose: Totals) -> None:
+        self.all, self.of_leaf = [], views.zero_ints(len(page.leaves))
+        home: views.Ints = views.zero_ints(len(page.nodes))
+        whole = prose.whole + 3 * len(page.leaves)
+        for node in page.nodes:
+            home[node.index] = home[node.parent]
+            if node.index and not (node.end_leaf > node.first_leaf and (node.hints or node.name)):
+                continue
+            ancestor: Ancestor = Ancestor.__new__(Ancestor)
+            ancestor.index, ancestor.parent = len(self.all), home[node.parent]
+            ancestor.first_leaf, ancestor.end_leaf = node.first_leaf, node.end_leaf
+            ancestor.hints, ancestor.classes, ancestor.id = node.hints, node.classes, node.id
+            share = ratio(prose.between(node.first_leaf, node.end_leaf) + 3 * (node.end_leaf - node.first_leaf), whole)
+            ancestor.is_wrapper = share >= _WRAPPER_SHARE
+            ancestor.smallness = floor(_OF_A_SPECK - sqrt(share) * (_OF_A_SPECK - _OF_A_WRAPPER))
+            home[node.index] = ancestor.index
+            self.all.append(ancestor)
+        for leaf in page.leaves:
+            self.of_leaf[leaf.index] = home[leaf.node.index]
 
 
-def hint_measures(labelled: Ancestors, blocks: Blocks, prose: Ints) -> Measures:
+def put_hints(ancestors: Ancestors, prose: Totals, measures: Measures) -> None:
     """For each hint, how small a part of the page the closest ancestor that has it is; 0 if none has.
 
     So a sidebar of links differs from a page-wide wrapper that happens to be called "with-sidebar".
     """
-    has = labelled.hints[:, None] & _FLAGS != 0
-    smallness = (_OF_A_SPECK - np.sqrt(labelled.share) * (_OF_A_SPECK - _OF_A_WRAPPER)).astype(np.uint8)
-    closest = labelled.forest.inherit(has * smallness[:, None], np.maximum).take(labelled.of_leaf, axis=0).T
-    measures = {f"in_{hint.name}_hint".lower(): column for hint, column in zip(_HINTS, closest, strict=True)}
-    page_prose = blocks.page_sums(prose)
-    for hint in _PAGE_WIDE:
-        inside = measures[f"in_{hint.name}_hint".lower()] > 0
-        measures[f"page_{hint.name}_share".lower()] = ratio(blocks.page_sums(prose * inside), page_prose)
-    return measures
+    closest: views.Doubles = views.zero_doubles(len(ancestors.all))
+    hint: cython.int
+    for hint, name, page_share in _MEASURED:
+        closest[0] = prose_inside = 0.0
+        for ancestor in ancestors.all:
+            inherited = closest[ancestor.parent]
+            closest[ancestor.index] = ancestor.smallness if ancestor.hints & hint else inherited
+            if ancestor.hints & hint and not inherited:
+                prose_inside += prose.between(ancestor.first_leaf, ancestor.end_leaf)
+        for leaf in range(measures.leaves):
+            measures.put(name, leaf, closest[ancestors.of_leaf[leaf]])
+        if page_share:
+            measures.put_for_page(page_share, ratio(prose_inside, prose.whole))

@@ -1,146 +1,239 @@
-"""The tree of blocks above the leaves, and measures of a leaf's surroundings in it."""
+# cython: infer_types=True
+"""The tree of blocks above the leaves, and sums over a leaf's surroundings in it."""
 
-from functools import cached_property
+from __future__ import annotations
 
-import numpy as np
+import cython
 
-from denoise.arrays import Array, Bools, Floats, Hashes, Ints, mix, owners, running_total
-from denoise.page.batch import PageBatch
-from denoise.page.forest import Forest
+from denoise import views
+from denoise.model.features.measures import Measures, ratio
+from denoise.page.nodes import Node
+from denoise.page.page import Page
+from denoise.site.numbering import Numbering
+from denoise.site.outline import step_of
 
-ANCESTORS = 4
 # The distance to a leaf that the page does not have.
 FAR = 999
 
 
-def ratio(part: Array, whole: Array) -> Floats:
-    """part / whole, and 0 where the whole is 0."""
-    return np.asarray(part / np.maximum(whole, 1e-9))
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Block:
+    """An element that branches. Those that only wrap another are no blocks here, so they change no measure."""
+
+    index: cython.int
+    # The root is block 0, and its own parent.
+    parent: cython.int
+    level: cython.int
+    # It holds the leaves from `first` to `end - 1`.
+    first: cython.int
+    end: cython.int
+    leaves: cython.int
+    # How many leaves and blocks it holds directly.
+    children: cython.int
+    # Stands for its tag and name.
+    step: cython.ulonglong
+    is_article: cython.bint
+    # How many it holds at any depth, hidden ones too.
+    images: cython.int
+    controls: cython.int
+
+    @cython.ccall
+    def holds(self, leaf: cython.int) -> cython.bint:
+        return self.first <= leaf < self.end
 
 
-def group_sums(group: Ints, values: Array) -> Array:
-    """For each item, the sum over its group."""
-    return np.bincount(group, values)[group]
+@cython.final
+@cython.cclass
+class Blocks:
+    leaves: cython.int
+    # In document order, so each comes after its parent.
+    all: list[Block]
+    # The innermost block round each leaf.
+    of_leaf: list[Block]
 
+    def __init__(self, page: Page) -> None:
+        self.leaves, self.all = len(page.leaves), []
+        home: views.Ints = views.zero_ints(len(page.nodes))
+        for node in page.nodes:
+            parent, held = page.nodes[node.parent], node.end_leaf - node.first_leaf
+            home[node.index] = home[node.parent]
+            if node is parent or 1 < held < parent.end_leaf - parent.first_leaf:
+                home[node.index] = self._add(node, home[node.parent])
+            block = self.all[home[node.index]]
+            block.images += node.tag == "img"
+            block.controls += node.tag in ("input", "textarea", "select", "button")
+        self.of_leaf = [self.all[home[leaf.node.index]] for leaf in page.leaves]
+        for block in self.of_leaf:
+            block.children += 1
+        for index in range(len(self.all) - 1, 0, -1):
+            block = self.all[index]
+            outer = self.all[block.parent]
+            outer.children += 1
+            outer.images += block.images
+            outer.controls += block.controls
 
-class Blocks(Forest):
-    """Only elements that branch are blocks here, so wrappers do not change any measure. Each page has one root.
+    @cython.cfunc
+    def _add(self, node: Node, parent: cython.int) -> cython.int:
+        block: Block = Block.__new__(Block)
+        block.index, block.parent = len(self.all), parent
+        block.level = self.all[parent].level + 1 if block.index else 0
+        block.first, block.end, block.leaves = node.first_leaf, node.end_leaf, node.end_leaf - node.first_leaf
+        block.step, block.is_article = step_of(node), node.tag == "article"
+        block.children = block.images = block.controls = 0
+        self.all.append(block)
+        return block.index
 
-    Block `b` holds the leaves `first[b]` to `end[b] - 1`, and `of_leaf` is the innermost block round each leaf.
-    """
+    @cython.ccall
+    def around(self, block: Block) -> Block:
+        return self.all[block.parent]
 
-    def __init__(self, parent: Ints, first: Ints, end: Ints, of_leaf: Ints) -> None:
-        super().__init__(parent)
-        self.first, self.end, self.of_leaf = first, end, of_leaf
-        self.roots: Ints = self.is_root.nonzero()[0]
-        self.leaf_bounds: Ints = np.append(first[self.roots], len(of_leaf))
-        self.leaf_page = owners(self.leaf_bounds)
+    @cython.ccall
+    def close_sums(self, of_leaves: views.Doubles) -> views.Doubles:
+        """For each block, the sum over its own leaves, plus half of that over its children's own."""
+        sums: views.Doubles = views.zero_doubles(len(self.all))
+        for leaf in range(self.leaves):
+            block = self.of_leaf[leaf]
+            sums[block.index] += of_leaves[leaf]
+            if block.index:
+                sums[block.parent] += of_leaves[leaf] / 2
+        return sums
 
-    @classmethod
-    def of(cls, batch: PageBatch) -> "Blocks":
-        branches = cls.branching(batch)
-        forest, home = batch.elements.keeping(branches)
-        return cls(forest.parent, batch.first_leaf[branches], batch.end_leaf[branches], home[batch.leaves.element])
+    @cython.ccall
+    def best(self, of_blocks: views.Doubles) -> Block:
+        """The first block with the highest value."""
+        best = self.all[0]
+        for block in self.all:
+            if of_blocks[block.index] > of_blocks[best.index]:
+                best = block
+        return best
 
-    @staticmethod
-    def branching(batch: PageBatch) -> Bools:
-        """Which elements are blocks."""
-        held = batch.end_leaf - batch.first_leaf
-        return np.asarray((held > 1) & (held < held[batch.elements.parent]) | batch.elements.is_root)
+    @cython.ccall
+    def shared_with(self, leaf: cython.int) -> list[Block]:
+        """For each block, the innermost one round it, itself included, that holds this leaf."""
+        shared: list[Block] = []
+        for block in self.all:
+            shared.append(block if block.holds(leaf) or not block.index else shared[block.parent])
+        return shared
 
-    @cached_property
-    def page(self) -> Ints:
-        return owners(np.append(self.roots, len(self)))
+    @cython.ccall
+    def put_relation(self, target: Block, name: str, measures: Measures) -> cython.void:
+        """How far each leaf is from a block: in leaves, and in levels up to a shared block and down."""
+        distance, levels_up, levels_down = f"{name}_distance", f"{name}_levels_up", f"{name}_levels_down"
+        shared: list[Block] = self.shared_with(target.first)
+        for leaf in range(self.leaves):
+            block = self.of_leaf[leaf]
+            level = min(shared[block.index].level, target.level)
+            measures.put(distance, leaf, min(leaf - target.first, 0) + max(leaf + 1 - target.end, 0))
+            measures.put(levels_up, leaf, target.level - level)
+            measures.put(levels_down, leaf, block.level - level)
 
-    @cached_property
-    def ancestors(self) -> list[Ints]:
-        """Each leaf's closest block, the one round that, and so on."""
-        chain = [self.of_leaf]
-        while len(chain) < ANCESTORS:
-            chain.append(self.parent[chain[-1]])
-        return chain
-
-    @cached_property
-    def level(self) -> Ints:
-        return self.inherit((~self.is_root).astype(np.int32), np.add)
-
-    @cached_property
-    def children(self) -> Ints:
-        """How many leaves and blocks each block holds directly."""
-        return np.bincount(np.concatenate([self.of_leaf, self.parent[~self.is_root]]), minlength=len(self))
-
-    def sums(self, of_leaves: Array) -> Ints:
-        """The sum over each block's leaves. Whole numbers, so that other pages of the batch cannot affect rounding."""
-        total = running_total(of_leaves.astype(np.int64))
-        return np.asarray(total[self.end] - total[self.first])
-
-    def close_sums(self, of_leaves: Array) -> Array:
-        """The sum over each block's own leaves, plus half of that over its children's own."""
-        direct = np.bincount(self.of_leaf, of_leaves, len(self))
-        return direct + np.bincount(self.parent, direct * ~self.is_root, len(self)) / 2
-
-    def page_sums(self, of_leaves: Array) -> Array:
-        """For each leaf, the sum over its page."""
-        return np.bincount(self.leaf_page, of_leaves, len(self.roots))[self.leaf_page]
-
-    def window_sums(self, of_leaves: Array, start: int, stop: int) -> Ints:
-        """For each leaf i, the sum over the leaves i + start to i + stop - 1 of its page."""
-        total = running_total(of_leaves.astype(np.int64))
-        return np.asarray(total[self._shifted(stop)] - total[self._shifted(start)])
-
-    def sums_before(self, of_leaves: Array) -> Ints:
-        total = running_total(of_leaves.astype(np.int64))
-        return np.asarray(total[:-1] - total[self._page_span[0]])
-
-    def neighbour(self, of_leaves: Array, offset: int) -> Floats:
-        """The value of the leaf so many places on; -1 past the ends of the page."""
-        place = np.arange(len(of_leaves)) + offset
-        first, end = self._page_span
-        return np.where((place >= first) & (place < end), of_leaves.take(place, mode="clip"), -1.0)
-
-    def distances_to(self, chosen: Array) -> tuple[Ints, Ints]:
-        """How many places back, and how many on, the next other chosen leaf of the page is; FAR if there is none."""
-        place = np.arange(len(chosen))
-        first, end = self._page_span
-        before = np.append(-1, np.maximum.accumulate(np.where(chosen, place, -1)))[:-1]
-        after = np.append(np.minimum.accumulate(np.where(chosen, place, len(place))[::-1])[::-1], len(place))[1:]
-        return np.where(before >= first, place - before, FAR), np.where(after < end, after - place, FAR)
-
-    def holds(self, leaf: Ints) -> Bools:
-        """Whether each block holds the given leaf of its page."""
-        return np.asarray((self.first <= leaf[self.page]) & (leaf[self.page] < self.end))
-
-    def shared_with(self, target: Ints) -> Ints:
-        """For each leaf, the innermost block that also holds its page's target leaf."""
-        return self.nearest(self.holds(target))[self.of_leaf]
-
-    def relation_to(self, target: Ints, name: str) -> dict[str, Array]:
-        """How far each leaf is from its page's target block: in leaves, and in levels up to a shared block and down."""
-        place, block = np.arange(len(self.of_leaf)), target[self.leaf_page]
-        shared = np.minimum(self.level[self.shared_with(self.first[target])], self.level[block])
-        return {
-            f"{name}_distance": np.minimum(place - self.first[block], 0) + np.maximum(place + 1 - self.end[block], 0),
-            f"{name}_levels_up": self.level[block] - shared,
-            f"{name}_levels_down": self.level[self.of_leaf] - shared,
-        }
-
-    def groups(self, key: Hashes) -> Ints:
-        """A number for each leaf, which it shares with the leaves of its page that have the same key."""
-        return np.unique(mix(key + self.leaf_page.astype(np.uint64)), return_inverse=True)[1]
-
-    def body_values(self, of_leaves: Floats) -> Array:
-        """Each page's value of <body>, where a block's value is the mean of its children's.
+    @cython.ccall
+    def body_value(self, of_leaves: views.Doubles) -> cython.double:
+        """The value of <body>, where a block's value is the mean of its children's.
 
         A body that holds a leaf of 1 and a list of leaves 0, 0 and 0.6 has (1 + 0.2) / 2 = 0.6.
         """
-        share = 1 / np.maximum(self.children, 1)
-        weight = self.inherit(np.where(self.is_root, 1, share), np.multiply) * share[self.roots][self.page]
-        return np.bincount(self.leaf_page, of_leaves * weight[self.of_leaf], len(self.roots))
+        sums: views.Doubles = views.zero_doubles(len(self.all))
+        for leaf in range(self.leaves):
+            sums[self.of_leaf[leaf].index] += of_leaves[leaf]
+        for index in range(len(self.all) - 1, 0, -1):
+            block = self.all[index]
+            sums[block.parent] += sums[index] / max(block.children, 1)
+        return sums[0] / max(self.all[0].children, 1)
 
-    @cached_property
-    def _page_span(self) -> tuple[Ints, Ints]:
-        return self.leaf_bounds[self.leaf_page], self.leaf_bounds[self.leaf_page + 1]
 
-    def _shifted(self, offset: int) -> Ints:
-        first, end = self._page_span
-        return np.minimum(np.maximum(np.arange(offset, len(first) + offset), first), end)
+@cython.final
+@cython.cclass
+class Totals:
+    """The sum of a value over any run of leaves. Add the leaves' values in their order, and then ask."""
+
+    whole: float
+    _leaves: cython.int
+    _before: views.Doubles
+
+    def __init__(self, leaves: cython.int) -> None:
+        self.whole, self._leaves, self._before = 0.0, 0, views.zero_doubles(leaves + 1)
+
+    @cython.ccall
+    def add(self, value: cython.double) -> cython.void:
+        self.whole += value
+        self._leaves += 1
+        self._before[self._leaves] = self.whole
+
+    @cython.ccall
+    def before(self, leaf: cython.int) -> cython.double:
+        return self._before[leaf]
+
+    @cython.ccall
+    def within(self, block: Block) -> cython.double:
+        return self._before[block.end] - self._before[block.first]
+
+    @cython.ccall
+    def share_of(self, other: Totals, block: Block) -> cython.double:
+        """This sum over another one, within a block."""
+        return ratio(self.within(block), other.within(block))
+
+    @cython.ccall
+    def between(self, first: cython.int, end: cython.int) -> cython.double:
+        """Over those of the leaves from `first` to `end - 1` that the page has."""
+        return self._before[min(end, self._leaves)] - self._before[max(first, 0)]
+
+
+@cython.final
+@cython.cclass
+class Groups:
+    """Items, such as leaves, that belong together because they have the same key."""
+
+    # For each item: the first item of its group, and how many the group has.
+    first: views.Ints
+    sizes: views.Ints
+
+    def __init__(self, keys: views.Hashes) -> None:
+        count = len(keys)
+        self.first, self.sizes = views.zero_ints(count), views.zero_ints(count)
+        numbering = Numbering(count)
+        first_of_number: views.Ints = views.zero_ints(count)
+        for item in range(count):
+            known = numbering.count
+            number = numbering.number(keys[item])
+            if number == known:
+                first_of_number[number] = item
+            self.first[item] = first_of_number[number]
+            self.sizes[self.first[item]] += 1
+        for item in range(count):
+            self.sizes[item] = self.sizes[self.first[item]]
+
+    @cython.ccall
+    def sums(self, values: views.Doubles) -> views.Doubles:
+        """For each item, the sum over its group."""
+        sums: views.Doubles = views.zero_doubles(len(values))
+        for item in range(len(values)):
+            sums[self.first[item]] += values[item]
+        for item in range(len(values)):
+            sums[item] = sums[self.first[item]]
+        return sums
+
+
+@cython.final
+@cython.cclass
+class Distances:
+    """For each leaf, how many places back and how many on the next other chosen leaf is; FAR if there is none."""
+
+    back: views.Ints
+    on: views.Ints
+
+    def __init__(self, chosen: list[bool]) -> None:
+        count, far = len(chosen), cython.cast(cython.int, FAR)
+        self.back, self.on = views.zero_ints(count), views.zero_ints(count)
+        last: cython.Py_ssize_t = -1
+        for leaf in range(count):
+            self.back[leaf] = leaf - last if last >= 0 else far
+            if chosen[leaf]:
+                last = leaf
+        last = -1
+        for leaf in range(count - 1, -1, -1):
+            self.on[leaf] = last - leaf if last >= 0 else far
+            if chosen[leaf]:
+                last = leaf

@@ -1,52 +1,65 @@
-"""Measures of each page as a whole, once its leaves are decided. They tell its type, and how far to trust its text."""
+# cython: infer_types=True
+"""Measures of a page as a whole, once its leaves are decided. They tell its type, and how far to trust its text."""
 
-import numpy as np
+from __future__ import annotations
 
-from denoise.arrays import Array, Bools, Floats, sums_between
-from denoise.model.features.blocks import ratio
+import cython
+
+from denoise import views
+from denoise.model.features.measures import ratio
 from denoise.model.features.page import PageFeatures
-from denoise.model.features.text import Measures
 
-# These have one value for a page. They are read at its headline.
-_OF_PAGE = ("page_", "site_pages", "site_fit", "site_worded_", "headline_", "densest_share", "trusted_share")
 _OF_HEADLINE = ("is_h1", "link_share", "size", "repeat_share", "path_leaves", "most_twins", "near_numeric")
 _OF_TEXT = """size link_share is_heading is_code is_paragraph is_cell is_item
     is_numeric number_share wording all_labels density in_description
     most_twins outer_record_images outer_record_numeric outer_record_linked_headings path_content_share
     path_blocks in_headline_article prior path_vote repeat_share path_share""".split()  # noqa: SIM905
-_IN_DOUBT = 0.15
+_MEANS = [f"mean_{name}" for name in _OF_TEXT]
+_IN_DOUBT = cython.declare(cython.double, 0.15)
 
 
-def overview(features: PageFeatures, measures: Measures, score: Floats, kept: Bools) -> Measures:
-    """There must be a leaf. The measures of a page without any mean nothing."""
-    blocks, size = features.blocks, measures["size"]
-    pages, leaf = len(blocks.roots), kept.nonzero()[0]
-    text_size = sums_between(size * kept, blocks.leaf_bounds)
-
-    def total(values: Array) -> Array:
-        return np.bincount(blocks.leaf_page, values, pages)
-
-    def mean(of_kept: Array) -> Floats:
-        return ratio(np.bincount(blocks.leaf_page[leaf], of_kept * size[leaf], pages), text_size)
-
-    hits, wanted = total(size * score * kept), total(size * score)
+def overview(features: PageFeatures, score: views.Doubles, kept: list[bool]) -> dict[str, float]:
+    """There must be a leaf."""
+    measures = features.measures
+    main_distance: views.Doubles = measures.column("main_distance")
+    text_size = text_leaves = gaps = hits = wanted = numeric = 0.0
+    dropped_in_doubt = dropped_prose = kept_in_doubt = copied = in_records = in_main = 0.0
+    for leaf in range(features.leaves):
+        size = features.size[leaf]
+        wanted += size * score[leaf]
+        numeric += 1 if features.texts.is_numeric[leaf] else 0
+        if kept[leaf]:
+            text_size += size
+            text_leaves += 1
+            gaps += 0 if leaf and kept[leaf - 1] else 1
+            hits += size * score[leaf]
+            kept_in_doubt += size * (score[leaf] < 1 - 2 * _IN_DOUBT)
+            copied += size * (features.texts.copies.first[leaf] < leaf)
+            in_records += size * (features.records.inner[features.blocks.of_leaf[leaf].index] != 0)
+            in_main += size * (main_distance[leaf] == 0)
+        else:
+            dropped_in_doubt += size * (score[leaf] > _IN_DOUBT)
+            dropped_prose += features.prose[leaf]
     found = {
         "text_size": text_size,
-        "text_leaves": total(kept),
-        "text_share": ratio(text_size, total(size)),
-        "text_gaps": total(kept & (blocks.neighbour(kept, -1) < 1)),
+        "text_leaves": text_leaves,
+        "text_share": ratio(text_size, features.size_totals.whole),
+        "text_gaps": gaps,
         "expected_precision": ratio(hits, text_size),
         "expected_recall": ratio(hits, wanted),
         "expected_f1": ratio(2 * hits, text_size + wanted),
-        "dropped_in_doubt": ratio(total(size * (~kept & (score > _IN_DOUBT))), text_size),
-        "dropped_prose": ratio(total(features.prose * ~kept), text_size),
-        "kept_in_doubt": mean(score[leaf] < 1 - 2 * _IN_DOUBT),
-        "text_copied": mean(measures["since_first_copy"][leaf] > 0),
-        "text_in_records": mean(features.records.is_inside[leaf]),
-        "text_in_main": mean(measures["main_distance"][leaf] == 0),
-        "page_numeric": total(measures["is_numeric"]),
+        "dropped_in_doubt": ratio(dropped_in_doubt, text_size),
+        "dropped_prose": ratio(dropped_prose, text_size),
+        "kept_in_doubt": ratio(kept_in_doubt, text_size),
+        "text_copied": ratio(copied, text_size),
+        "text_in_records": ratio(in_records, text_size),
+        "text_in_main": ratio(in_main, text_size),
+        "page_numeric": numeric,
         "score_of_headline": score[features.headline],
     }
-    found |= {f"mean_{name}": mean(measures[name][leaf]) for name in _OF_TEXT}
-    found |= {f"{name}_of_headline": measures[name][features.headline] for name in _OF_HEADLINE}
-    return found | {name: values[features.headline] for name, values in measures.items() if name.startswith(_OF_PAGE)}
+    chosen = [leaf for leaf in range(features.leaves) if kept[leaf]]
+    for mean, name in zip(_MEANS, _OF_TEXT, strict=True):
+        found[mean] = ratio(measures.weighted_sum(name, features.size, chosen), text_size)
+    for name in _OF_HEADLINE:
+        found[f"{name}_of_headline"] = measures.get(name, features.headline)
+    return found | measures.of_page

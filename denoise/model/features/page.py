@@ -1,225 +1,266 @@
+# cython: infer_types=True
 """What a page alone says about each of its leaves."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
+import cython
 import numpy as np
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from denoise.arrays import (
-    Bools,
-    Floats,
-    Hashes,
-    Ints,
-    best_in_each,
-    mix,
-    owners,
-    run_bounds,
-    running_total,
-    sums_between,
-)
-from denoise.model.features.ancestors import Ancestors, hint_measures
-from denoise.model.features.blocks import Blocks, group_sums, ratio
-from denoise.model.features.records import Records, record_measures
-from denoise.model.features.summary import Vocabulary, claimed_kinds, description_words, title_words, vocabulary_of
-from denoise.model.features.text import Measures, PageWords, overlap, pairs, read_words, text_hashes
-from denoise.page.batch import PageBatch
-from denoise.page.tags import CODES, HEADING, tag_set
-from denoise.page.words import Words, find_words
+from denoise import views
+from denoise.model.features.ancestors import Ancestors, put_hints
+from denoise.model.features.blocks import Block, Blocks, Distances, Groups, Totals
+from denoise.model.features.measures import Measures, ratio
+from denoise.model.features.records import Records, put_records
+from denoise.model.features.summary import Summary
+from denoise.model.features.text import Texts
+from denoise.page.nodes import Leaf
+from denoise.page.page import Page
+from denoise.page.tags import HEADING
+from denoise.site.outline import ending_of
 
-_BLOCK_KINDS = {
-    "is_paragraph": tag_set("p"),
-    "is_code": tag_set("pre"),
-    "is_item": tag_set("li"),
-    "is_cell": tag_set("td th"),
-    "is_definition": tag_set("dt dd"),
-    "is_heading": HEADING,
-    "is_h1": tag_set("h1"),
-}
-_CONTROL = tag_set("input textarea select button")
-_PROSE_OF_A_STORY = 120
+_PROSE_OF_A_STORY = cython.declare(cython.int, 120)
 
 
-@dataclass(frozen=True)
+@cython.final
+@cython.cclass
 class PageFeatures:
-    """All that the model is told about a batch of pages before it knows their sites."""
+    """All that the model is told about a page before it knows the site. It does not keep the page's tree alive."""
 
+    leaves: cython.int
+    measures: Measures
     blocks: Blocks
     records: Records
-    measures: Measures
-    words: Words
-    word_bounds: Ints
-    # For each word, a hash of it alone and one of it with the word before.
-    terms: tuple[Hashes, Hashes]
-    labelled: Ancestors
-    vocabulary: Vocabulary
-    prose: Ints
-    # Each page's leaf that is most likely its headline.
-    headline: Ints
-    # For each leaf, a number that it shares with its page's other leaves at its path.
-    path_group: Ints
-    # Hashes of each leaf's words and of its last two steps, and of each page's title.
-    text: Hashes
-    ending: Hashes
-    title: Hashes
+    texts: Texts
+    ancestors: Ancestors
+    vocabulary: NDArray[np.intp]
+    # The leaves that have the same path.
+    paths: Groups
+    # For each leaf. Prose is text outside links, less a menu item's worth; so short labels count for nothing.
+    size: views.Doubles
+    link_share: views.Doubles
+    prose: views.Doubles
+    size_totals: Totals
+    prose_totals: Totals
+    is_heading: list[bool]
+    since_heading: views.Ints
+    # The leaf that is most likely the headline, and a hash of the title.
+    headline: cython.int
+    title: cython.ulonglong
+
+    def __init__(self, page: Page) -> None:
+        self.leaves = count = len(page.leaves)
+        self.measures = measures = Measures(count)
+        summary = Summary(page)
+        self.title = summary.title_hash()
+        self.texts = Texts(page, summary.title, summary.description, measures)
+        self.blocks = Blocks(page)
+        self.records = Records(self.blocks)
+
+        self.size, self.link_share = views.zero_doubles(count), views.zero_doubles(count)
+        self.prose, self.is_heading = views.zero_doubles(count), []
+        self.size_totals, self.prose_totals = Totals(count), Totals(count)
+        link_size, numeric, linked_headings = Totals(count), Totals(count), Totals(count)
+        for leaf in page.leaves:
+            index, is_heading = leaf.index, leaf.block.tag in HEADING
+            self.size[index], self.link_share[index] = leaf.size, ratio(leaf.link_size, leaf.size)
+            self.prose[index] = max(leaf.size - leaf.link_size - 20, 0) // self.texts.copies.sizes[index]
+            self.is_heading.append(is_heading)
+            self.size_totals.add(leaf.size)
+            self.prose_totals.add(self.prose[index])
+            link_size.add(leaf.link_size)
+            numeric.add(1 if self.texts.is_numeric[index] else 0)
+            linked_headings.add(is_heading and self.link_share[index] > 0.5)
+        self.since_heading = Distances(self.is_heading).back
+        self.ancestors = Ancestors(page, self.prose_totals)
+        self.vocabulary = summary.vocabulary(self.texts, self.ancestors)
+
+        _put_markup(self, page)
+        _put_lines(self, page, link_size)
+        _put_neighbours(self, link_size, numeric)
+        _put_blocks(self, link_size)
+        _put_densest(self, link_size)
+        self.paths = _put_paths(self, page)
+        self.headline = _put_headline(self, page)
+        put_hints(self.ancestors, self.prose_totals, measures)
+        put_records(self.records, self.size_totals, self.prose_totals, numeric, linked_headings, measures)
+        summary.put_claims(measures)
 
 
-def page_features(batch: PageBatch) -> PageFeatures:
-    leaves, elements = batch.leaves, batch.elements
-    blocks, is_block = Blocks.of(batch), Blocks.branching(batch)
-    words = find_words(leaves.marked_text)
-    word_bounds = words.start.searchsorted(leaves.text_bounds)
-    title = title_words(batch)
-    step = elements.name + elements.tag.astype(np.uint64)
-    ending = mix(mix(step[leaves.element]) + step[elements.parent[leaves.element]])
-    path_group, records = blocks.groups(leaves.path), Records.of(blocks, step[is_block])
-    shapes, single = read_words(leaves, words, word_bounds)
-    text = text_hashes(words, word_bounds)
-    terms = single, pairs(single, word_bounds)
-
-    measures = _own(batch) | shapes | _copies(blocks, text)
-    # Prose is text outside links, less a menu item's worth; so short labels count for nothing.
-    prose = np.maximum(leaves.size - leaves.link_size - 20, 0) // measures["copies"]
-    described = description_words(batch)
-    described = PageWords(pairs(*described), described.bounds)
-    in_description = overlap(terms[1], word_bounds, leaves.page_bounds, described)
-    in_title = overlap(words.hash, word_bounds, leaves.page_bounds, title)
-    measures["in_description"] = ratio(in_description, np.minimum(measures["words"], 25) + 2)
-    measures["in_title"] = ratio(in_title, measures["words"] + 1)
-    title_match = measures["in_title"] * np.minimum(ratio(in_title, np.diff(title.bounds)[blocks.leaf_page]), 1)
-
-    def in_blocks(chosen: Bools) -> Ints:
-        total = running_total(chosen)
-        return np.asarray(total[elements.end[is_block]] - total[:-1][is_block])
-
-    images, controls = in_blocks(elements.tag == CODES["img"]), in_blocks(_CONTROL[elements.tag])
-    labelled = Ancestors.of(batch, prose)
-    measures |= _surroundings(blocks, measures, prose, controls)
-    measures |= _same_path(blocks, measures, prose, path_group, blocks.groups(ending))
-    likeness = _headline_likeness(blocks, measures, prose, title_match)
-    headline = best_in_each(blocks.leaf_page, likeness, len(blocks.roots))
-    measures |= _from_headline(blocks, measures, prose, headline, likeness, elements.tag[is_block] == CODES["article"])
-    measures |= hint_measures(labelled, blocks, prose)
-    measures |= record_measures(blocks, records, measures, prose, images)
-    measures |= {name: np.array(claim)[blocks.leaf_page] for name, claim in claimed_kinds(batch).items()}
-    return PageFeatures(
-        blocks=blocks,
-        records=records,
-        measures=measures,
-        words=words,
-        word_bounds=word_bounds,
-        terms=terms,
-        labelled=labelled,
-        vocabulary=vocabulary_of(batch, labelled, title, terms[1], word_bounds),
-        prose=prose,
-        headline=headline,
-        path_group=path_group,
-        text=text,
-        ending=ending,
-        title=mix(sums_between(title.hash.view(np.int64), title.bounds)),
-    )
+@cython.cfunc
+def _put_markup(features: PageFeatures, page: Page) -> cython.void:
+    measures = features.measures
+    for leaf in page.leaves:
+        index, tag = leaf.index, leaf.block.tag
+        is_last = index == features.leaves - 1
+        measures.put("size", index, leaf.size)
+        measures.put("link_share", index, features.link_share[index])
+        measures.put("is_partly_link", index, leaf.link_size < leaf.size < 2 * leaf.link_size)
+        measures.put("links_within_page", index, _links_within_page(page, leaf))
+        measures.put("is_paragraph", index, tag == "p")
+        measures.put("is_code", index, tag == "pre")
+        measures.put("is_item", index, tag == "li")
+        measures.put("is_cell", index, tag in ("td", "th"))
+        measures.put("is_definition", index, tag in ("dt", "dd"))
+        measures.put("is_heading", index, 1 if features.is_heading[index] else 0)
+        measures.put("is_h1", index, tag == "h1")
+        measures.put("is_field", index, leaf.node is not leaf.block)
+        measures.put("is_named", index, leaf.node.name != 0)
+        measures.put("gap", index, leaf.gap)
+        measures.put("tags_before", index, leaf.first_tag - page.leaves[index - 1].last_tag if index else 0)
+        measures.put("tags_after", index, 0 if is_last else page.leaves[index + 1].first_tag - leaf.last_tag)
 
 
-def _own(batch: PageBatch) -> Measures:
-    leaves, elements = batch.leaves, batch.elements
-    lines = run_bounds(leaves.block)
-    line = owners(lines)
-    is_first = np.zeros(len(leaves) + 1, bool)
-    is_first[leaves.page_bounds] = True
-    is_local = np.zeros(len(elements), bool)
-    is_local[batch.hrefs.element] = pc.starts_with(batch.hrefs.values, "#").to_numpy(zero_copy_only=False)
-    block_tag = elements.tag[leaves.block]
-    return {
-        "size": leaves.size,
-        "link_share": ratio(leaves.link_size, leaves.size),
-        "is_partly_link": (leaves.link_size < leaves.size) & (2 * leaves.link_size > leaves.size),
-        "links_within_page": sums_between(is_local[leaves.link_element], leaves.link_bounds),
-        "line_size": sums_between(leaves.size, lines)[line],
-        "line_link_share": ratio(sums_between(leaves.link_size, lines), sums_between(leaves.size, lines))[line],
-        **{name: tags[block_tag] for name, tags in _BLOCK_KINDS.items()},
-        "is_field": leaves.element != leaves.block,
-        "is_named": elements.name[leaves.element] != 0,
-        "gap": leaves.gap,
-        "tags_before": np.where(is_first[:-1], 0, leaves.first_tag - np.roll(leaves.last_tag, 1)),
-        "tags_after": np.where(is_first[1:], 0, np.roll(leaves.first_tag, -1) - leaves.last_tag),
-    }
+@cython.cfunc
+def _links_within_page(page: Page, leaf: Leaf) -> cython.int:
+    links = 0
+    for index in range(leaf.first_piece, leaf.end_piece):
+        piece = page.pieces[index]
+        if piece.starts_link and page.nodes[piece.link].get("href").startswith("#"):
+            links += 1
+    return links
 
 
-def _copies(blocks: Blocks, text: Hashes) -> Measures:
-    """A page may hold a text once for wide screens and again for narrow ones."""
-    group, place = blocks.groups(text), np.arange(len(text))
-    first = np.full(len(text), len(text))
-    np.minimum.at(first, group, place)
-    return {"copies": np.bincount(group)[group], "since_first_copy": place - first[group]}
+@cython.cfunc
+def _put_lines(features: PageFeatures, page: Page, link_size: Totals) -> cython.void:
+    """A line is a run of leaves in one block."""
+    first = end = 0
+    for leaf in page.leaves:
+        if leaf.index == end:
+            first = end
+            while end < features.leaves and page.leaves[end].block is leaf.block:
+                end += 1
+        line_size = features.size_totals.between(first, end)
+        features.measures.put("line_size", leaf.index, line_size)
+        features.measures.put("line_link_share", leaf.index, ratio(link_size.between(first, end), line_size))
 
 
-def _surroundings(blocks: Blocks, own: Measures, prose: Ints, controls: Ints) -> Measures:
-    size, link_size = own["size"], np.rint(own["size"] * own["link_share"])
-    page_prose, page_size, leaves = (blocks.page_sums(values) for values in (prose, size, np.ones(len(size))))
-    measures: Measures = {
-        "page_prose": page_prose,
-        "page_leaves": leaves,
-        "page_link_share": ratio(blocks.page_sums(link_size), page_size),
-        "prose_share": ratio(prose, page_prose),
-        "prose_before": ratio(blocks.sums_before(prose), page_prose),
-        "previous_link_share": blocks.neighbour(own["link_share"], -1),
-        "next_prose": blocks.window_sums(prose, 1, 6),
-        "near_numeric": blocks.window_sums(own["is_numeric"], -4, 5),
-    }
-    block_prose, block_size, held = blocks.sums(prose), blocks.sums(size), blocks.end - blocks.first
-    block_links = ratio(blocks.sums(link_size), block_size)
-    for level, block in enumerate(blocks.ancestors, 1):
-        measures[f"block{level}_link_share"] = block_links[block]
-        if level in (1, 3):
-            measures[f"block{level}_prose_share"] = ratio(block_prose[block], page_prose)
-            measures[f"block{level}_mean_size"] = ratio(block_size, held)[block]
-    measures["block1_children"] = blocks.children[blocks.of_leaf]
-    measures["block2_controls"] = (controls / held.clip(1))[blocks.ancestors[1]]
-    measures["block1_copies"] = ratio(blocks.sums(size * (own["since_first_copy"] > 0)), block_size)[blocks.of_leaf]
-    measures["place_in_block"] = np.arange(len(size)) - blocks.first[blocks.of_leaf]
-
-    # The block that most prose sits right under is the classic guess at the article.
-    weight = blocks.close_sums(prose)
-    densest = best_in_each(blocks.page, weight * (1 - block_links), len(blocks.roots))
-    measures["density"] = ratio(weight[blocks.of_leaf], weight[densest][blocks.leaf_page])
-    measures["densest_share"] = ratio(block_prose[densest][blocks.leaf_page], page_prose)
-    return measures | blocks.relation_to(densest, "densest")
+@cython.cfunc
+def _put_neighbours(features: PageFeatures, link_size: Totals, numeric: Totals) -> cython.void:
+    measures, prose = features.measures, features.prose_totals
+    measures.put_for_page("page_prose", prose.whole)
+    measures.put_for_page("page_leaves", features.leaves)
+    measures.put_for_page("page_link_share", ratio(link_size.whole, features.size_totals.whole))
+    for leaf in range(features.leaves):
+        measures.put("prose_share", leaf, ratio(features.prose[leaf], prose.whole))
+        measures.put("prose_before", leaf, ratio(prose.before(leaf), prose.whole))
+        measures.put("previous_link_share", leaf, features.link_share[leaf - 1] if leaf else -1)
+        measures.put("next_prose", leaf, prose.between(leaf + 1, leaf + 6))
+        measures.put("near_numeric", leaf, numeric.between(leaf - 4, leaf + 5))
 
 
-def _same_path(blocks: Blocks, own: Measures, prose: Ints, path: Ints, ending: Ints) -> Measures:
-    leaves, size = np.bincount(path)[path], group_sums(path, own["size"])
-    return {
-        "path_leaves": leaves,
-        "path_prose_share": ratio(group_sums(path, prose), own["page_prose"]),
-        "path_mean_size": size / leaves,
-        "path_size_spread": ratio(group_sums(path, np.abs(own["size"] * leaves - size)), size * leaves),
-        "path_link_share": group_sums(path, own["link_share"]) / leaves,
-        "path_repeated": group_sums(path, own["copies"] > 1) / leaves,
-        "path_blocks": group_sums(path, blocks.neighbour(blocks.of_leaf, -1) != blocks.of_leaf),
-        "ending_prose_share": ratio(group_sums(ending, prose), own["page_prose"]),
-    }
+@cython.cfunc
+def _put_blocks(features: PageFeatures, link_size: Totals) -> cython.void:
+    """Block 1 is the closest round a leaf, block 2 the one round that, and so on."""
+    measures, blocks, size, prose = features.measures, features.blocks, features.size_totals, features.prose_totals
+    copied = Totals(features.leaves)
+    for leaf in range(features.leaves):
+        copied.add(features.size[leaf] if features.texts.copies.first[leaf] < leaf else 0)
+    for leaf in range(features.leaves):
+        block1 = blocks.of_leaf[leaf]
+        block2 = blocks.around(block1)
+        block3 = blocks.around(block2)
+        block4 = blocks.around(block3)
+        measures.put("block1_link_share", leaf, link_size.share_of(size, block1))
+        measures.put("block2_link_share", leaf, link_size.share_of(size, block2))
+        measures.put("block3_link_share", leaf, link_size.share_of(size, block3))
+        measures.put("block4_link_share", leaf, link_size.share_of(size, block4))
+        measures.put("block1_prose_share", leaf, ratio(prose.within(block1), prose.whole))
+        measures.put("block3_prose_share", leaf, ratio(prose.within(block3), prose.whole))
+        measures.put("block1_mean_size", leaf, ratio(size.within(block1), block1.leaves))
+        measures.put("block3_mean_size", leaf, ratio(size.within(block3), block3.leaves))
+        measures.put("block1_children", leaf, block1.children)
+        measures.put("block2_controls", leaf, block2.controls / max(block2.leaves, 1))
+        measures.put("block1_copies", leaf, copied.share_of(size, block1))
+        measures.put("place_in_block", leaf, leaf - block1.first)
 
 
-def _headline_likeness(blocks: Blocks, own: Measures, prose: Ints, title_match: Floats) -> Floats:
-    """The headline is the leaf most like the title, with a bonus for headings that prose follows."""
-    likeness = title_match + 0.3 * own["is_h1"] + 0.15 * (own["is_heading"] - own["link_share"])
-    return np.asarray(likeness + 0.15 * np.minimum(ratio(blocks.window_sums(prose, 1, 15), own["page_prose"] / 10), 1))
+@cython.cfunc
+def _put_densest(features: PageFeatures, link_size: Totals) -> cython.void:
+    """The block that most prose sits right under is the classic guess at the article."""
+    measures, blocks, prose = features.measures, features.blocks, features.prose_totals
+    weight: views.Doubles = blocks.close_sums(features.prose)
+    unlinked: views.Doubles = views.zero_doubles(len(blocks.all))
+    for block in blocks.all:
+        unlinked[block.index] = weight[block.index] * (1 - link_size.share_of(features.size_totals, block))
+    densest = blocks.best(unlinked)
+    for leaf in range(features.leaves):
+        measures.put("density", leaf, ratio(weight[blocks.of_leaf[leaf].index], weight[densest.index]))
+    measures.put_for_page("densest_share", ratio(prose.within(densest), prose.whole))
+    blocks.put_relation(densest, "densest", measures)
 
 
-def _from_headline(
-    blocks: Blocks, own: Measures, prose: Ints, headline: Ints, likeness: Floats, is_article: Bools
-) -> Measures:
-    leaf, before = headline[blocks.leaf_page], blocks.sums_before(prose)
-    holds_headline = blocks.holds(headline)
-    shared, article = blocks.nearest(holds_headline)[blocks.of_leaf], blocks.nearest(is_article)[blocks.of_leaf]
+@cython.cfunc
+def _put_paths(features: PageFeatures, page: Page) -> Groups:
+    """Measures of the page's leaves at the same path. Returns their groups."""
+    measures, count, of_leaf = features.measures, features.leaves, features.blocks.of_leaf
+    path_keys: views.Hashes = views.zero_hashes(count)
+    ending_keys: views.Hashes = views.zero_hashes(count)
+    for each in page.leaves:
+        path_keys[each.index], ending_keys[each.index] = each.path, ending_of(page, each)
+    paths = Groups(path_keys)
+    size, prose, link_share = paths.sums(features.size), paths.sums(features.prose), paths.sums(features.link_share)
+    ending_prose = Groups(ending_keys).sums(features.prose)
+    # These are summed at each group's first leaf.
+    spread: views.Doubles = views.zero_doubles(count)
+    repeated: views.Ints = views.zero_ints(count)
+    stretches: views.Ints = views.zero_ints(count)
+    for leaf in range(count):
+        first = paths.first[leaf]
+        spread[first] += abs(features.size[leaf] * paths.sizes[leaf] - size[leaf])
+        repeated[first] += features.texts.copies.sizes[leaf] > 1
+        stretches[first] += not leaf or of_leaf[leaf - 1] is not of_leaf[leaf]
+    for leaf in range(count):
+        first, leaves = paths.first[leaf], paths.sizes[leaf]
+        measures.put("path_leaves", leaf, leaves)
+        measures.put("path_prose_share", leaf, ratio(prose[leaf], features.prose_totals.whole))
+        measures.put("path_mean_size", leaf, size[leaf] / leaves)
+        measures.put("path_size_spread", leaf, ratio(spread[first], size[leaf] * leaves))
+        measures.put("path_link_share", leaf, link_share[leaf] / leaves)
+        measures.put("path_repeated", leaf, repeated[first] / leaves)
+        measures.put("path_blocks", leaf, stretches[first])
+        measures.put("ending_prose_share", leaf, ratio(ending_prose[leaf], features.prose_totals.whole))
+    return paths
+
+
+@cython.cfunc
+def _put_headline(features: PageFeatures, page: Page) -> cython.int:
+    """Finds the headline, and measures each leaf's place from it. Returns its leaf."""
+    measures, blocks, prose = features.measures, features.blocks, features.prose_totals
+    if not features.leaves:
+        return 0
+    headline, best = 0, _headline_likeness(features, page.leaves[0])
+    for each in page.leaves:
+        likeness = _headline_likeness(features, each)
+        if likeness > best:
+            headline, best = each.index, likeness
     # The smallest block that joins the headline to some prose is the story. What lies outside came after it.
-    block_prose = blocks.sums(prose)
-    story = blocks.nearest(block_prose > _PROSE_OF_A_STORY)[blocks.of_leaf[leaf]]
-    return {
-        "headline_likeness": likeness[leaf],
-        "after_headline": np.arange(len(prose)) - leaf,
-        "prose_after_headline": ratio(before - before[leaf], own["page_prose"]),
-        "with_headline_share": ratio(block_prose[shared], own["page_prose"]),
-        "levels_above_headline_story": blocks.level[story] - blocks.level[shared],
-        "headline_story_prose": block_prose[story],
-        "in_headline_article": np.where(is_article[article], 2 * holds_headline[article] - 1, 0),
-    }
+    story = blocks.of_leaf[headline]
+    while story.index and prose.within(story) <= _PROSE_OF_A_STORY:
+        story = blocks.around(story)
+    measures.put_for_page("headline_likeness", best)
+    measures.put_for_page("headline_story_prose", prose.within(story))
+
+    # For each block: 1 if the closest <article> round it holds the headline, -1 if it does not, and 0 without any.
+    in_article: views.Ints = views.zero_ints(len(blocks.all))
+    for block in blocks.all:
+        in_article[block.index] = 2 * block.holds(headline) - 1 if block.is_article else in_article[block.parent]
+    with_headline: list[Block] = blocks.shared_with(headline)
+    for leaf in range(features.leaves):
+        block = blocks.of_leaf[leaf]
+        shared = with_headline[block.index]
+        measures.put("after_headline", leaf, leaf - headline)
+        measures.put("prose_after_headline", leaf, ratio(prose.before(leaf) - prose.before(headline), prose.whole))
+        measures.put("with_headline_share", leaf, ratio(prose.within(shared), prose.whole))
+        measures.put("levels_above_headline_story", leaf, story.level - shared.level)
+        measures.put("in_headline_article", leaf, in_article[block.index])
+    return headline
+
+
+@cython.cfunc
+def _headline_likeness(features: PageFeatures, leaf: Leaf) -> cython.double:
+    """The headline is the leaf most like the title, with a bonus for headings that prose follows."""
+    index, prose = leaf.index, features.prose_totals
+    as_heading = (1 if features.is_heading[index] else 0) - features.link_share[index]
+    before_prose = min(ratio(prose.between(index + 1, index + 15), prose.whole / 10), 1.0)
+    return features.texts.title_match[index] + 0.3 * (leaf.block.tag == "h1") + 0.15 * as_heading + 0.15 * before_prose

@@ -1,55 +1,78 @@
+# cython: infer_types=True
 """A record is a block with siblings like it, such as a post, a comment, a teaser or a product's card."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import numpy as np
+import cython
 
-from denoise.arrays import Bools, Hashes, Ints, mix
-from denoise.model.features.blocks import Blocks, group_sums, ratio
-from denoise.model.features.text import Measures
+from denoise import views
+from denoise.model.features.blocks import Blocks, Groups, Totals
+from denoise.model.features.measures import Measures, ratio
+from denoise.page.words import mix
+
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 
-@dataclass(frozen=True)
+@cython.final
+@cython.cclass
 class Records:
-    # For each block: a number that it shares with its twins, and how many they are.
-    group: Ints
-    twins: Ints
-    # For each leaf: whether it is in a record, and the innermost and outermost round it.
-    is_inside: Bools
-    inner: Ints
-    outer: Ints
+    blocks: Blocks
+    # The blocks that have the same parent, tag and name.
+    twins: Groups
+    # For each block: the innermost and the outermost record round it, itself included, or 0; and the most twins that
+    # any of those records has.
+    inner: views.Ints
+    outer: views.Ints
+    most_twins: views.Ints
 
-    @classmethod
-    def of(cls, blocks: Blocks, step: Hashes) -> "Records":
-        """`step` is a hash of each block's tag and name."""
-        _, group, sizes = np.unique(
-            mix(mix(step) + blocks.parent.astype(np.uint64)), return_inverse=True, return_counts=True
+    def __init__(self, blocks: Blocks) -> None:
+        count = len(blocks.all)
+        keys: views.Hashes = views.zero_hashes(count)
+        for block in blocks.all:
+            keys[block.index] = mix(mix(block.step) + block.parent & _ALL_BITS)
+        self.blocks, self.twins = blocks, Groups(keys)
+        self.inner, self.outer, self.most_twins = views.zero_ints(count), views.zero_ints(count), views.zero_ints(count)
+        for index in range(1, count):
+            block = blocks.all[index]
+            twins: cython.longlong = self.twins.sizes[index]
+            # Twins are of much the same size, and two large ones are only the page's columns.
+            is_record = twins > 1 and block.leaves > 1 + (twins < 4)
+            is_record = is_record and twins * block.leaves < 6 * blocks.around(block).leaves
+            is_record = is_record and (twins > 2 or 2 * block.leaves < blocks.leaves // 2)
+            self.inner[index] = index if is_record else self.inner[block.parent]
+            self.outer[index] = self.outer[block.parent] or self.inner[index]
+            self.most_twins[index] = max(self.most_twins[block.parent], twins * is_record)
+
+    @cython.ccall
+    def sums(self, of_leaves: Totals) -> views.Doubles:
+        """For each block, the sum over its leaves and those of its twins."""
+        sums: views.Doubles = views.zero_doubles(len(self.blocks.all))
+        for block in self.blocks.all:
+            sums[block.index] = of_leaves.within(block)
+        return self.twins.sums(sums)
+
+
+def put_records(
+    records: Records, size: Totals, prose: Totals, numeric: Totals, linked_headings: Totals, measures: Measures
+) -> None:
+    """All are -1 for a leaf that is in no record."""
+    blocks, twins = records.blocks, records.twins
+    twins_prose: views.Doubles = records.sums(prose)
+    twins_size: views.Doubles = records.sums(size)
+    for leaf in range(blocks.leaves):
+        block = blocks.of_leaf[leaf].index
+        inner, outer = blocks.all[records.inner[block]], blocks.all[records.outer[block]]
+        inside, group_prose = inner.index != 0, twins_prose[outer.index]
+        measures.put("most_twins", leaf, records.most_twins[block] if inside else -1)
+        measures.put("record_twins", leaf, twins.sizes[inner.index] if inside else -1)
+        measures.put(
+            "record_own_share", leaf, ratio(size.between(leaf, leaf + 1), size.within(inner)) if inside else -1
         )
-        twins, held = sizes[group], blocks.end - blocks.first
-        # Twins are of much the same size, and two large ones are only the page's columns.
-        is_record = (twins > 1) & (held > 1 + (twins < 4)) & (twins * held < 6 * held[blocks.parent]) & ~blocks.is_root
-        is_record &= (twins > 2) | (2 * held < held[blocks.roots][blocks.page] // 2)
-        outermost = is_record & ~blocks.inherit(is_record, np.logical_or)[blocks.parent]
-        inner, outer = (blocks.nearest(chosen)[blocks.of_leaf] for chosen in (is_record, outermost))
-        return cls(group, twins * is_record, is_record[inner], inner, outer)
-
-
-def record_measures(blocks: Blocks, records: Records, own: Measures, prose: Ints, images: Ints) -> Measures:
-    """`images` is the number in each block."""
-    inner, outer, twins, held = records.inner, records.outer, records.twins, blocks.end - blocks.first
-    block_prose, block_size = blocks.sums(prose), blocks.sums(own["size"])
-    group_prose, group_size = group_sums(records.group, block_prose), group_sums(records.group, block_size)
-    columns = {
-        "most_twins": blocks.inherit(twins, np.maximum)[blocks.of_leaf],
-        "record_twins": twins[inner],
-        "record_own_share": ratio(own["size"], block_size[inner]),
-        "outer_record_twins": twins[outer],
-        "outer_record_leaves": held[outer],
-        "outer_record_prose": ratio(group_prose, twins)[outer],
-        "outer_record_group_share": ratio(group_prose[outer], own["page_prose"]),
-        "outer_record_size_share": ratio(group_size, block_size[blocks.roots][blocks.page])[outer],
-        "outer_record_images": images[outer],
-        "outer_record_numeric": blocks.sums(own["is_numeric"])[outer],
-        "outer_record_linked_headings": blocks.sums(own["is_heading"] * own["link_share"] > 0.5)[outer],
-    }
-    return {name: np.where(records.is_inside, values, -1) for name, values in columns.items()}
+        measures.put("outer_record_twins", leaf, twins.sizes[outer.index] if inside else -1)
+        measures.put("outer_record_leaves", leaf, outer.leaves if inside else -1)
+        measures.put("outer_record_prose", leaf, group_prose / twins.sizes[outer.index] if inside else -1)
+        measures.put("outer_record_group_share", leaf, ratio(group_prose, prose.whole) if inside else -1)
+        measures.put("outer_record_size_share", leaf, ratio(twins_size[outer.index], size.whole) if inside else -1)
+        measures.put("outer_record_images", leaf, outer.images if inside else -1)
+        measures.put("outer_record_numeric", leaf, numeric.within(outer) if inside else -1)
+        measures.put("outer_record_linked_headings", leaf, linked_headings.within(outer) if inside else -1)

@@ -1,99 +1,159 @@
+# cython: infer_types=True
 """What a leaf's site says about it."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-import numpy as np
+import math
 
-from denoise.arrays import Array, Floats, best_in_each
-from denoise.model.features.blocks import Blocks, ratio
-from denoise.model.features.context import around, context_measures
+import cython
+from cython.cimports.libc.math import expm1, log
+
+from denoise import views
+from denoise.model.features.blocks import Totals
+from denoise.model.features.context import put_context, put_means
+from denoise.model.features.measures import ratio, rounded
 from denoise.model.features.page import PageFeatures
-from denoise.model.features.text import Measures
 from denoise.page_types import CONTENT_TYPES
-from denoise.site.outline import PRIOR_STEPS, Outlines
+from denoise.site.counts import Counts
+from denoise.site.outline import PRIOR_STEPS, Outline
 from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
 
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
-_DISCOUNT = 0.85
-_LONGEST_LABEL = 80
-_HABITS = [f"type:{name}" for name in CONTENT_TYPES]
+_DISCOUNT = cython.declare(cython.double, 0.85)
+_LONGEST_LABEL = cython.declare(cython.double, 80)
+_STEPS = cython.declare(cython.double, PRIOR_STEPS)
+# A page that shares less of its layout with its site is judged as if it were alone.
+_LEAST_SHARED = 0.1
 
 
-def type_habits(features: PageFeatures, first: Measures) -> list[str]:
-    """The type that each page's words suggest. A profile knows how many of its site's pages suggest each."""
-    if not len(features.prose):
-        return [_HABITS[0]] * len(features.headline)
-    chances = [first[f"page_worded_as_{name}"][features.headline] for name in CONTENT_TYPES]
-    return [_HABITS[likeliest] for likeliest in np.argmax(chances, axis=0)]
+def type_habit(features: PageFeatures) -> str:
+    """The type that a page's words suggest. A profile knows how many of its site's pages suggest each."""
+    chances = [features.measures.of_page[f"page_worded_as_{name}"] for name in CONTENT_TYPES]
+    return f"type:{CONTENT_TYPES[chances.index(max(chances))]}"
 
 
-def second_measures(
-    features: PageFeatures,
-    first: Measures,
-    outlines: Outlines,
-    site: SiteStatistics,
-    profiles: Sequence[Profile | None],
-) -> Measures:
-    """What the trees read: `first`, which the network reads, and more."""
-    blocks, size = features.blocks, features.measures["size"]
-    belief = 1 - _DISCOUNT * _boilerplate(blocks, size, site)
-    prior = belief * outlines.leaves["prior"] / PRIOR_STEPS
-    vote = belief * site.path["vote"] / site.path["pages"] / PRIOR_STEPS
-    measures = first | context_measures(features, prior) | _site(blocks, outlines, site, vote)
-    for name, habit in zip(CONTENT_TYPES, _HABITS, strict=True):
-        shares = np.array([profile.habits.get(habit, 0) if profile else np.nan for profile in profiles], np.float32)
-        measures[f"site_worded_as_{name}"] = shares[blocks.leaf_page]
-    return measures | {"path_prior": belief * site.page_vote}
+def put_site(features: PageFeatures, outline: Outline, site: SiteStatistics, profile: Profile | None) -> None:
+    """Adds what the trees read to what the network has read. There must be a leaf."""
+    measures, blocks, count = features.measures, features.blocks, features.leaves
+    repeats: views.Doubles = _repeat_shares_here(site)
+    belief: views.Doubles = _beliefs(features, site, repeats)
+    prior: views.Doubles = views.zero_doubles(count)
+    vote: views.Doubles = views.zero_doubles(count)
+    own_size, own_gain = Totals(count), Totals(count)
+    for leaf in range(count):
+        path = site.paths[leaf]
+        prior[leaf] = belief[leaf] * outline.priors[leaf] / _STEPS
+        vote[leaf] = belief[leaf] * (path.vote / path.voters / _STEPS if path.voters else site.page_vote[leaf])
+        measures.put("path_prior", leaf, belief[leaf] * site.page_vote[leaf])
+        measures.put("path_vote", leaf, vote[leaf])
+        size = features.size[leaf] if repeats[leaf] < 0.3 else 0.0
+        own_size.add(size)
+        own_gain.add(rounded((2 * vote[leaf] - 1) * size))
+    put_context(features, prior)
+    put_means(features, vote, "vote")
+    gain: views.Doubles = views.zero_doubles(len(blocks.all))
+    for block in blocks.all:
+        gain[block.index] = own_gain.within(block)
+    blocks.put_relation(blocks.best(gain), "site_main", measures)
+    for name in CONTENT_TYPES:
+        measures.put_for_page(f"site_worded_as_{name}", profile.habits.get(f"type:{name}", 0) if profile else math.nan)
+
+    shared = sum([path.pages > 1 for path in site.paths]) / count
+    # Anything times this is missing, for a page that is alone.
+    known = 1.0 if shared >= _LEAST_SHARED else math.nan
+    measures.put_for_page("site_pages", known * site.pages)
+    measures.put_for_page("site_fit", known * shared)
+    _put_entropies(features, site, known)
+    _put_counts(features, site, known)
+    _put_own_text(features, outline, site, own_size, known)
 
 
-def _repeat_share_here(blocks: Blocks, site: SiteStatistics) -> Floats:
+@cython.cfunc
+def _repeat_shares_here(site: SiteStatistics) -> views.Doubles:
     """A headline that every page's sidebar quotes does not repeat at its own path. e^entropy counts the pages there."""
-    others = np.maximum(site.pages - 1, 1)[blocks.leaf_page]
-    return np.asarray(np.minimum(site.repeat_share, np.expm1(site.mean_entropy) / others))
+    shares: views.Doubles = views.zero_doubles(len(site.paths))
+    for leaf in range(len(shares)):
+        if site.repeat_share[leaf]:
+            shares[leaf] = min(site.repeat_share[leaf], expm1(site.mean_entropy[leaf]) / max(site.pages - 1, 1))
+    return shares
 
 
-def _boilerplate(blocks: Blocks, size: Array, site: SiteStatistics) -> Floats:
-    """From 0 to 1. Text that most pages repeat is boilerplate, unless it is a short label among the page's own text."""
-    repeats = np.clip((_repeat_share_here(blocks, site) - 0.3) / 0.4, 0, 1) * (site.text["pages"] > 2)
-    own_share = ratio(blocks.sums(np.rint(size * (1 - repeats))), blocks.sums(size))[blocks.of_leaf]
-    return np.asarray(repeats * np.maximum(np.clip(size / _LONGEST_LABEL - 0.5, 0, 1), own_share < 0.1))
+@cython.cfunc
+def _beliefs(features: PageFeatures, site: SiteStatistics, repeats: views.Doubles) -> views.Doubles:
+    """Text that most pages repeat is boilerplate, unless it is a short label among the page's own text."""
+    repeated: views.Doubles = views.zero_doubles(features.leaves)
+    own_size = Totals(features.leaves)
+    for leaf in range(features.leaves):
+        repeated[leaf] = _clipped((repeats[leaf] - 0.3) / 0.4) if site.text_pages[leaf] > 2 else 0.0
+        own_size.add(rounded(features.size[leaf] * (1 - repeated[leaf])))
+    beliefs: views.Doubles = views.zero_doubles(features.leaves)
+    for leaf in range(features.leaves):
+        is_among_own = own_size.share_of(features.size_totals, features.blocks.of_leaf[leaf]) >= 0.1
+        no_label = _clipped(features.size[leaf] / _LONGEST_LABEL - 0.5) if is_among_own else 1.0
+        beliefs[leaf] = 1 - _DISCOUNT * (repeated[leaf] * no_label)
+    return beliefs
 
 
-def _site(blocks: Blocks, outlines: Outlines, site: SiteStatistics, vote: Floats) -> Measures:
-    """All are missing for a page that is alone, or that shares no layout with its site."""
-    size, path, ending = outlines.leaves["size"].astype(np.int64), site.path, site.ending
-    pages = site.pages[blocks.leaf_page]
-    others = np.maximum(pages - 1, 1)
-    repeats, is_own = site.text["pages"] - 1, _repeat_share_here(blocks, site) < 0.3
-    own_size = size * is_own
-    fit = ratio(blocks.page_sums(path["pages"] > 1), blocks.page_sums(np.ones(len(size))))
-    own_prose = np.rint(site.admj * (size - outlines.leaves["link_size"]) * is_own)
-    block_prose, page_prose = blocks.sums(own_prose), blocks.page_sums(own_prose)
-    main = best_in_each(blocks.page, blocks.sums(np.rint((2 * vote - 1) * own_size)), len(blocks.roots))
-    measures = {
-        "site_pages": pages,
-        "site_fit": fit,
-        "admj": site.admj,
-        "mean_entropy": site.mean_entropy / np.log(np.maximum(path["pages"], 2)),
-        "joint_entropy": site.joint_entropy / np.log(np.maximum(path["pages"], 2)),
-        "admj_over_body": site.admj - blocks.body_values(site.admj)[blocks.leaf_page],
-        "repeat_share": site.repeat_share,
-        "repeat_share_at_path": repeats / np.maximum(path["pages"] - 1, 1),
-        "path_share": (path["pages"] - 1) / others,
-        "path_size_vote": path["sized_prior"] / path["size"].clip(1) / PRIOR_STEPS,
-        "site_path_leaves": path["leaves"] / path["pages"],
-        "site_path_size": path["size"] / path["pages"],
-        "site_path_longest": path["longest"] / path["pages"],
-        "site_path_link_share": ratio(path["link_size"], path["size"]),
-        "ending_share": (ending["pages"] - 1) / others,
-        "ending_vote": ratio(ending["sized_prior"], ending["size"]) / PRIOR_STEPS,
-        "ending_size": ending["size"] / ending["leaves"],
-        "block1_repeat_share": ratio(blocks.sums(size - own_size), blocks.sums(size))[blocks.of_leaf],
-        "own_prose_before": ratio(blocks.sums_before(own_prose), page_prose),
-        **{f"block{i}_own_prose": ratio(block_prose[b], page_prose) for i, b in enumerate(blocks.ancestors[:3], 1)},
-        "block2_admj": ratio(blocks.sums(np.rint(site.admj * size)), blocks.sums(size))[blocks.ancestors[1]],
-    }
-    is_alone = fit < 0.1
-    measures = {name: np.where(is_alone, np.nan, values) for name, values in measures.items()}
-    return measures | {"path_vote": vote} | around(blocks, vote, size, "vote") | blocks.relation_to(main, "site_main")
+@cython.cfunc
+def _clipped(share: cython.double) -> cython.double:
+    return min(max(share, 0.0), 1.0)
+
+
+@cython.cfunc
+def _put_entropies(features: PageFeatures, site: SiteStatistics, known: cython.double) -> cython.void:
+    measures, body = features.measures, features.blocks.body_value(site.admj)
+    for leaf in range(features.leaves):
+        pages = site.paths[leaf].pages
+        most = log(max(pages, 2.0))
+        measures.put("admj", leaf, known * site.admj[leaf])
+        measures.put("mean_entropy", leaf, known * site.mean_entropy[leaf] / most)
+        measures.put("joint_entropy", leaf, known * site.joint_entropy[leaf] / most)
+        measures.put("admj_over_body", leaf, known * (site.admj[leaf] - body))
+        measures.put("repeat_share", leaf, known * site.repeat_share[leaf])
+        measures.put("repeat_share_at_path", leaf, known * (site.text_pages[leaf] - 1) / max(pages - 1, 1.0))
+
+
+@cython.cfunc
+def _put_counts(features: PageFeatures, site: SiteStatistics, known: cython.double) -> cython.void:
+    measures, others = features.measures, max(site.pages - 1, 1)
+    for leaf in range(features.leaves):
+        path, ending = site.paths[leaf], site.endings[leaf]
+        measures.put("path_share", leaf, known * (path.pages - 1) / others)
+        measures.put("path_size_vote", leaf, known * _vote_by_size(path, site.page_vote[leaf]))
+        measures.put("site_path_leaves", leaf, known * path.leaves / path.pages)
+        measures.put("site_path_size", leaf, known * path.size / path.pages)
+        measures.put("site_path_longest", leaf, known * path.longest / path.pages)
+        measures.put("site_path_link_share", leaf, known * ratio(path.link_size, path.size))
+        measures.put("ending_share", leaf, known * (ending.pages - 1) / others)
+        measures.put("ending_vote", leaf, known * _vote_by_size(ending, site.page_vote[leaf]))
+        measures.put("ending_size", leaf, known * ending.size / ending.leaves)
+
+
+@cython.cfunc
+def _vote_by_size(counts: Counts, page_vote: cython.double) -> cython.double:
+    """Where the present model has judged none of the sample, the page's own vote stands in."""
+    return counts.sized_prior / counts.voted_size / _STEPS if counts.voted_size else page_vote
+
+
+@cython.cfunc
+def _put_own_text(
+    features: PageFeatures, outline: Outline, site: SiteStatistics, own_size: Totals, known: cython.double
+) -> cython.void:
+    """How much of the text round a leaf the site's other pages do not have."""
+    measures, blocks, size = features.measures, features.blocks, features.size_totals
+    own_prose, sized_admj = Totals(features.leaves), Totals(features.leaves)
+    for leaf in range(features.leaves):
+        unlinked = features.size[leaf] - outline.link_sizes[leaf]
+        own_prose.add(rounded(site.admj[leaf] * unlinked) if own_size.between(leaf, leaf + 1) else 0.0)
+        sized_admj.add(rounded(site.admj[leaf] * features.size[leaf]))
+    for leaf in range(features.leaves):
+        block1 = blocks.of_leaf[leaf]
+        block2 = blocks.around(block1)
+        repeated = size.within(block1) - own_size.within(block1)
+        measures.put("block1_repeat_share", leaf, known * ratio(repeated, size.within(block1)))
+        measures.put("own_prose_before", leaf, known * ratio(own_prose.before(leaf), own_prose.whole))
+        measures.put("block1_own_prose", leaf, known * ratio(own_prose.within(block1), own_prose.whole))
+        measures.put("block2_own_prose", leaf, known * ratio(own_prose.within(block2), own_prose.whole))
+        measures.put("block3_own_prose", leaf, known * ratio(own_prose.within(blocks.around(block2)), own_prose.whole))
+        measures.put("block2_admj", leaf, known * sized_admj.share_of(size, block2))

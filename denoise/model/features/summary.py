@@ -1,21 +1,27 @@
-"""How each page of a batch describes itself: its title and description, its address, and the words of its template."""
+# cython: infer_types=True
+"""How a page describes itself: its title and description, its address, and the words of its template."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
+import cython
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Hashes, Ints, changes, mix, owners, running_total
 from denoise.model.features.ancestors import Ancestors
-from denoise.model.features.text import PageWords
-from denoise.page.batch import PageBatch
+from denoise.model.features.measures import Measures
+from denoise.model.features.text import Texts
 from denoise.page.declared import Declared, type_of
-from denoise.page.words import find_words
+from denoise.page.page import Page
+from denoise.page.words import Words, find_words, mix
+from denoise.site.numbering import Numbering
 
 VOCABULARY_BITS = 18
+_SLOT_SHIFT = cython.declare(cython.int, 64 - VOCABULARY_BITS)
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+_WORDS_OF_A_LABEL = cython.declare(cython.int, 5)
 _LONGEST = 600
-_WORDS_OF_A_LABEL = 5
 # Looked for in the URL, the declared types and the classes of <body>; forums also in the title.
 _KINDS = {
     "forum": re.compile(r"forum|thread|topic|bbs|communit|discuss|question|qapage|/t/|/comments/|论坛|社区|форум"),
@@ -29,41 +35,61 @@ _ADDRESS = re.compile(r"[^/]*//([^/]*)/?(.*)")
 _DIGITS = str.maketrans("123456789", "000000000")
 
 
-class Vocabulary(NamedTuple):
-    """The distinct words of each page's address, declarations, class names and short leaves, as slots of a table."""
+@cython.final
+@cython.cclass
+class Summary:
+    title: Words
+    description: Words
+    _page: Page
+    _types: str
 
-    page: Ints
-    slot: Ints
+    def __init__(self, page: Page) -> None:
+        declared: Declared = page.declared
+        self.title = find_words(declared.title[:_LONGEST])
+        self.description = find_words(declared.first("description", "og:description")[:_LONGEST])
+        self._page = page
+        self._types = " ".join([*declared.values("og:type"), *map(type_of, declared.nodes)])[:_LONGEST].lower()
 
+    def title_hash(self) -> int:
+        whole: cython.ulonglong = 0
+        for word in range(self.title.count):
+            whole = whole + self.title.rough_hashes[word] & _ALL_BITS
+        return mix(whole)
 
-def _words_of(texts: Sequence[str]) -> PageWords:
-    encoded = [text[:_LONGEST].encode() + b" " for text in texts]
-    words = find_words(b"".join(encoded))
-    return PageWords(words.hash, words.start.searchsorted(running_total(np.array([len(text) for text in encoded]))))
-
-
-def title_words(batch: PageBatch) -> PageWords:
-    return _words_of([declared.title or "" for declared in batch.declared])
-
-
-def description_words(batch: PageBatch) -> PageWords:
-    return _words_of([declared.first("description", "og:description") or "" for declared in batch.declared])
-
-
-def _types(declared: Declared) -> str:
-    return " ".join([*declared.values("og:type"), *map(type_of, declared.nodes)])[:_LONGEST].lower()
-
-
-def claimed_kinds(batch: PageBatch) -> dict[str, list[int]]:
-    """For each kind of page, how strongly each page claims to be one: declared types count most."""
-    claims: dict[str, list[int]] = {f"page_claims_{kind}": [] for kind in _KINDS}
-    for capture, declared in zip(batch.captures, batch.declared, strict=True):
-        classes, types, url = declared.body_class[:_LONGEST].lower(), _types(declared), capture.url[:_LONGEST].lower()
+    def put_claims(self, measures: Measures) -> None:
+        """For each kind of page, how strongly this one claims to be it: declared types count most."""
+        declared: Declared = self._page.declared
+        classes, url = declared.body_class[:_LONGEST].lower(), self._page.capture.url[:_LONGEST].lower()
         for kind, pattern in _KINDS.items():
-            address = f"{url} {(declared.title or '').lower()}" if kind == "forum" else url
-            claim = 2 * bool(pattern.search(address)) + 3 * bool(pattern.search(types)) + bool(pattern.search(classes))
-            claims[f"page_claims_{kind}"].append(claim)
-    return claims
+            address = f"{url} {declared.title.lower()}" if kind == "forum" else url
+            claim = 2 * bool(pattern.search(address)) + 3 * bool(pattern.search(self._types))
+            measures.put_for_page(f"page_claims_{kind}", claim + bool(pattern.search(classes)))
+
+    def vocabulary(self, texts: Texts, ancestors: Ancestors) -> NDArray[np.intp]:
+        """The distinct words of the page's address, declarations, title, short leaves and labels, as slots."""
+        declared: Declared = self._page.declared
+        stated = f"{self._types} {declared.first('generator')} {declared.body_class[:200]} {' '.join(declared.metas)}"
+        sources = [find_words(_address(self._page.capture.url)[:_LONGEST]), find_words(stated[:_LONGEST]), self.title]
+        labels = {label for ancestor in ancestors.all for label in (ancestor.classes, ancestor.id)}
+        label_words = [word for label in labels for word in label.words]
+        slots = Numbering(min(sum(map(len, sources)) + len(texts.pairs) + len(label_words), 1 << VOCABULARY_BITS))
+        words: Words
+        for source, words in enumerate(sources):
+            for word in range(words.count):
+                slots.number(_slot_of(words.rough_hashes[word], source))
+        for leaf in range(len(texts.hashes)):
+            if texts.words_in(leaf) <= _WORDS_OF_A_LABEL:
+                for word in range(texts.bounds[leaf], texts.bounds[leaf + 1]):
+                    slots.number(_slot_of(texts.pairs[word], 3))
+        for label_word in label_words:
+            slots.number(_slot_of(label_word, 4))
+        return np.array(slots.keys[: slots.count], np.intp)
+
+
+@cython.cfunc
+def _slot_of(word: cython.ulonglong, source: cython.int) -> cython.ulonglong:
+    """The same word means something else in an address than in a class."""
+    return mix(word + source & _ALL_BITS) >> _SLOT_SHIFT
 
 
 def _address(url: str) -> str:
@@ -72,25 +98,3 @@ def _address(url: str) -> str:
     last = path.rstrip("/").rpartition("/")[2]
     shape = f"depth{'x' * path.count('/')} slug{'x' * min(last.count('-'), 5)} end{last[-3:]}{'x' * path.endswith('/')}"
     return f"{shape} host{host.partition('.')[0]} {path}".translate(_DIGITS)
-
-
-def vocabulary_of(
-    batch: PageBatch, labelled: Ancestors, title: PageWords, terms: Hashes, word_bounds: Ints
-) -> Vocabulary:
-    stated = [f"{_types(d)} {d.first('generator')} {d.body_class[:200]} {' '.join(d.metas)}" for d in batch.declared]
-    address, declared = _words_of([_address(capture.url) for capture in batch.captures]), _words_of(stated)
-    is_short = (np.diff(word_bounds) <= _WORDS_OF_A_LABEL).repeat(np.diff(word_bounds))
-    sources = [
-        *((owners(words.bounds), words.hash) for words in (address, declared, title)),
-        (owners(word_bounds[batch.leaves.page_bounds])[is_short], terms[is_short]),
-        labelled.words_by_page(),
-    ]
-    # The same word means something else in an address than in a class.
-    slots = [
-        mix(hashes + np.uint64(source)) >> np.uint64(64 - VOCABULARY_BITS) for source, (_, hashes) in enumerate(sources)
-    ]
-    keys = np.concatenate(
-        [page << VOCABULARY_BITS | slot.view(np.int64) for (page, _), slot in zip(sources, slots, strict=True)]
-    )
-    keys.sort()
-    return Vocabulary(*np.divmod(keys[changes(keys)], 1 << VOCABULARY_BITS))

@@ -1,75 +1,111 @@
+# cython: infer_types=True
 """Measures of each leaf's own text: the shapes of its words, and what it shares with the title and the description."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+import cython
 
-from denoise.arrays import Array, Hashes, Ints, mix, owners, sums_between
-from denoise.model.features.blocks import ratio
-from denoise.page.leaves import LEAF_END, LINK_END, Leaves
-from denoise.page.words import Words
+from denoise import views
+from denoise.model.features.blocks import Groups
+from denoise.model.features.measures import Measures, ratio
+from denoise.page.nodes import Leaf
+from denoise.page.page import Page
+from denoise.page.words import Words, mix
 
-Measures = dict[str, Array]
-
-_DIGIT, _CAPITAL = 1, 2
-_KIND_OF_INITIAL = np.array([_DIGIT * chr(b).isdigit() + _CAPITAL * chr(b).isupper() for b in range(128)] + [0] * 128)
-_SLOT_BITS = 12
 # Dates, prices and counts have so many numbers among their words.
-_NUMERIC_SHARE = 0.2
+_NUMERIC_SHARE = cython.declare(cython.double, 0.2)
 # Stands for the word before the first.
-_OPENING = 0x5555_5555_5555_5555
-_CLOSINGS = {"ends_sentence": '.。!！?？"”', "ends_label": ":：", "ends_bracket": ")）]】", "ends_link": LINK_END}
+_OPENING = cython.declare(cython.ulonglong, 0x5555_5555_5555_5555)
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+# The title's and the description's words are marked in a table of this many bits. One in a hundred matches by chance.
+_SLOT_BITS = cython.declare(cython.int, 12)
 
 
-def _kinds_of_closing() -> Ints:
-    """The number in _CLOSINGS, from 1, by a text's last byte but one and its last."""
-    kinds = np.zeros((256, 256), np.uint8)
-    for kind, marks in enumerate(_CLOSINGS.values(), 1):
-        for *before, last in map(str.encode, marks):
-            kinds[before[-1] if before else slice(None), last] = kind
-    return kinds
+@cython.final
+@cython.cclass
+class Texts:
+    """The words of a page's leaves, by their rough hashes."""
+
+    # Leaf i has the words from `bounds[i]` to `bounds[i + 1] - 1`.
+    bounds: views.Ints
+    # For each word: its hash, which is alike for numbers of one length; and a hash of that with the word before.
+    terms: views.Hashes
+    pairs: views.Hashes
+    # For each leaf: a hash of its words, and the leaves that have the same.
+    hashes: views.Hashes
+    copies: Groups
+    is_numeric: list[bool]
+    # From 0 to 1, how well each leaf and the title cover each other.
+    title_match: views.Doubles
+
+    def __init__(self, page: Page, title: Words, description: Words, measures: Measures) -> None:
+        count = len(page.leaves)
+        self.bounds, self.hashes = views.zero_ints(count + 1), views.zero_hashes(count)
+        self.terms, self.pairs = views.zero_hashes(page.words.count), views.zero_hashes(page.words.count)
+        self.is_numeric, self.title_match = [], views.zero_doubles(count)
+        for leaf in page.leaves:
+            self._read_words(page.words, leaf, measures)
+            _put_closing(page, leaf, measures)
+        # A page may hold a text once for wide screens and again for narrow ones.
+        self.copies = Groups(self.hashes)
+        for index in range(count):
+            measures.put("copies", index, self.copies.sizes[index])
+            measures.put("since_first_copy", index, index - self.copies.first[index])
+        self._compare(page, title, description, measures)
+
+    @cython.ccall
+    def words_in(self, leaf: cython.int) -> cython.int:
+        return self.bounds[leaf + 1] - self.bounds[leaf]
+
+    @cython.cfunc
+    def _read_words(self, words: Words, leaf: Leaf, measures: Measures) -> cython.void:
+        numbers = capitals = 0
+        whole: cython.ulonglong = 0
+        previous: cython.ulonglong = _OPENING
+        for word in range(leaf.first_word, leaf.end_word):
+            term, initial = words.rough_hashes[word], words.initials[word]
+            whole = whole + term & _ALL_BITS
+            if ord("0") <= initial <= ord("9"):
+                term = mix(words.sizes[word])
+                numbers += 1
+            capitals += ord("A") <= initial <= ord("Z")
+            self.terms[word], self.pairs[word] = term, term + previous & _ALL_BITS
+            previous = term << 1 & _ALL_BITS
+        index, count = leaf.index, leaf.end_word - leaf.first_word
+        self.bounds[index + 1], self.hashes[index] = leaf.end_word, mix(whole)
+        is_numeric = ratio(numbers, count) > _NUMERIC_SHARE
+        self.is_numeric.append(is_numeric)
+        measures.put("words", index, count)
+        measures.put("number_share", index, ratio(numbers, count))
+        measures.put("capital_share", index, ratio(capitals, count))
+        measures.put("is_numeric", index, is_numeric)
+
+    @cython.cfunc
+    def _compare(self, page: Page, title: Words, description: Words, measures: Measures) -> cython.void:
+        shift = 64 - _SLOT_BITS
+        is_titled: views.Bytes = views.zero_bytes(1 << _SLOT_BITS)
+        is_described: views.Bytes = views.zero_bytes(1 << _SLOT_BITS)
+        for word in range(title.count):
+            is_titled[title.rough_hashes[word] >> shift] = 1
+        for word in range(description.count):
+            previous = description.rough_hashes[word - 1] << 1 if word else _OPENING
+            is_described[(description.rough_hashes[word] + previous & _ALL_BITS) >> shift] = 1
+        for leaf in page.leaves:
+            titled = described = 0
+            for word in range(leaf.first_word, leaf.end_word):
+                titled += is_titled[page.words.rough_hashes[word] >> shift]
+                described += is_described[self.pairs[word] >> shift]
+            count = leaf.end_word - leaf.first_word
+            measures.put("in_description", leaf.index, described / (min(count, 25) + 2))
+            measures.put("in_title", leaf.index, titled / (count + 1))
+            self.title_match[leaf.index] = titled / (count + 1) * min(ratio(titled, title.count), 1.0)
 
 
-_KIND_OF_CLOSING = _kinds_of_closing()
-
-
-class PageWords(NamedTuple):
-    hash: Hashes
-    bounds: Ints
-
-
-def read_words(leaves: Leaves, words: Words, word_bounds: Ints) -> tuple[Measures, Hashes]:
-    """Measures of the words' shapes; and their terms, which are their hashes but alike for numbers of one length."""
-    chars, count = np.frombuffer(leaves.marked_text, np.uint8), np.diff(word_bounds)
-    initial, last = _KIND_OF_INITIAL.take(chars.take(words.start)), leaves.text_bounds[1:] - len(LEAF_END) - 1
-    is_number, terms = initial == _DIGIT, words.hash.copy()
-    terms[is_number] = mix(words.end[is_number] - words.start[is_number])
-    closing = _KIND_OF_CLOSING[chars.take(last - 1, mode="clip"), chars.take(last, mode="clip")]
-    measures = {
-        "words": count,
-        "number_share": ratio(sums_between(is_number, word_bounds), count),
-        "capital_share": ratio(sums_between(initial == _CAPITAL, word_bounds), count),
-        **{name: closing == kind for kind, name in enumerate(_CLOSINGS, 1)},
-    }
-    return measures | {"is_numeric": measures["number_share"] > _NUMERIC_SHARE}, terms
-
-
-def overlap(hashes: Hashes, word_bounds: Ints, page_bounds: Ints, other: PageWords) -> Ints:
-    """How many of each leaf's words are among the other words of its page. One in a hundred matches by chance."""
-    shift = np.uint64(64 - _SLOT_BITS)
-    present = np.zeros((len(page_bounds) - 1) << _SLOT_BITS, bool)
-    present[owners(other.bounds) << _SLOT_BITS | (other.hash >> shift).view(np.int64)] = True
-    slots = owners(word_bounds[page_bounds]) << _SLOT_BITS | (hashes >> shift).view(np.int64)
-    return sums_between(present.take(slots), word_bounds)
-
-
-def pairs(hashes: Hashes, bounds: Ints) -> Hashes:
-    """A hash of each word with the one before it in the same run."""
-    previous = np.zeros(len(hashes) + 1, np.uint64)
-    previous[1:] = hashes << np.uint64(1)
-    previous[bounds] = _OPENING
-    return hashes + previous[:-1]
-
-
-def text_hashes(words: Words, word_bounds: Ints) -> Hashes:
-    return mix(sums_between(words.hash.view(np.int64), word_bounds))
+@cython.cfunc
+def _put_closing(page: Page, leaf: Leaf, measures: Measures) -> cython.void:
+    ends_link = page.pieces[leaf.end_piece - 1].link != 0
+    last: cython.Py_UCS4 = " " if ends_link or not leaf.text else leaf.text[-1]
+    measures.put("ends_sentence", leaf.index, last in '.。!！?？"”')
+    measures.put("ends_label", leaf.index, last in ":：")
+    measures.put("ends_bracket", leaf.index, last in ")）]】")
+    measures.put("ends_link", leaf.index, ends_link)

@@ -1,77 +1,129 @@
+# cython: infer_types=True
 """Words that speak for or against content on many sites: "copyright" in text, or "byline" in a class."""
 
-import numpy as np
+from __future__ import annotations
 
-from denoise.arrays import Array, Floats, Ints, best_in_each, sums_between
-from denoise.model.features.ancestors import WRAPPER_SHARE
-from denoise.model.features.blocks import FAR, group_sums, ratio
+import cython
+from cython.cimports.libc.math import exp, sqrt
+
+from denoise import views
+from denoise.model.features.blocks import FAR, Totals
+from denoise.model.features.measures import ratio, rounded
 from denoise.model.features.page import PageFeatures
-from denoise.model.features.text import Measures
-from denoise.model.lexicons import Lexicon, Lexicons
+from denoise.model.lexicons import Lexicons, WordScores
+from denoise.page.labels import Label
 from denoise.page_types import CONTENT_TYPES
 
-_WORDS_OF_A_HEADING = 8
+_WORDS_OF_A_HEADING = cython.declare(cython.int, 8)
+_FAR = cython.declare(cython.int, FAR)
 
 
-def wording_measures(features: PageFeatures, lexicons: Lexicons) -> Measures:
-    chances = lexicons.types.chances(features.vocabulary, len(features.blocks.roots))
-    of_page = {
-        f"page_worded_as_{name}": chances[:, i][features.blocks.leaf_page] for i, name in enumerate(CONTENT_TYPES)
-    }
-    return of_page | _of_text(features, lexicons.text) | _of_labels(features, lexicons.labels)
+def put_wording(features: PageFeatures, lexicons: Lexicons) -> None:
+    for name, chance in zip(CONTENT_TYPES, lexicons.types.chances(features.vocabulary), strict=True):
+        features.measures.put_for_page(f"page_worded_as_{name}", chance)
+    if features.leaves:
+        _put_surrounding_words(features, _put_own_words(features, lexicons.text.table))
+        _put_trusted(features, _put_labels(features, lexicons.labels.table))
 
 
-def _of_text(features: PageFeatures, lexicon: Lexicon) -> Measures:
-    blocks, bounds, count = features.blocks, features.word_bounds, np.diff(features.word_bounds)
-    single, paired = (lexicon.look_up(terms) for terms in features.terms)
-    wording = sums_between(single + paired.astype(np.int16), bounds) / (count + 1)
-    since_heading = blocks.distances_to(features.measures["is_heading"] > 0)[0]
-    heading = np.arange(len(count)) - since_heading
+@cython.cfunc
+def _put_own_words(features: PageFeatures, scores: WordScores) -> views.Doubles:
+    """Returns each leaf's wording."""
+    measures, texts = features.measures, features.texts
+    wording: views.Doubles = views.zero_doubles(features.leaves)
+    for leaf in range(features.leaves):
+        first, count = texts.bounds[leaf], texts.words_in(leaf)
+        total = worst = opening = 0
+        for word in range(first, first + count):
+            single, paired = scores.of(texts.terms[word]), scores.of(texts.pairs[word])
+            total += single + paired
+            worst = min(single, paired) if word == first else min(worst, single, paired)
+        if count:
+            opening = scores.of(texts.pairs[first]) + scores.of(texts.pairs[first + (count > 1)])
+        wording[leaf] = total / (count + 1)
+        measures.put("wording", leaf, wording[leaf])
+        measures.put("worst_word", leaf, worst)
+        measures.put("first_wording", leaf, opening)
+    return wording
 
-    def opening(values: Array, leaf: Ints) -> Floats:
-        return np.asarray(np.append(values, 0)[leaf])
 
+@cython.cfunc
+def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cython.void:
+    measures, blocks, paths = features.measures, features.blocks, features.paths
+    totals = Totals(features.leaves)
+    of_path: views.Doubles = views.zero_doubles(features.leaves)
+    for leaf in range(features.leaves):
+        totals.add(rounded(wording[leaf]))
+        of_path[paths.first[leaf]] += rounded(wording[leaf])
     # A box is often introduced by a few words, such as "Related" or "3 comments", which speak for all of it.
-    caption = opening(wording * (count <= _WORDS_OF_A_HEADING), blocks.first) * ~blocks.holds(features.headline)
-    return {
-        "wording": wording,
-        "worst_word": np.minimum.reduceat(np.append(np.minimum(single, paired), np.iinfo(np.int8).max), bounds[:-1])
-        * (count > 0),
-        "first_wording": (opening(paired, bounds[:-1]) + opening(paired, bounds[:-1] + (count > 1))) * (count > 0),
-        "path_wording": group_sums(features.path_group, np.rint(wording)) / features.measures["path_leaves"],
-        "heading_wording": np.where(since_heading < FAR, wording.take(heading, mode="clip"), 0),
-        "since_heading": since_heading,
-        "block1_wording": ratio(blocks.sums(np.rint(wording)), blocks.end - blocks.first)[blocks.of_leaf],
-        "block1_opening_wording": opening(wording, blocks.first[blocks.ancestors[0]]),
-        "block2_opening_wording": opening(wording, blocks.first[blocks.ancestors[1]]),
-        "worst_opening_wording": blocks.inherit(caption, np.minimum)[blocks.of_leaf],
-    }
+    worst_opening: views.Doubles = views.zero_doubles(len(blocks.all))
+    for block in blocks.all:
+        is_caption = features.texts.words_in(block.first) <= _WORDS_OF_A_HEADING and not block.holds(features.headline)
+        worst_opening[block.index] = min(worst_opening[block.parent], wording[block.first] if is_caption else 0.0)
+    for leaf in range(features.leaves):
+        block, since_heading = blocks.of_leaf[leaf], features.since_heading[leaf]
+        measures.put("path_wording", leaf, of_path[paths.first[leaf]] / paths.sizes[leaf])
+        measures.put("heading_wording", leaf, wording[leaf - since_heading] if since_heading < _FAR else 0)
+        measures.put("since_heading", leaf, since_heading)
+        measures.put("block1_wording", leaf, ratio(totals.within(block), block.leaves))
+        measures.put("block1_opening_wording", leaf, wording[block.first])
+        measures.put("block2_opening_wording", leaf, wording[blocks.around(block).first])
+        measures.put("worst_opening_wording", leaf, worst_opening[block.index])
 
 
-def _of_labels(features: PageFeatures, lexicon: Lexicon) -> Measures:
-    blocks, labelled = features.blocks, features.labelled
-    of_label = sums_between(lexicon.look_up(labelled.word), labelled.word_bounds)
-    of_label = np.rint(of_label / np.sqrt(np.diff(labelled.word_bounds).clip(1))).astype(np.int16)
-    own = sum(of_label[column] for column in labelled.label) * (labelled.share < WRAPPER_SHARE)
-    forest, at, headline = labelled.forest, labelled.of_leaf, features.headline[labelled.page]
-    worst = forest.inherit(own, np.minimum)[at]
-    every = forest.inherit(own.astype(np.int32), np.add)[at]
-    apart = own * ((headline < labelled.first_leaf) | (headline >= labelled.end_leaf))
+@cython.cfunc
+def _put_labels(features: PageFeatures, scores: WordScores) -> views.Doubles:
+    """Returns each leaf's trusted prose: it counts for less in elements with suspect names."""
+    measures, ancestors = features.measures, features.ancestors
+    # For each ancestor: its own score, and what it has together with those round it.
+    count = len(ancestors.all)
+    own: views.Doubles = views.zero_doubles(count)
+    worst: views.Doubles = views.zero_doubles(count)
+    best: views.Doubles = views.zero_doubles(count)
+    every: views.Doubles = views.zero_doubles(count)
+    unshared: views.Doubles = views.zero_doubles(count)
+    for ancestor in ancestors.all:
+        at, parent = ancestor.index, ancestor.parent
+        score = 0.0 if ancestor.is_wrapper else _score_of(ancestor.classes, scores) + _score_of(ancestor.id, scores)
+        own[at], every[at] = score, every[parent] + score
+        worst[at], best[at] = min(worst[parent], score), max(best[parent], score)
+        holds_headline = ancestor.first_leaf <= features.headline < ancestor.end_leaf
+        unshared[at] = unshared[parent] + (0.0 if holds_headline else score)
 
-    # Prose in elements with suspect names counts for less, which gives a better guess at the article.
-    trusted = np.rint(features.prose / (1 + np.exp(-(worst + np.minimum(every, 0) / 2 + 14).clip(-99, 99) / 5)))
-    block_trusted, page_trusted = blocks.sums(trusted), blocks.page_sums(trusted)
-    likeliest = best_in_each(blocks.page, blocks.close_sums(trusted), len(blocks.roots))
-    return {
-        "closest_label": own[at],
-        "worst_label": worst,
-        "best_label": forest.inherit(own, np.maximum)[at],
-        "all_labels": every,
-        "unshared_labels": forest.inherit(apart.astype(np.int32), np.add)[at],
-        "trusted_share": ratio(page_trusted, features.measures["page_prose"]),
-        "trusted_before": ratio(blocks.sums_before(trusted), page_trusted),
-        "block1_trusted": ratio(block_trusted[blocks.ancestors[0]], page_trusted),
-        "block2_trusted": ratio(block_trusted[blocks.ancestors[1]], page_trusted),
-        "likeliest_size": block_trusted[likeliest][blocks.leaf_page],
-        **blocks.relation_to(likeliest, "likeliest"),
-    }
+    trusted: views.Doubles = views.zero_doubles(features.leaves)
+    for leaf in range(features.leaves):
+        at = ancestors.of_leaf[leaf]
+        measures.put("closest_label", leaf, own[at])
+        measures.put("worst_label", leaf, worst[at])
+        measures.put("best_label", leaf, best[at])
+        measures.put("all_labels", leaf, every[at])
+        measures.put("unshared_labels", leaf, unshared[at])
+        if features.prose[leaf]:
+            trust = max(worst[at] + min(every[at], 0.0) / 2 + 14, -99.0)
+            trusted[leaf] = rounded(features.prose[leaf] / (1 + exp(-trust / 5)))
+    return trusted
+
+
+@cython.cfunc
+def _score_of(label: Label, scores: WordScores) -> cython.double:
+    total = 0
+    for word in label.words:
+        total += scores.of(word)
+    return rounded(total / sqrt(len(label.words))) if total else 0.0
+
+
+@cython.cfunc
+def _put_trusted(features: PageFeatures, trusted: views.Doubles) -> cython.void:
+    """Trusted prose gives a better guess at the article than all prose does."""
+    measures, blocks, totals = features.measures, features.blocks, Totals(features.leaves)
+    for leaf in range(features.leaves):
+        totals.add(trusted[leaf])
+    for leaf in range(features.leaves):
+        block = blocks.of_leaf[leaf]
+        measures.put("trusted_before", leaf, ratio(totals.before(leaf), totals.whole))
+        measures.put("block1_trusted", leaf, ratio(totals.within(block), totals.whole))
+        measures.put("block2_trusted", leaf, ratio(totals.within(blocks.around(block)), totals.whole))
+    likeliest = blocks.best(blocks.close_sums(trusted))
+    measures.put_for_page("trusted_share", ratio(totals.whole, features.prose_totals.whole))
+    measures.put_for_page("likeliest_size", totals.within(likeliest))
+    blocks.put_relation(likeliest, "likeliest", measures)

@@ -1,13 +1,16 @@
 """Fits the network by gradient descent (AdamW), with dropout on its inputs."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
-from denoise.arrays import Floats
 from denoise.model.network import LARGEST_WEIGHT, VALUE_STEPS, WEIGHT_STEPS, Network, inputs_of, squashed
-from denoise.model.training.rows import Drawn
-from denoise.model.trees import chance
+from denoise.model.training.rows import Rows
+
+Floats = NDArray[Any]
 
 HIDDEN_UNITS = (64, 16)
 PASSES = 10
@@ -21,22 +24,22 @@ _LEAST_SPREAD = 0.02
 
 
 class Descent:
-    def __init__(self, rows: Drawn, seed: int) -> None:
-        self._rows, self._seed = rows, seed
+    def __init__(self, names: list[str], rows: Rows, seed: int) -> None:
+        self._names, self._rows, self._seed = names, rows, seed
         values = squashed(rows.values)
         self._centres, self._spreads = values.mean(axis=0), values.std(axis=0) + np.float32(_LEAST_SPREAD)
         self._inputs = inputs_of(rows.values, self._centres, self._spreads) / VALUE_STEPS
 
     def fit(self, without_fold: int | None = None) -> Network:
         random, rows, chosen = np.random.default_rng(self._seed), self._rows, self._rows.without(without_fold)
-        shapes = list(pairwise((len(rows.names), *HIDDEN_UNITS, 1)))
+        shapes = list(pairwise((len(self._names), *HIDDEN_UNITS, 1)))
         weights = [random.standard_normal(shape, np.float32) * shape[0] ** -0.5 for shape in shapes]
         biases = [np.zeros(units, np.float32) for _, units in shapes]
         moments = [np.zeros((2, *parameter.shape), np.float32) for parameter in (*weights, *biases)]
         steps = max(PASSES * len(chosen) // _ROWS_OF_A_STEP, _FEWEST_STEPS)
         order = random.permuted(np.resize(chosen, (steps * _ROWS_OF_A_STEP // len(chosen) + 1, len(chosen))), axis=1)
         for step, some in enumerate(order.ravel()[: steps * _ROWS_OF_A_STEP].reshape(steps, -1)):
-            is_shown = random.random((len(some), len(rows.names)), np.float32) > DROPOUT
+            is_shown = random.random((len(some), len(self._names)), np.float32) > DROPOUT
             inputs = self._inputs[some] * is_shown / (1 - DROPOUT)
             slopes = _slopes(weights, biases, inputs, rows.label[some], rows.weight[some] / rows.weight[some].sum())
             rate = _RATE * min((step + 1) / _WARMING_STEPS, 1) * (1 - step / steps)
@@ -45,7 +48,7 @@ class Descent:
                 square += (1 - _MEMORY_OF_SQUARES) * (slope**2 - square)
                 parameter -= rate * (mean / (np.sqrt(square) + 1e-7) + DECAY * parameter * (parameter.ndim > 1))
         return Network(
-            rows.names,
+            self._names,
             self._centres.tolist(),
             self._spreads.tolist(),
             [
@@ -62,7 +65,7 @@ def _slopes(weights: list[Floats], biases: list[Floats], inputs: Floats, label: 
     for layer, bias in zip(weights[:-1], biases, strict=False):
         values.append(np.maximum(values[-1] @ layer + bias, 0))
     errors: list[Floats] = [
-        ((chance((values[-1] @ weights[-1] + biases[-1])[:, 0]) - label) * weight).astype(np.float32)[:, None]
+        ((expit((values[-1] @ weights[-1] + biases[-1])[:, 0]) - label) * weight).astype(np.float32)[:, None]
     ]
     for layer, value in zip(weights[:0:-1], values[:0:-1], strict=True):
         errors.insert(0, errors[0] @ layer.T * (value > 0))

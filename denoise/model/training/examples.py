@@ -1,34 +1,29 @@
 """Labelled pages and their variants, measured once and ready to train on."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from random import Random
-from typing import Literal
 
 import numpy as np
 import xxhash
 
-from denoise.arrays import Array, Bools, Floats, Ints
 from denoise.crawl.records import Capture
-from denoise.model.features.page import PageFeatures, page_features
-from denoise.model.training.labels import label_leaves
-from denoise.model.training.variants import Story, add_noise, cut_to_excerpt
-from denoise.page.batch import PageBatch
-from denoise.page.leaves import Leaves
-from denoise.page.tree import Element, parse_tree
+from denoise.model.features.blocks import Distances
+from denoise.model.features.page import PageFeatures
+from denoise.model.training.labels import LeafLabels, label_leaves
+from denoise.model.training.variants import Story, add_noise
+from denoise.page.page import Page, read_page
 from denoise.page.urls import host_of
-from denoise.site.keywords import Keywords, Segmenter, find_keywords
+from denoise.site.keywords import Segmenter
+from denoise.site.outline import Outline, outline_of
 
-Form = Literal["whole", "excerpt", "noisy"]
-
-_BATCH_PAGES = 96
+# So many pages' trees are in memory together, and lend each other text.
+_PAGES_TOGETHER = 96
 _NOISY_SHARE = 0.4
 _SHARE_AT_THE_ROOT = 0.05
 _FEWEST_PARAGRAPHS = 2
 _SHORTEST_INSERTION, _COST_OF_AN_INSERTION = 40, 0.15
-_FEWEST_PAGES_FOR_EXCERPTS = 4
 
 
 @dataclass(frozen=True)
@@ -45,23 +40,21 @@ class Example:
 
 
 @dataclass(frozen=True)
-class TrainingBatch:
-    form: Form
-    examples: list[Example]
-    leaves: Leaves
+class TrainingPage:
+    """It has a leaf."""
+
+    example: Example
+    # Whether noise was added to it.
+    is_noisy: bool
     features: PageFeatures
-    keywords: Keywords
-    # As in LeafLabels.
-    is_content: Bools
-    cost: Floats
-    gold_words: Ints
+    outline: Outline
+    labels: LeafLabels
+    # How many of its measures depend on no model.
+    plain_measures: int
 
     @property
-    def hosts(self) -> list[str]:
-        return [example.host for example in self.examples]
-
-    def of_leaves(self, of_pages: Sequence[float] | Array) -> Array:
-        return np.asarray(of_pages)[self.features.blocks.leaf_page]
+    def url(self) -> str:
+        return self.example.capture.url
 
 
 def fold_of(host: str, folds: int, salt: int = 0) -> int:
@@ -69,70 +62,53 @@ def fold_of(host: str, folds: int, salt: int = 0) -> int:
     return xxhash.xxh3_64_intdigest(host.encode(), salt) % folds
 
 
-def in_order(examples: Iterable[Example]) -> list[list[Example]]:
-    """Batches that do not depend on the order in which the pages came."""
-    ordered = sorted(examples, key=lambda example: (example.host, example.capture.url))
-    return [ordered[first : first + _BATCH_PAGES] for first in range(0, len(ordered), _BATCH_PAGES)]
+def in_order(examples: Iterable[Example]) -> list[Example]:
+    """So that nothing depends on the order in which the pages came."""
+    return sorted(examples, key=lambda example: (example.host, example.capture.url))
 
 
-def training_batches(examples: Iterable[Example], seed: int = 0) -> Iterator[TrainingBatch]:
-    """Each page comes whole. Many come once more, as an excerpt or with added noise."""
-    for number, chosen in enumerate(in_order(examples)):
-        captures = [example.capture for example in chosen]
-        roots = list(map(parse_tree, captures))
-        pages = PageBatch(captures, roots, {})
-        if len(pages.leaves):
-            whole = _measured("whole", chosen, pages)
-            yield whole
-            yield from _variants(whole, list(_stories(whole, pages, roots)), Random(f"{seed} {number}"))
+def training_pages(examples: Iterable[Example], seed: int = 0) -> Iterator[TrainingPage]:
+    """Each page comes as it is. Many articles come once more, with added noise."""
+    ordered = in_order(examples)
+    for number, first in enumerate(range(0, len(ordered), _PAGES_TOGETHER)):
+        chosen, articles = ordered[first : first + _PAGES_TOGETHER], []
+        for example in chosen:
+            page = read_page(example.capture)
+            if page.leaves:
+                yield (measured := _measured(example, page, is_noisy=False))
+                story = _story(measured, page)
+                if example.page_type in ("article", "documentation") and len(story.paragraphs) >= _FEWEST_PARAGRAPHS:
+                    articles.append((example, story))
+        yield from _with_noise(articles, Counter(example.host for example in chosen), Random(f"{seed} {number}"))
 
 
-def _measured(form: Form, examples: list[Example], pages: PageBatch) -> TrainingBatch:
-    features = page_features(pages)
-    keywords = find_keywords(pages.leaves.marked_text, features.words, Segmenter())
-    labels = label_leaves([example.gold for example in examples], features)
-    if form == "noisy":
+def _measured(example: Example, page: Page, *, is_noisy: bool) -> TrainingPage:
+    features = PageFeatures(page)
+    labels = label_leaves(example.gold, page, features)
+    if is_noisy:
         # What was put in is short, and is the lesson of these pages.
-        is_near = np.minimum(*features.blocks.distances_to(labels.is_content)) <= 1
-        labels.cost[
-            is_near & ~labels.is_content & (labels.cost > 0) & (features.measures["size"] > _SHORTEST_INSERTION)
-        ] += _COST_OF_AN_INSERTION
-    single = {
-        name: values.astype(np.float32) if values.dtype == float else values
-        for name, values in features.measures.items()
-    }
-    return TrainingBatch(form, examples, pages.leaves, replace(features, measures=single), keywords, *labels)
+        to_content = Distances(labels.is_content.tolist())
+        is_inserted = (np.minimum(to_content.back, to_content.on) <= 1) & ~labels.is_content & (labels.cost > 0)
+        labels.cost[is_inserted & (features.measures["size"] > _SHORTEST_INSERTION)] += _COST_OF_AN_INSERTION
+    outline = outline_of(page, Segmenter())
+    return TrainingPage(example, is_noisy, features, outline, labels, len(features.measures.names))
 
 
-def _variants(whole: TrainingBatch, stories: list[tuple[Example, Story]], random: Random) -> Iterator[TrainingBatch]:
-    articles = [story for example, story in stories if _is_article(example, story)]
-    pages_of = Counter(whole.hosts)
-    made: dict[Form, list[tuple[Example, Story]]] = {"excerpt": [], "noisy": []}
-    for example, story in stories:
-        donors = [article for article in articles if article is not story]
-        if donors and _is_article(example, story) and random.random() < max(_NOISY_SHARE, 1 / pages_of[example.host]):
+def _story(measured: TrainingPage, page: Page) -> Story:
+    content = (measured.labels.is_content & (measured.labels.cost > 0)).nonzero()[0].tolist()
+    blocks, texts = [leaf.block.element for leaf in page.leaves], [leaf.text for leaf in page.leaves]
+    return Story(page.nodes[0].element, blocks, texts, content, measured.features.headline)
+
+
+def _with_noise(
+    articles: list[tuple[Example, Story]], pages_of: Counter[str], random: Random
+) -> Iterator[TrainingPage]:
+    for example, story in articles:
+        donors = [other for _, other in articles if other is not story]
+        if donors and random.random() < max(_NOISY_SHARE, 1 / pages_of[example.host]):
             # Or the model would take every page at a site's root for a listing.
             url = f"https://{example.host}/" if random.random() < _SHARE_AT_THE_ROOT else example.capture.url
             capture, gold = replace(example.capture, url=url), add_noise(story, donors, random)
-            made["noisy"].append((Example(capture, gold, example.page_type), story))
-        elif pages_of[example.host] >= _FEWEST_PAGES_FOR_EXCERPTS:
-            cut_to_excerpt(story, random)
-            made["excerpt"].append((example, story))
-    for form, variants in made.items():
-        if variants:
-            examples, roots = [example for example, _ in variants], [story.root for _, story in variants]
-            yield _measured(form, examples, PageBatch([example.capture for example in examples], roots, {}))
-
-
-def _is_article(example: Example, story: Story) -> bool:
-    return example.page_type in ("article", "documentation") and len(story.paragraphs) >= _FEWEST_PARAGRAPHS
-
-
-def _stories(whole: TrainingBatch, pages: PageBatch, roots: list[Element]) -> Iterator[tuple[Example, Story]]:
-    leaves, elements = pages.leaves, [element for root in roots for element in root.iter()]
-    for page, (first, end) in enumerate(pairwise(leaves.page_bounds.tolist())):
-        content = (whole.is_content[first:end] & (whole.cost[first:end] > 0)).nonzero()[0].tolist()
-        if content:
-            blocks = [elements[block] for block in leaves.block[first:end].tolist()]
-            headline = int(whole.features.headline[page]) - first
-            yield whole.examples[page], Story(roots[page], blocks, leaves.texts[first:end], content, headline)
+            page = Page(capture, story.root, {})
+            if page.leaves:
+                yield _measured(Example(capture, gold, example.page_type), page, is_noisy=True)

@@ -6,31 +6,30 @@ sites, for the model, and once without each fold of them, to prepare that fold f
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Floats, Ints, sums_between
 from denoise.errors import UsageError
-from denoise.model.decision import best_hope, final_scores, keep_by_score, opening_odds, opinions
-from denoise.model.features.blocks import ratio
+from denoise.model.decision import best_hopes, final_scores, keep_by_score, opening_odds, opinions
+from denoise.model.features.measures import ratio
 from denoise.model.features.overview import overview
-from denoise.model.features.text import Measures
-from denoise.model.features.wording import wording_measures
+from denoise.model.features.wording import put_wording
 from denoise.model.lexicons import Lexicons
+from denoise.model.network import Network
 from denoise.model.stored import Model
 from denoise.model.training.boosting import Boosting
 from denoise.model.training.descent import Descent
-from denoise.model.training.examples import TrainingBatch, fold_of
+from denoise.model.training.examples import TrainingPage, fold_of
 from denoise.model.training.labels import NO_GOLD_FOUND
 from denoise.model.training.lexicons import NOISY_TYPE_WEIGHT, WordCounts
-from denoise.model.training.rows import Drawn, Rows
-from denoise.model.training.samples import with_sites
+from denoise.model.training.rows import Rows
+from denoise.model.training.samples import put_sites
+from denoise.model.trees import Trees
 from denoise.page_types import CONTENT_TYPES
-
-Scorer = TypeVar("Scorer")
 
 _OF_PAGES = {"num_leaves": 12, "learning_rate": 0.1, "min_data_in_leaf": 30, "lambda_l2": 20, "feature_fraction": 0.3}
 SITE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "binary", "num_iterations": 80, "num_leaves": 40}
@@ -41,7 +40,7 @@ CONFIDENCE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "cross_entropy", "n
 FOLDS = 4
 _ROWS_OF_A_PAGE = 5
 MOST_ROWS = 300_000
-FORM_WEIGHTS = {"whole": 1.0, "excerpt": 0.8, "noisy": 0.6}
+_WEIGHT_OF_NOISY_PAGES = 0.6
 _WEIGHT_OF_KNOWN_SITES = 2
 # The trees learn from more leaves than they will be given, so that they know the edges.
 _NO_HOPE = 0.04
@@ -49,113 +48,106 @@ _NO_HOPE = 0.04
 _NAMES_A_PAGE = re.compile(r"page_(?!worded|claims)|headline_|site_worded|densest_share|trusted_share|likeliest_size")
 
 
-def train(batches: Sequence[TrainingBatch], seed: int = 0) -> Model:
-    if not any(batch.cost.any() for batch in batches):
-        raise UsageError(NO_GOLD_FOUND)
-    parts = parts_of(batches, seed)
-    lexicons, firsts = learn_words(parts, seed)
-    page = Descent(Drawn.of(map(page_rows, parts, firsts), seed), seed)
-    seconds = list(with_sites(batches, firsts, held_out(page.fit, opinions, parts, firsts)))
-
-    def boosting(rows: Iterable[Rows], settings: dict[str, Any]) -> Boosting:
-        return Boosting(Drawn.of(rows, seed), settings, seed)
-
-    site = boosting(map(site_rows, parts, seconds), SITE_TREES)
-    scores = held_out(site.fit, final_scores, parts, seconds)
-    types, confidence = zip(*map(overview_rows, parts, seconds, scores), strict=True)
-    of_pages = boosting(types, TYPE_TREES).fit(), boosting(confidence, CONFIDENCE_TREES).fit()
-    return Model(lexicons, page.fit(), site.fit(), *of_pages)
-
-
 @dataclass(frozen=True)
-class Part:
-    """A batch, with each of its pages' fold and weight."""
+class _Weighed:
+    page: TrainingPage
+    fold: int
+    weight: float
+    leaf_weights: NDArray[np.float64]
 
-    batch: TrainingBatch
-    fold: Ints
-    weight: Floats
-    leaf_weight: Floats
+    def leaf_rows(self, names: list[str], factor: Any = 1, opening_odds: Any = 0) -> Rows:
+        values, each = self.page.features.measures.matrix(names).T, np.ones(len(self.leaf_weights), int)
+        return Rows(
+            values, self.page.labels.is_content, self.leaf_weights * factor, each * self.fold, each * opening_odds
+        )
 
 
-def parts_of(batches: Sequence[TrainingBatch], seed: int) -> list[Part]:
+def train(pages: Sequence[TrainingPage], seed: int = 0) -> Model:
+    """Each step adds its measures to the pages' own."""
+    if not any(page.labels.cost.any() for page in pages):
+        raise UsageError(NO_GOLD_FOUND)
+    for page in pages:
+        page.features.measures.forget(page.plain_measures)
+    weighed = _weighed(pages, seed)
+    lexicons = _learn_words(weighed)
+    network = _learn_opinions(weighed, seed)
+    put_sites(pages)
+    site_trees, overviews = _learn_sites(weighed, seed)
+    return Model(lexicons, network, site_trees, *_learn_pages(weighed, overviews, seed))
+
+
+def _weighed(pages: Sequence[TrainingPage], seed: int) -> list[_Weighed]:
     """A site's weight grows with the root of its pages: a hundred pages of one template teach less than of many."""
-    pages = Counter(host for batch in batches if batch.form == "whole" for host in batch.hosts)
-    weights = [np.array([FORM_WEIGHTS[batch.form] * pages[host] ** -0.5 for host in batch.hosts]) for batch in batches]
-    of_leaves = [batch.cost * batch.of_leaves(weight) for batch, weight in zip(batches, weights, strict=True)]
+    pages_of = Counter(page.example.host for page in pages if not page.is_noisy)
+    weights = [(_WEIGHT_OF_NOISY_PAGES if page.is_noisy else 1) * pages_of[page.example.host] ** -0.5 for page in pages]
+    of_leaves = [page.labels.cost * weight for page, weight in zip(pages, weights, strict=True)]
     scale = min(MOST_ROWS, 10 * sum(map(np.count_nonzero, of_leaves))) / sum(weight.sum() for weight in of_leaves)
     return [
-        Part(batch, np.array([_fold(host, seed) for host in batch.hosts]), weight, of_leaf * scale)
-        for batch, weight, of_leaf in zip(batches, weights, of_leaves, strict=True)
+        _Weighed(page, fold_of(page.example.host, FOLDS, salt=seed + 1), weight, of_leaf * scale)
+        for page, weight, of_leaf in zip(pages, weights, of_leaves, strict=True)
     ]
 
 
-def _fold(host: str, seed: int) -> int:
-    return fold_of(host, FOLDS, salt=seed + 1)
+def _learn_words(pages: Sequence[_Weighed]) -> Lexicons:
+    counts, folds = WordCounts([each.page for each in pages]), {each.page.example.host: each.fold for each in pages}
+    without = [counts.lexicons([host for host in folds if folds[host] != fold]) for fold in range(FOLDS)]
+    for each in pages:
+        put_wording(each.page.features, without[each.fold])
+    return counts.lexicons(list(folds))
 
 
-def learn_words(parts: Sequence[Part], seed: int) -> tuple[Lexicons, list[Measures]]:
-    """The lexicons, and what the network reads."""
-    counts, hosts = WordCounts([part.batch for part in parts]), sorted({h for part in parts for h in part.batch.hosts})
-    without = [counts.lexicons([host for host in hosts if _fold(host, seed) != fold]) for fold in range(FOLDS)]
-    firsts = []
-    for part in parts:
-        own: Measures = {}
-        for fold in np.unique(part.fold):
-            is_held_out = part.batch.of_leaves(part.fold == fold)
-            for name, values in wording_measures(part.batch.features, without[fold]).items():
-                own[name] = np.where(is_held_out, values, own.get(name, 0)).astype(np.float32)
-        firsts.append(part.batch.features.measures | own)
-    return counts.lexicons(hosts), firsts
+def _learn_opinions(pages: Sequence[_Weighed], seed: int) -> Network:
+    names = pages[0].page.features.measures.names.copy()
+    descent = Descent(names, Rows.drawn((each.leaf_rows(names) for each in pages), seed), seed)
+    without = [descent.fit(fold) for fold in range(FOLDS)]
+    for each in pages:
+        features = each.page.features
+        each.page.outline.add_opinions(
+            opinions(features.measures, without[each.fold]), features.title, features.headline
+        )
+    return descent.fit()
 
 
-def held_out(
-    fit: Callable[[int], Scorer],
-    score: Callable[[Measures, Scorer], Floats],
-    parts: Sequence[Part],
-    measures: Sequence[Measures],
-) -> list[Floats]:
-    """Each leaf's score by a scorer that was fitted without its fold."""
-    without = [fit(fold) for fold in range(FOLDS)]
-    scores: list[Floats] = [np.zeros(len(part.leaf_weight)) for part in parts]
-    for part, own, of_leaves in zip(parts, measures, scores, strict=True):
-        for fold in np.unique(part.fold):
-            leaves = part.batch.of_leaves(part.fold == fold).nonzero()[0]
-            of_leaves[leaves] = score({name: values[leaves] for name, values in own.items()}, without[fold])
-    return scores
+def _learn_sites(pages: Sequence[_Weighed], seed: int) -> tuple[Trees, list[tuple[dict[str, float], float]]]:
+    """The trees, and each page's overview with the F1 of its text."""
+    names = [name for name in pages[0].page.features.measures.names if not _NAMES_A_PAGE.match(name)]
+    boosting = Boosting(names, Rows.drawn((_site_rows(each, names) for each in pages), seed), SITE_TREES, seed)
+    without = [boosting.fit(fold) for fold in range(FOLDS)]
+    return boosting.fit(), [_overview_and_f1(each.page, without[each.fold]) for each in pages]
 
 
-def page_rows(part: Part, first: Measures) -> Rows:
-    return Rows(first, part.batch.is_content, part.leaf_weight, part.batch.of_leaves(part.fold))
+def _site_rows(each: _Weighed, names: list[str]) -> Rows:
+    measures = each.page.features.measures
+    weight = _WEIGHT_OF_KNOWN_SITES if measures.of_page["site_pages"] > 3 else 1
+    odds = np.array(list(map(opening_odds, measures["prior"].tolist(), measures["path_vote"].tolist())))
+    return each.leaf_rows(names, weight * (np.asarray(best_hopes(measures)) > _NO_HOPE), odds)
 
 
-def site_rows(part: Part, second: Measures) -> Rows:
-    # Only a known site has a window.
-    weight = np.where(second["site_pages"] > 3, _WEIGHT_OF_KNOWN_SITES, part.batch.form != "excerpt")
-    weight = weight * part.leaf_weight * (best_hope(second) > _NO_HOPE)
-    of_leaves = {name: values for name, values in second.items() if not _NAMES_A_PAGE.match(name)}
-    return Rows(of_leaves, part.batch.is_content, weight, part.batch.of_leaves(part.fold), opening_odds(second))
-
-
-def overview_rows(part: Part, second: Measures, score: Floats) -> tuple[Rows, Rows]:
-    """For the pages' types, and for their F1 over words."""
-    batch, features = part.batch, part.batch.features
-    kept = keep_by_score(features, second, score)
-    measures = overview(features, second, score, kept)
-    found, wanted, hits = (
-        sums_between(second["words"] * chosen, features.blocks.leaf_bounds)
-        for chosen in (kept, batch.is_content, kept & batch.is_content)
+def _overview_and_f1(page: TrainingPage, trees: Trees) -> tuple[dict[str, float], float]:
+    score = final_scores(page.features.measures, trees)
+    kept, words, is_content = (
+        keep_by_score(page.features, score),
+        page.features.measures["words"],
+        page.labels.is_content,
     )
-    f1 = ratio(2 * hits, found + np.maximum(wanted, batch.gold_words))
-    is_real = (batch.form == "whole") | (batch.form == "excerpt") & (measures["site_pages"] > 3)
-    weight = _ROWS_OF_A_PAGE * part.weight * (np.diff(features.blocks.leaf_bounds) > 0)
-    page_type = np.array([CONTENT_TYPES.index(example.page_type or "article") for example in batch.examples])
-    is_typed = np.array([example.page_type is not None for example in batch.examples])
-    return (
-        Rows(
-            measures,
-            page_type,
-            weight * is_typed * (NOISY_TYPE_WEIGHT if batch.form == "noisy" else is_real),
-            part.fold,
-        ),
-        Rows(measures, f1, weight * is_real * (batch.gold_words > 0), part.fold),
-    )
+    found, wanted, hits = (float(words[chosen].sum()) for chosen in (kept, is_content, is_content & kept))
+    return overview(page.features, score, kept), ratio(2 * hits, found + max(wanted, page.labels.gold_words))
+
+
+def _learn_pages(
+    pages: Sequence[_Weighed], overviews: Sequence[tuple[dict[str, float], float]], seed: int
+) -> tuple[Trees, Trees]:
+    """The trees for a page's type, and for its F1."""
+    names = list(overviews[0][0])
+    values = np.array([[seen[name] for name in names] for seen, _ in overviews], np.float32)
+    weight, fold = _ROWS_OF_A_PAGE * np.array([each.weight for each in pages]), np.array([each.fold for each in pages])
+
+    def fitted(label: Sequence[float], factor: Sequence[float], settings: dict[str, Any]) -> Trees:
+        rows = Rows(values, np.array(label), weight * factor, fold, np.zeros(len(pages)))
+        return Boosting(names, Rows.drawn([rows], seed), settings, seed).fit()
+
+    own = [each.page for each in pages]
+    types = [CONTENT_TYPES.index(page.example.page_type or "article") for page in own]
+    of_type = [bool(page.example.page_type) * (NOISY_TYPE_WEIGHT if page.is_noisy else 1) for page in own]
+    has_real_f1 = [page.labels.gold_words > 0 and not page.is_noisy for page in own]
+    return fitted(types, of_type, TYPE_TREES), fitted([f1 for _, f1 in overviews], has_real_f1, CONFIDENCE_TREES)

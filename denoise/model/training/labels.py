@@ -1,14 +1,16 @@
 """Labels a page's leaves from its gold text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from denoise.arrays import Bools, Floats, Hashes, Ints, run_bounds, sums_between
+from denoise import views
+from denoise.model.features.blocks import Distances
 from denoise.model.features.page import PageFeatures
-from denoise.model.features.text import text_hashes
+from denoise.page.page import Page
 from denoise.page.words import find_words, shingles
 
 # As many as accuracy is measured by.
@@ -22,63 +24,57 @@ NO_GOLD_FOUND = "no page has a gold text that is found in it"
 
 
 class LeafLabels(NamedTuple):
-    is_content: Bools
+    is_content: NDArray[np.bool_]
     # How much a mistake on each leaf costs its page's F1; 0 on a page without a usable label.
-    cost: Floats
-    # For each page.
-    gold_words: Ints
+    cost: NDArray[np.float64]
+    gold_words: int
 
 
-def label_leaves(golds: Sequence[str | None], features: PageFeatures) -> LeafLabels:
-    blocks, measures = features.blocks, features.measures
-    page_bounds: Ints = features.word_bounds[blocks.leaf_bounds]
-    in_gold, is_a_line = np.zeros(len(features.words.hash), bool), np.zeros(len(features.text), bool)
-    gold_words, worth = np.zeros(len(golds), np.int64), np.zeros(len(golds))
-    for page, text in enumerate(golds):
-        utf8 = (text or "").encode(errors="replace") + b"\n"
-        gold, words = find_words(utf8), slice(page_bounds[page], page_bounds[page + 1])
-        in_gold[words], gold_words[page] = words_in_gold(features.words.hash[words], gold.hash), len(gold.hash)
-        if len(gold.hash) and in_gold[words].sum() >= _LEAST_FOUND * len(gold.hash):
-            worth[page] = 1 / (len(gold.hash) + _WORDS_ADDED)
-        line_ends = gold.start.searchsorted((np.frombuffer(utf8, np.uint8) == ord("\n")).nonzero()[0])
-        leaves = slice(blocks.leaf_bounds[page], blocks.leaf_bounds[page + 1])
-        is_a_line[leaves] = np.isin(features.text[leaves], text_hashes(gold, np.append(0, line_ends)))
-
-    count = np.diff(features.word_bounds)
-    is_content = 2 * sums_between(in_gold, features.word_bounds) > count
-    # A leaf too short for a run of its own, such as a price or "Thanks!", is known by being a line of the gold text.
-    is_short_line = is_a_line & (count > 0) & (count < _RUN_WORDS) & (measures["link_share"] < 1)
-    is_content |= is_short_line & ((measures["copies"] == 1) | (np.minimum(*blocks.distances_to(is_content)) <= 2))
+def label_leaves(gold: str | None, page: Page, features: PageFeatures) -> LeafLabels:
+    wanted = find_words(gold or "").hashes
+    in_gold = words_in_gold(page.words.hashes, wanted)
+    counts = [leaf.end_word - leaf.first_word for leaf in page.leaves]
+    is_content = [2 * sum(in_gold[leaf.first_word : leaf.end_word]) > counts[leaf.index] for leaf in page.leaves]
+    _add_short_lines(is_content, gold or "", page, features)
     # A leaf without words, such as a rule of dashes, goes with its neighbours.
-    has_words = (count > 0).nonzero()[0]
-    if len(has_words):
-        following = has_words.searchsorted(np.arange(len(count)))
-        between = is_content[has_words.take(following, mode="clip")] & is_content[has_words[following - 1]]
-        is_content = np.where(count > 0, is_content, between)
-    # Gold texts differ on whether the headline is content. Here it is.
-    opens_content = (measures["is_heading"] > 0) & (blocks.distances_to(is_content)[1] < _NEAR)
-    is_content |= (measures["after_headline"] == 0) & ((measures["headline_likeness"] > 0.6) | opens_content)
-    cost = np.minimum((count + _RUN_WORDS - 1) * worth[blocks.leaf_page], _HIGHEST_COST)
-    return LeafLabels(is_content, cost, gold_words)
+    to_words = Distances([count > 0 for count in counts])
+    for leaf, count in enumerate(counts):
+        if not count:
+            before, after = leaf - to_words.back[leaf], leaf + to_words.on[leaf]
+            is_content[leaf] = before >= 0 and after < len(counts) and is_content[before] and is_content[after]
+    if page.leaves:
+        # Gold texts differ on whether the headline is content. Here it is.
+        headline = features.headline
+        opens_content = features.is_heading[headline] and any(is_content[headline + 1 : headline + _NEAR])
+        is_content[headline] |= opens_content or features.measures.of_page["headline_likeness"] > 0.6
+    is_usable = len(wanted) > 0 and sum(in_gold) >= _LEAST_FOUND * len(wanted)
+    cost = np.minimum((np.array(counts) + _RUN_WORDS - 1) * is_usable / (len(wanted) + _WORDS_ADDED), _HIGHEST_COST)
+    return LeafLabels(np.array(is_content, bool), cost, len(wanted))
 
 
-def words_in_gold(page: Hashes, gold: Hashes) -> Bools:
+def _add_short_lines(is_content: list[bool], gold: str, page: Page, features: PageFeatures) -> None:
+    """A leaf too short for a run of its own, such as a price or "Thanks!", is known as a line of the gold text."""
+    lines, to_content = {sum(find_words(line).hashes) for line in gold.split("\n")}, Distances(is_content)
+    for index, leaf in enumerate(page.leaves):
+        words = page.words.hashes[leaf.first_word : leaf.end_word]
+        if 0 < len(words) < _RUN_WORDS and leaf.link_size < leaf.size and sum(words) in lines:
+            is_near = min(to_content.back[index], to_content.on[index]) <= 2
+            is_content[index] |= is_near or features.texts.copies.sizes[index] == 1
+
+
+def words_in_gold(page: views.Hashes, gold: views.Hashes) -> list[bool]:
     """Which of a page's words its gold text has.
 
     Where the page says something more often than the gold does, as with a teaser or a quoted post, the longest
     passages that match are believed first.
     """
-    seen, wanted = shingles(page, _RUN_WORDS), shingles(gold, _RUN_WORDS)
-    matches = np.isin(seen, wanted)
-    bounds = run_bounds(matches)
-    starts: Ints = bounds[:-1][matches[bounds[:-1]]]
-    ends: Ints = bounds[1:][matches[bounds[:-1]]]
-    unclaimed = Counter(wanted.tolist())
-    in_gold = np.zeros(len(page), bool)
-    for run in np.argsort(starts - ends, kind="stable").tolist():
-        start, end = int(starts[run]), int(ends[run])
-        passage = seen[start:end].tolist()
+    seen, wanted = (np.asarray(shingles(words, _RUN_WORDS)).tolist() for words in (page, gold))
+    unclaimed = Counter(wanted)
+    runs = groupby(range(len(seen)), lambda word: seen[word] in unclaimed)
+    in_gold = [False] * len(page)
+    for run in sorted([list(run) for matches, run in runs if matches], key=len, reverse=True):
+        passage = seen[run[0] : run[-1] + 1]
         if 2 * sum(unclaimed[shingle] > 0 for shingle in passage) > len(passage):
             unclaimed.subtract(passage)
-            in_gold[start : end + _RUN_WORDS - 1] = True
+            in_gold[run[0] : run[-1] + _RUN_WORDS] = [True] * (len(run) + _RUN_WORDS - 1)
     return in_gold

@@ -1,19 +1,25 @@
 """Learns what words say. Each site has one vote on whether a word of text, or of a class name, speaks for content."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 import xxhash
+from numpy.typing import NDArray
+from scipy.special import softmax
 
-from denoise.arrays import Floats, Ints, changes, owners, running_total
-from denoise.model.features.ancestors import WRAPPER_SHARE
 from denoise.model.features.summary import VOCABULARY_BITS
-from denoise.model.lexicons import SLOT_BITS, TYPE_WEIGHT_STEPS, Lexicon, Lexicons, TypeLexicon, slot_of, softmax
-from denoise.model.training.examples import TrainingBatch
+from denoise.model.lexicons import SLOT_BITS, TYPE_WEIGHT_STEPS, Lexicon, Lexicons, TypeLexicon
+from denoise.model.training.examples import TrainingPage
 from denoise.page_types import CONTENT_TYPES
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+# The hashes of words, and for each how much of that use is content.
+Uses = tuple[NDArray[np.uint64], Floats]
 
 # A word that few sites use would only name those sites.
 _FEWEST_SITES = 6
@@ -35,10 +41,13 @@ class _Votes(NamedTuple):
     share: Floats
 
     @classmethod
-    def of(cls, uses: Sequence[tuple[Ints, Ints, Floats]]) -> "_Votes":
-        site, slot, share = map(np.concatenate, zip(*uses, strict=True))
-        distinct, group = np.unique(site << SLOT_BITS | slot, return_inverse=True)
-        return cls(*np.divmod(distinct, 1 << SLOT_BITS), np.bincount(group, share) / np.bincount(group))
+    def of(cls, sites: Iterable[tuple[int, Iterable[Uses]]]) -> "_Votes":
+        votes = []
+        for site, uses in sites:
+            words, share = map(np.concatenate, zip(*uses, strict=True))
+            slot, group = np.unique((words >> 64 - SLOT_BITS).astype(np.int64), return_inverse=True)
+            votes.append((np.full(len(slot), site), slot, np.bincount(group, share) / np.bincount(group)))
+        return cls(*map(np.concatenate, zip(*votes, strict=True)))
 
     def lexicon(self, sites: Ints) -> Lexicon:
         counts = np.isin(self.site, sites)
@@ -54,14 +63,15 @@ class _Votes(NamedTuple):
 class WordCounts:
     """The words of labelled pages, from which the lexicons of any of their sites can be learned."""
 
-    def __init__(self, batches: Sequence[TrainingBatch]) -> None:
-        whole = [batch for batch in batches if batch.form == "whole"]
-        self._text = _Votes.of([_Votes.of(_text_uses(batch)) for batch in whole])
-        self._labels = _Votes.of([_Votes.of([_label_uses(batch)]) for batch in whole])
-        self._vocabularies, self._site, self._page_type, self._weight = _typed_pages(batches)
+    def __init__(self, pages: Sequence[TrainingPage]) -> None:
+        real = sorted((page for page in pages if not page.is_noisy), key=lambda page: page.example.host)
+        sites = [(_site_number(host), list(own)) for host, own in groupby(real, lambda page: page.example.host)]
+        self._text = _Votes.of((site, (uses for page in own for uses in _text_uses(page))) for site, own in sites)
+        self._labels = _Votes.of((site, map(_label_uses, own)) for site, own in sites)
+        self._vocabularies, self._site, self._page_type, self._weight = _typed_pages(pages)
 
     def lexicons(self, hosts: Sequence[str]) -> Lexicons:
-        sites = _site_numbers(hosts)
+        sites = np.array(list(map(_site_number, hosts)), int)
         chosen = np.isin(self._site, sites)
         types = _type_lexicon(
             self._vocabularies[chosen], self._site[chosen], self._page_type[chosen], self._weight[chosen]
@@ -69,64 +79,63 @@ class WordCounts:
         return Lexicons(self._text.lexicon(sites), self._labels.lexicon(sites), types)
 
 
-def _site_numbers(hosts: Sequence[str]) -> Ints:
-    return np.array([xxhash.xxh32_intdigest(host.encode()) for host in hosts], np.int64)
+def _site_number(host: str) -> int:
+    return xxhash.xxh32_intdigest(host.encode())
 
 
-def _text_uses(batch: TrainingBatch) -> list[tuple[Ints, Ints, Floats]]:
-    features, leaf = batch.features, owners(batch.features.word_bounds)
-    used = ((batch.cost > 0) & (np.diff(features.word_bounds) <= _SHORT_LEAF_WORDS))[leaf]
-    site, share = batch.of_leaves(_site_numbers(batch.hosts))[leaf[used]], batch.is_content[leaf[used]].astype(float)
-    return [(site, slot_of(terms[used]), share) for terms in features.terms]
+def _text_uses(page: TrainingPage) -> Iterator[Uses]:
+    texts, labels = page.features.texts, page.labels
+    words = np.diff(texts.bounds)
+    is_used = ((labels.cost > 0) & (words <= _SHORT_LEAF_WORDS)).repeat(words)
+    for terms in (texts.terms, texts.pairs):
+        yield np.asarray(terms)[is_used], labels.is_content.repeat(words)[is_used].astype(float)
 
 
-def _label_uses(batch: TrainingBatch) -> tuple[Ints, Ints, Floats]:
-    labelled, size = batch.features.labelled, batch.leaves.size + 1
-    used = ((labelled.share < WRAPPER_SHARE) & (labelled.end_leaf > labelled.first_leaf)).nonzero()[0]
-    used = np.tile(used[batch.cost[labelled.first_leaf[used]] > 0], (len(labelled.label), 1))
-    place, word = labelled.words_of(np.take_along_axis(np.array(labelled.label), used, axis=1).ravel())
-    element = used.ravel()[place]
-    first, end = labelled.first_leaf[element], labelled.end_leaf[element]
-    content, whole = running_total(size * batch.is_content), running_total(size)
-    share = (content[end] - content[first]) / (whole[end] - whole[first])
-    return _site_numbers(batch.hosts)[labelled.page[element]], slot_of(word), share
+def _label_uses(page: TrainingPage) -> Uses:
+    size, words, shares = np.asarray(page.features.size) + 1, [], []
+    content, whole = (np.append(0, each.cumsum()).tolist() for each in (size * page.labels.is_content, size))
+    for ancestor in page.features.ancestors.all:
+        first, end = ancestor.first_leaf, ancestor.end_leaf
+        if not ancestor.is_wrapper and page.labels.cost[first] > 0:
+            for word in (*ancestor.classes.words, *ancestor.id.words):
+                words.append(word)
+                shares.append((content[end] - content[first]) / (whole[end] - whole[first]))
+    return np.array(words, np.uint64), np.array(shares)
 
 
-def _typed_pages(batches: Sequence[TrainingBatch]) -> tuple[scipy.sparse.csr_array, Ints, Ints, Floats]:
-    """A few pages of each site, type and form: their vocabularies, sites, types and weights."""
-    seen: Counter[tuple[str, str | None, str]] = Counter()
-    rows, kinds = [], []
-    for batch in batches:
-        page, slot = batch.features.vocabulary
-        value = 1 / np.sqrt(np.bincount(page))[page]
-        chosen = []
-        for number, example in enumerate(batch.examples):
-            kind = example.host, example.page_type, batch.form
-            if example.page_type and seen[kind] < _PAGES_OF_A_KIND:
-                seen[kind] += 1
-                chosen.append(number)
-                kinds.append(kind)
-        shape = len(batch.examples), 1 << VOCABULARY_BITS
-        rows.append(scipy.sparse.csr_array((value.astype(np.float32), (page, slot)), shape)[np.array(chosen, int)])
+def _typed_pages(pages: Sequence[TrainingPage]) -> tuple[scipy.sparse.csr_array, Ints, Ints, Floats]:
+    """A few pages of each site and type, with noise and without: their vocabularies, sites, types and weights."""
+    seen: Counter[tuple[str, str | None, bool]] = Counter()
+    vocabularies, kinds = [], []
+    for page in pages:
+        kind = page.example.host, page.example.page_type, page.is_noisy
+        if page.example.page_type and seen[kind] < _PAGES_OF_A_KIND:
+            seen[kind] += 1
+            vocabularies.append(page.features.vocabulary)
+            kinds.append(kind)
+    words = np.array(list(map(len, vocabularies)), int)
+    values, places = (
+        (words**-0.5).repeat(words),
+        (np.arange(len(words)).repeat(words), np.concatenate([words[:0], *vocabularies])),
+    )
     return (
-        scipy.sparse.vstack(rows, format="csr"),
-        _site_numbers([host for host, _, _ in kinds]),
+        scipy.sparse.csr_array((values.astype(np.float32), places), (len(kinds), 1 << VOCABULARY_BITS)),
+        np.array([_site_number(host) for host, _, _ in kinds], int),
         np.array([CONTENT_TYPES.index(page_type) for _, page_type, _ in kinds], int),
-        np.array([seen[kind] ** -0.5 * (NOISY_TYPE_WEIGHT if kind[2] == "noisy" else 1) for kind in kinds]),
+        np.array([seen[kind] ** -0.5 * (NOISY_TYPE_WEIGHT if kind[2] else 1) for kind in kinds]),
     )
 
 
 def _type_lexicon(pages: scipy.sparse.csr_array, site: Ints, page_type: Ints, weight: Floats) -> TypeLexicon:
     row, slot = pages.nonzero()
-    site_and_slot = np.sort(site[row] << VOCABULARY_BITS | slot)
-    users = np.bincount(site_and_slot[changes(site_and_slot)] % (1 << VOCABULARY_BITS))
+    users = np.bincount(np.unique(site[row] << VOCABULARY_BITS | slot) % (1 << VOCABULARY_BITS))
     known = (users >= _FEWEST_SITES).nonzero()[0]
     words, wanted = pages[:, known], np.eye(len(CONTENT_TYPES))[page_type]
     # A rare word takes longer steps, or it would learn nothing in so few rounds.
     rate = _RATE / np.sqrt(users[known] * weight.sum())[:, None]
     weights, velocity = np.zeros((2, len(known), len(CONTENT_TYPES)), np.float32)
     for _ in range(_ROUNDS):
-        errors = (wanted - softmax(words @ weights)) * weight[:, None]
+        errors = (wanted - softmax(words @ weights, axis=1)) * weight[:, None]
         velocity = (_MOMENTUM * velocity + rate * (words.T @ errors.astype(np.float32))).astype(np.float32)
         weights += velocity
     return TypeLexicon(known.tolist(), np.rint(weights.T * TYPE_WEIGHT_STEPS).astype(int).tolist())

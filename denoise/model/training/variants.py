@@ -1,4 +1,4 @@
-"""More training pages from each labelled one: an excerpt such as a site's window gives, or the page with more noise."""
+"""One more training page from a labelled article: the same with more noise, and perhaps with less template."""
 
 import html
 import tomllib
@@ -48,7 +48,7 @@ class Story:
         return [leaf for leaf in alone if len(self.texts[leaf].encode()) >= _SHORTEST_PARAGRAPH]
 
 
-def cut_to_excerpt(story: Story, random: Random) -> None:
+def _cut_template(story: Story, random: Random) -> None:
     """Leave the content, a few leaves on either side, and their ancestors."""
     before, after = (int(random.expovariate(1 / _USUAL_MARGIN)) for _ in range(2))
     first, last = max(story.content[0] - before, 0), min(story.content[-1] + after, len(story.blocks) - 1)
@@ -63,7 +63,7 @@ def add_noise(story: Story, donors: Sequence[Story], random: Random) -> str:
     """First the article may lose its end, its template or its class names. Returns the new gold text."""
     paragraphs, gold = story.paragraphs, {leaf: story.texts[leaf] for leaf in story.content}
     if random.random() < 0.6:
-        cut_to_excerpt(story, random)
+        _cut_template(story, random)
     if random.random() < 0.5:
         paragraphs = paragraphs[: random.randint(1, 4)]
         for leaf in story.content:

@@ -18,21 +18,21 @@ from denoise.store.layout import segmentation_of
 _SEPARATORS = str.maketrans(',;，"', "    ")
 
 _WITHOUT_EFFECT_ON_A_DOCUMENT: dict[str, Any] = {
-    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords"), True),
+    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords", "feed"), True),
     "duplicates": {"similarity", "expire_days"},
     "output": {"unchanged", "file_mb"},
 }
 
 
 @dataclass(frozen=True)
-class Toolkit:
+class Resources:
     config: Config
     segmenter: Segmenter
     # None stands for the model in the package, which every executor has.
     model_file: bytes | None
 
     @classmethod
-    def load(cls, config: Config) -> "Toolkit":
+    def load(cls, config: Config) -> "Resources":
         dictionary, model = config.keywords.dictionary, config.model.path
         words = _dictionary_words(_read(dictionary, "keywords.dictionary")) if dictionary else ()
         model_file = _read(model, "model.path") if model else None
@@ -56,7 +56,7 @@ class Toolkit:
 
     @cached_property
     def model_id(self) -> str:
-        """Stands for all that a profile's votes and window depend on."""
+        """Stands for all that a profile's votes depend on."""
         model = xxhash.xxh3_64_hexdigest(self.model_file or shipped_model())
         return _digest((model, self.segmentation, self.config.tables.enabled))
 

@@ -1,0 +1,72 @@
+"""What a sampled page shows of its site when it is examined by itself."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from heapq import nlargest
+from itertools import compress
+
+from denoise.crawl.records import Capture
+from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
+from denoise.model.judgement import Opinion
+from denoise.pipeline.documents import may_be_sampled, outline_columns
+from denoise.pipeline.examine import Examination, examine
+from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.resources import Resources
+from denoise.pipeline.rows import Row, pointer_row
+from denoise.site.boxes import find_lists
+
+_LONG_LINES, _LONGEST_LINE = 12, 300
+
+
+@dataclass(frozen=True)
+class Unstored:
+    """What only a page of tonight can give, because profiles/samples does not store it."""
+
+    gist: int | None
+    # The longest leaves that it dropped, from which the report quotes the template.
+    dropped: dict[int, str]
+    # As from `find_lists`.
+    lists: dict[str, int | None]
+
+
+@dataclass(frozen=True)
+class SampledPage:
+    # As in schemas.SAMPLED_PAGE.
+    row: Row
+    tonight: Unstored | None = None
+    # For a PendingPage, which then need not be parsed again. It holds the page's tree, and cannot be pickled.
+    parsed: Opinion | None = None
+
+
+def read_sample(
+    captures: Iterable[Capture], night: datetime | None, resources: Resources, *, keep_parsed: bool = False
+) -> Iterator[SampledPage]:
+    """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
+    made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
+    for capture in captures:
+        try:
+            found = examine(PendingPage(capture, None, resources, keeps_outline=True))
+        except Exception:
+            continue
+        if may_be_sampled(found):
+            row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
+            yield SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+
+
+def _unstored(found: Examination) -> Unstored:
+    page, capture = found.page, found.page.capture
+    kept = list(compress(page.leaves, found.kept))
+    is_notice_sized = sum(leaf.size for leaf in kept) <= LONGEST_NOTICE_BYTES and not found.tables.tables
+    dropped = nlargest(
+        _LONG_LINES, [leaf for leaf in page.leaves if not found.kept[leaf.index]], lambda leaf: leaf.size
+    )
+    noise_links = {page.nodes[piece.link].get("href") for piece in page.pieces if piece.starts_link}
+    noise_links -= {
+        page.nodes[piece.link].get("href") for piece in page.pieces if piece.link and found.kept[piece.leaf]
+    }
+    return Unstored(
+        gist=gist_of("\n".join(leaf.text for leaf in kept), capture.url) if is_notice_sized else None,
+        dropped={leaf.index: leaf.text[:_LONGEST_LINE] for leaf in dropped},
+        lists=find_lists(capture.body, noise_links),
+    )
