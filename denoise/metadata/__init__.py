@@ -8,7 +8,7 @@ from types import MappingProxyType
 from denoise.crawl.records import Capture
 from denoise.crawl.robots import ALWAYS, barred_from
 from denoise.metadata.author import Credit, author_of
-from denoise.metadata.byline import Byline, find_prose
+from denoise.metadata.byline import Byline, find_prose, has_own_date, place_habit
 from denoise.metadata.dates import Locale
 from denoise.metadata.language import language_of
 from denoise.metadata.lines import PageLines
@@ -60,9 +60,10 @@ def read_metadata(
     language = language_of(lines, declared.language or capture.language)
     titles = Titles(declared, lines, prose)
     title = titles.best(site, habits, is_listing=is_listing)
-    # The bylines of a listing are those of its items.
+    # The bylines of a listing are those of its items. A notice that is a list of names or files has its own.
+    is_listing = is_listing and not has_own_date(lines, title.line)
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
-    author = author_of(declared, site, byline, habits)
+    author = author_of(declared, site, byline, habits, language)
     days = Days(declared, capture, byline, Locale(language, _country(declared, capture)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
@@ -77,16 +78,16 @@ def read_metadata(
         canonical_url=_canonical_url(declared, capture),
         noindex=ALWAYS in (barred, barred_from(capture.robots)),
         barred_from=barred,
-        habits=() if habits else (*titles.habits(), *_byline_habits(byline, author, published, modified)),
+        habits=() if habits else (*titles.habits(title), *_byline_habits(byline, author, published, modified)),
         is_provisional=days.has_refused,
     )
 
 
 def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day) -> Iterator[str]:
     if author.line is not None:
-        yield byline.habit("author", author.line)
+        yield place_habit(byline.lines, "author", author.line)
     if published.line is not None:
-        yield byline.habit("published", published.line)
+        yield place_habit(byline.lines, "published", published.line)
     if not modified.day:
         yield _NO_MODIFIED
 

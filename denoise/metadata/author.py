@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from denoise.metadata.byline import Byline
+from denoise.metadata.byline import Byline, usual_lines
 from denoise.metadata.given_names import GIVEN_NAMES
-from denoise.metadata.names import after_label, han_names, has_given_name, is_person, lines_with_cues, names_in
+from denoise.metadata.names import (
+    after_label,
+    han_names,
+    has_given_name,
+    is_person,
+    lines_with_cues,
+    names_in,
+    split_han_names,
+)
 from denoise.metadata.site_names import SiteNames
 from denoise.page.declared import Declared, tidy
 from denoise.page.nodes import Node
@@ -15,10 +23,9 @@ _MAX_AUTHORS = 10
 _LONGEST_LINE = 250
 _LONGEST_TAG = 3000
 _LINES_TO_AUTHOR_BOX = 12
+_CATALOGUE_NAMES = ("citation_author", "dc.creator", "dcterms.creator")
 _META_NAMES = (
-    "citation_author",
-    "dc.creator",
-    "dcterms.creator",
+    *_CATALOGUE_NAMES,
     "parsely-author",
     "byl",
     "byline",
@@ -40,7 +47,6 @@ _BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
 _NOT_A_SIGNATURE = re.compile(
     r": |Review|AFP|Getty|Reuters|Unsplash|Flickr|[iI]mago|[pP]i[cx]|[fF]oto|[pP]hoto|[sS]tock"
 )
-_MAY_MARK_AUTHOR = re.compile(r"uth?or|yline|sername")
 _MARKS_AUTHOR = re.compile(
     r' (?:class|id|itemprop|rel|property|data-\w+id)="[^"]*?'
     r"(?:[aA]uthor(?<!has-author)(?<!no-author)(?!ity|i[zs]|-\d)|\b[aA]utor|[bB]yline|[uU]sername)"
@@ -51,9 +57,14 @@ _MARKS_OTHER_PART = re.compile(
     r'class="[^"]*?(?:[aA]uthor|yline)[-_]*(?:date|time|avatar|image|photo|desc|role|job|position|social|label|categ|tag)',
     re.IGNORECASE,
 )
-_CREDITS_HELPER = re.compile(r"(?:reviewed|edited|checked|photos?) by:? $")
+_CREDITS_HELPER = re.compile(
+    r"(?:reviewed|edited|checked|photos?|powered|hosted|built|made|developed|designed|(?:web ?)?site) by:? $"
+    r"|(?:design|theme|template|development|hosting|gestaltung|umsetzung|réalisation|技术支持|设计)"
+    r"(?: by| von| par)? ?[:：]? ?$"
+)
 _OTHER_CREDIT = re.compile(
-    r"©|copyright|powered|design|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
+    r"©|copyright|powered|design|theme |(?:web ?)?site (?:created |built )?by"
+    r"|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
     r"|编辑|責?編|责编|来源|版权"
 )
 
@@ -72,10 +83,13 @@ class _Mark(NamedTuple):
     is_sure: bool
 
 
-def author_of(declared: Declared, site: SiteNames, byline: Byline, habits: Mapping[str, float]) -> Credit:
+def author_of(
+    declared: Declared, site: SiteNames, byline: Byline, habits: Mapping[str, float], language: str | None
+) -> Credit:
     """A site's own name counts only if it could be a person's, and nobody else is named."""
     namesake = Credit([])
-    for names, line in _credits(declared, byline, habits):
+    for credited, line in _credits(declared, byline, habits):
+        names = [name for credit in credited for name in split_han_names(credit, language)]
         if others := [name for name in names if name not in site]:
             return Credit([*dict.fromkeys(others)][:_MAX_AUTHORS], line)
         if names and not namesake.names and is_person(names[0]):
@@ -92,7 +106,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from _labelled(byline, byline.opening)
     yield from (credit for credit in _labelled(byline, byline.above) if _is_in_article(credit, byline))
     yield from (credit for credit in linked if any(map(_is_one_word, credit.names)))
-    yield from (_declared(declared.values(name)) for name in _META_NAMES if name in declared.metas)
+    yield from (_in_meta(declared, name) for name in _META_NAMES if name in declared.metas)
     if declared.first("twitter:label1").endswith((" by", " von", " par", " por")):
         yield _declared(declared.values("twitter:data1"))
     marks = byline.nearest_first(_marks(byline, byline.head))
@@ -109,12 +123,22 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
     yield from _unlabelled(byline, byline.above[-2:])
     yield from _unlabelled(byline, range(byline.prose.stop, byline.closing.stop)[:2] if byline.prose else range(0))
-    for line in byline.usual_lines("author", habits):
+    for line in usual_lines(byline.lines, "author", habits) if byline.anchors else ():
         yield Credit(_shown_names(byline.lines.texts[line]), line)
 
 
 def _declared(values: Iterable[str]) -> Credit:
     return Credit([name for value in values for name in _shown_names(value)])
+
+
+def _in_meta(declared: Declared, name: str) -> Credit:
+    """Catalogues give each author a tag, and put the family names first: "Example Sample, Ada"."""
+    values = declared.values(name)
+    if name in _CATALOGUE_NAMES and all(value.count(",") == 1 for value in values):
+        is_list = name != "citation_author" and any(has_given_name(value) for value in values)
+        if not is_list and all(is_person(value.replace(",", "")) for value in values):
+            return Credit(values)
+    return _declared(values)
 
 
 def _shown_names(text: str) -> list[str]:
@@ -131,7 +155,7 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
     for number in lines_with_cues(byline.text(stretch)) if stretch else ():
         line = stretch[number]
         text = texts[line][:_LONGEST_LINE]
-        if text.endswith(("作者：", "作者:")):
+        if text.endswith(("作者：", "作者:")) and byline.lines.goes_on(line):
             text += "".join(texts[line + 1 : line + 2])[:20]
         names = han_names(text)
         if (
@@ -170,7 +194,7 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
     """The names in the innermost elements whose markup says "author"."""
     lines = byline.lines
     marks: list[_Mark] = []
-    for node in filter(_may_mark_author, lines.marked(stretch, with_links=True)):
+    for node in lines.naming_authors(stretch):
         markup = node.start_tag()[:_LONGEST_TAG]
         if not _MARKS_AUTHOR.search(markup) or _MARKS_OTHER_PART.search(markup):
             continue
@@ -189,12 +213,6 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
             if len(marks) == _MAX_AUTHORS:
                 break
     return marks
-
-
-def _may_mark_author(node: Node) -> bool:
-    """Spares most nodes the writing out of their tags."""
-    values = node.classes.text + node.id.text + node.get("itemprop") + node.get("property") + node.get("data-testid")
-    return bool(_MAY_MARK_AUTHOR.search(values + node.get("rel") + node.get("href")))
 
 
 def _with_coauthors(mark: _Mark, marks: list[_Mark], byline: Byline) -> Credit:

@@ -15,12 +15,13 @@ _LONGEST_LINE = 250
 _USUAL_PLACE = 0.3
 _LINES_BESIDE_HEADLINE = 3
 # The hints are too broad to decide by, but spare most elements the pattern.
-_MAY_BE_OTHER_VOICE = (Hint.COMMENT | Hint.RELATED | Hint.QUOTE).value
+_MAY_BE_OTHER_VOICE = (Hint.COMMENT | Hint.RELATED | Hint.QUOTE | Hint.FOOTER | Hint.CAPTION).value
 _OTHER_VOICE = re.compile(
     r"[cC]omment(?!ary)|[rR]elated|[rR]ecommend|[pP]opular|[tT]rending|[sS]imilar|[tT]easer|quote"
-    r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan"
+    r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan|site-?(?:credit|footer)|colophon"
 )
 _NEVER_BYLINE = frozenset({"pre", "code", "figcaption", "blockquote"})
+_PUBLISHED_ON = re.compile(r"(?:[发發][布佈表]\w{0,2}|日期|时间|Published|Posted)\W{0,3}(?:on )?(?:[A-Z][a-z]+ )?\d")
 # Blog software closes a post with a whole sentence about it.
 ABOUT_THE_POST = re.compile(
     r"This (?:entry|post|article) was (?:posted|published|written)|Dieser (?:Beitrag|Eintrag|Artikel) wurde"
@@ -49,6 +50,18 @@ def find_prose(lines: PageLines) -> range:
     if first is None:
         return range(0)
     return range(first, next(line for line in reversed(lines.content) if is_prose(lines.texts[line])) + 1)
+
+
+def has_own_date(lines: PageLines, headline: int | None) -> bool:
+    """Whether a date of publication stands under the headline, where no item of a list has one like it."""
+    if headline is None:
+        return False
+    under = lines.leaves[headline + 1 : headline + 1 + _LINES_BESIDE_HEADLINE]
+    dated = next((leaf for leaf in under if _PUBLISHED_ON.search(leaf.text[:_LONGEST_LINE])), None)
+    return (
+        dated is not None
+        and sum(bool(_PUBLISHED_ON.search(lines.texts[line])) for line in lines.with_path(dated.path)) == 1
+    )
 
 
 @dataclass(slots=True)
@@ -140,17 +153,19 @@ class Byline:
         outermost = [node, *self.lines.lineage(node, self.anchors[:1])][-1]
         return self.lines.line_of(self.lines.parent(outermost)) >= max(self.above.start - 1, 1)
 
-    def habit(self, column: str, line: int) -> str:
-        """What a page tells its site when it found a column's value in this line."""
-        return f"{column}-at:{self.lines.leaves[line].path:x}"
 
-    def usual_lines(self, column: str, habits: Mapping[str, float]) -> Iterator[int]:
-        """The lines that stand alone where other pages of the site have this column's value."""
-        for habit, share in habits.items() if self.anchors else ():
-            if share >= _USUAL_PLACE and habit.startswith(f"{column}-at:"):
-                places = self.lines.with_path(int(habit.partition(":")[2], 16))
-                if len(places) == 1 and not is_prose(self.lines.texts[places[0]]):
-                    yield places[0]
+def place_habit(lines: PageLines, column: str, line: int) -> str:
+    """What a page tells its site when it found a column's value in this line."""
+    return f"{column}-at:{lines.leaves[line].path:x}"
+
+
+def usual_lines(lines: PageLines, column: str, habits: Mapping[str, float]) -> Iterator[int]:
+    """The lines that stand alone where other pages of the site have this column's value."""
+    for habit, share in habits.items():
+        if share >= _USUAL_PLACE and habit.startswith(f"{column}-at:"):
+            places = lines.with_path(int(habit.partition(":")[2], 16))
+            if len(places) == 1 and not is_prose(lines.texts[places[0]]):
+                yield places[0]
 
 
 def _before_body(lines: PageLines, stretch: range) -> range:

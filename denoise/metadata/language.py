@@ -21,8 +21,10 @@ _DETECTABLE = frozenset(supported_langs())
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2}|ast|ceb|ckb|fil|haw|hmn|nds|sco|war|yue)(?![a-z])")
 # Withdrawn codes, and countries that pages give for languages.
 _ALIASES = {"iw": "he", "in": "id", "ji": "yi", "cn": "zh", "jp": "ja", "gr": "el", "cz": "cs", "ua": "uk"}
+_EAST_ASIAN_LANGUAGES = ("zh", "ja", "ko")
 _WORD = re.compile(r"[^\W\d]{2}")
 _EAST_ASIAN = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]+")
+_SPACED_SENTENCE = re.compile(r"(?: [a-zà-ÿа-я]+){3}[.,?!](?: |$)")
 _KANA = re.compile(r"[\u3040-\u30ff]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
 
@@ -31,9 +33,15 @@ def language_of(lines: PageLines, declared_tag: str | None) -> str | None:
     """A BCP 47 primary subtag: the declared one, unless the text clearly says otherwise."""
     subtag = _PRIMARY_SUBTAG.match((declared_tag or "")[:20].lower())
     declared = _ALIASES.get(subtag[1], subtag[1]) if subtag else None
-    sample = _sample(lines)
-    if east_asian := _east_asian_language(sample, min_share=0.02 if declared in ("zh", "ja", "ko") else 0.08):
-        return east_asian
+    starts = _starts_of_sentences(lines)
+    sample = " ".join(starts)[:_SAMPLE_CHARS]
+    script = "" if sample.isascii() else "".join(_EAST_ASIAN.findall(sample))
+    if script and len(script) >= (0.02 if declared in _EAST_ASIAN_LANGUAGES else 0.08) * len(sample):
+        # These scripts tell their language, also amid Latin terms and code, which mislead the detector.
+        # But a few labels or names in them stand beside the sentences of other languages too.
+        if len(script) >= sum(start.count(" ") for start in starts[:3] if _SPACED_SENTENCE.search(start)):
+            return _east_asian_language(script)
+        sample, declared = _EAST_ASIAN.sub(" ", sample), None if declared in _EAST_ASIAN_LANGUAGES else declared
     if len(sample) < _MIN_CHARS or not _WORD.search(sample):
         return declared
     if detect_fast(sample)[0] == declared:
@@ -49,21 +57,15 @@ def language_of(lines: PageLines, declared_tag: str | None) -> str | None:
     return declared if declared and declared not in _DETECTABLE and nearest != "en" else nearest
 
 
-def _sample(lines: PageLines) -> str:
+def _starts_of_sentences(lines: PageLines) -> list[str]:
     """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
     places = lines.content or range(len(lines))
     texts = [lines.texts[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
     texts.sort(key=lambda text: (text.endswith(_SENTENCE_ENDS), len(text)), reverse=True)
-    return " ".join([text[:200] for text in texts[:12]])[:_SAMPLE_CHARS]
+    return [text[:200] for text in texts[:12]]
 
 
-def _east_asian_language(sample: str, min_share: float) -> str | None:
-    """These scripts tell their language, also amid Latin terms and code, which mislead the detector."""
-    if sample.isascii():
-        return None
-    script = "".join(_EAST_ASIAN.findall(sample))
-    if len(script) < min_share * len(sample):
-        return None
+def _east_asian_language(script: str) -> str:
     if len("".join(_HANGUL.findall(script))) * 3 > len(script):
         return "ko"
     return "ja" if len("".join(_KANA.findall(script))) * 10 > len(script) else "zh"

@@ -99,6 +99,28 @@ class PageLines:
             texts[-1] += source
         return [tidied for text in texts if text and (tidied := tidy(text))]
 
+    def goes_on(self, line: cython.int) -> bool:
+        """Whether the next line may be the value of a label that ends this one: it is no other box's first."""
+        if line + 1 == len(self.leaves):
+            return False
+        label: Node = self.leaves[line].node
+        value: Node = self.leaves[line + 1].node
+        if label.cell or not label.is_block:
+            return bool(self.parent(label).holds(value))
+        return label.holds(value) or (label.parent == value.parent and label.name == value.name) or label.tag == "dt"
+
+    def naming_authors(self, stretch: range) -> list[Node]:
+        """The nodes in and round these lines whose attributes may say "author"."""
+        found: list[Node] = []
+        node: Node
+        for node in self.marked(stretch, True):
+            values: str = node.get("rel") + node.get("href") + node.get("data-testid")
+            if node.hints & _BYLINE:
+                values = f"{values}{node.classes.text}{node.id.text}{node.get('itemprop')}{node.get('property')}"
+            if "uthor" in values or "utor" in values or "yline" in values or "sername" in values:
+                found.append(node)
+        return found
+
     def marked(self, stretch: range, with_links: cython.bint = False) -> list[Node]:
         """The first nodes in and round these lines that have the hint of a byline."""
         if not stretch:

@@ -22,34 +22,19 @@ _AUTHOR_NOUN = (
     r"authors?|(?:gast)?autor(?:a|in|en|innen|\(en\)|[*:_/]in(?:nen)?)?|auteure?s?|autore|verfasser(?:in)?|writer|reporter"
     r"|автор(?:ы|\(ы\))?|penulis|yazar|(?:about the|über den|über die) aut\w+|thread starter"
 )
+_CLOCK = r"\d:\d\d(?: ?[ap]\.?m\.?)?(?: \(?(?:[a-z]{1,3}t|utc|mes?z|msk)(?:[+-][\d:]{1,5})?\)?)? "
 _LABEL = re.compile(
-    rf"(?:^|[|·•/,(–—] ?|- |\d\.? ?|[ap]m |uhr |\b(?:{_CREDITED_WORK}) ?){_BY} ?[:—]? ?"
+    rf"(?:^|[|·•/,(–—] ?|- |\d\.? ?|[ap]m |uhr |{_CLOCK}|\b(?:{_CREDITED_WORK}) ?){_BY} ?[:—]? ?"
     rf"|^(?:this entry was posted|posted|veröffentlicht|dieser \w+ wurde) .*? (?:by|von) "
     rf"|(?:^|[|·•/,(.\d] ?)(?:{_AUTHOR_NOUN}|text(?: (?:und|and|&) \w+)?|words|interview|текст|tekst) ?: ?"
     rf"|^(?:{_AUTHOR_NOUN})$|^(?:di|scritto da|pubblicato da|skrevet av|skrivet av|av|af) "
 )
 # Every label has one of these. Looking for them is much faster than the patterns.
 _CUES = (
-    *(
-        "by",
-        "von",
-        "par ",
-        "por ",
-        "por:",
-        "door ",
-        "oleh",
-        "przez",
-        "di ",
-        "o da ",
-        "av ",
-        "af ",
-        "aut",
-        "verfasser",
-        "writer",
-    ),
-    *("reporter", "text", "words", "interview", "tekst", "penulis", "yazar", "thread s"),
+    *("by", "von", "par ", "por ", "por:", "door ", "oleh", "przez", "di ", "o da ", "av ", "af ", "aut", "verfasser"),
+    *("writer", "reporter", "text", "words", "interview", "tekst", "penulis", "yazar", "thread s"),
 )
-_OTHER_SCRIPTS_CUES = ("автор", "текст", "者", "文", "撰", "发表于", "기자", "報導", "报道")
+_OTHER_SCRIPTS_CUES = ("автор", "текст", "者", "文", "撰", "筆", "发表于", "기자", "報導", "报道")
 _AFTER_NAMES = re.compile(
     r" ?[|｜·•⋅»→(（\[<@]|(?<=[a-zß]{4})\.(?: |$)|\)|: | [-–—/]+(?: |$)|,? \d|\d\d?[./]\d\d?[./]|20\d\d-\d\d-|//"
     r"|,? ?(?:[uU]pdated|[pP]ublished|[pP]osted|Last |[vV]eröffentlicht|[aA]ktualisiert|anzeigen|ansehen)"
@@ -60,28 +45,8 @@ _AFTER_NAMES = re.compile(
 _CLAUSE_AFTER_NAME = re.compile(r" (?:[fF]or|of|is|ist|The|PhD|AP) ?\b.*")
 _FIRST_AND_LAST_NAME = re.compile(r"\S+ (?:\w\. )?\S+")
 _BETWEEN_NAMES = re.compile(r" ?[,;、] ?(?:and |und )?| (?:and|AND|und|UND|et|y|e|en|i|и|&|with) ")
-_PARTICLES = frozenset(
-    {
-        "von",
-        "van",
-        "der",
-        "den",
-        "de",
-        "del",
-        "della",
-        "da",
-        "di",
-        "do",
-        "dos",
-        "du",
-        "la",
-        "le",
-        "zu",
-        "ten",
-        "al",
-        "bin",
-    }
-)
+_PARTICLE_WORDS = "von van der den de del della da di do dos du la le zu ten al bin"
+_PARTICLES = frozenset(_PARTICLE_WORDS.split())
 _DEGREES = frozenset({"dr.", "dr", "prof.", "med.", "mag.", "sir"})
 _DEGREE = re.compile(r"[A-Z.]{2,6}|Ph\.?D\.?|Jr\.?")
 _ROLE_OR_BODY = re.compile(
@@ -97,20 +62,23 @@ _NO_NAME = re.compile(
     r"|january|february|march|july|september|october|november|december)$"
     r"|^(?:admin\w*|authors?|autor(?:in)?|editor|user|super user|staff|unknown|unbekannt|anonym\w*|null|none|undefined"
     r"|guest|gast|webmaster|root|share|follow|comments?|name|by|von|home|rss|manufacturer|category|date|tags?|topic|title|posts?|beitrag|foto|фото|mail|email|anfang"
-    r"|作者|佚名|未知|不详|匿名|本站|管理员|昵称|.*(?:登录|关注|发表于))$"
+    r"|作者|佚名|未知|不详|匿名|本站|管理员|昵称|.*(?:登录|关注|发表于)"
+    r"|.{0,4}(?:用户名|密 ?码|验证码|账号|邮箱|姓名|关键[字词]|搜索|标题|分享|打印|收藏|图集)|口述|整理|[\d年月日]+)$"
 )
 
 _HAN_LABEL = re.compile(
-    r"(?:(?:作 ?者|撰文|撰稿人?|著者|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
+    r"(?:(?:作 ?者|撰文|撰稿人?|著者|筆者|執筆者?|(?<![\u4e00-\u9fff])文) ?[:：/／|丨]|[记記]者[ :：]|[╱／][记記]者) ?"
     r"([^|｜,，()（）【】\[\]/／]{2,60})"
     r"|^(?!本文)([\w.-]{2,20}?) ?发表于"
     r"|(?:^|[【 ])(?:[记記]者)?([\u4e00-\u9fff]{2,3}) ?[╱／/][\u4e00-\u9fff]{2,6}[报報][道導]"
     r"|([가-힣]{3})(?: 인턴| 선임)? 기자"
 )
 _AFTER_HAN_NAMES = re.compile(
-    r"[来來稿]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|[报報][道導]|通讯员|实习|實習|摄影|《"
-    r"| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
+    r"[来來稿]源|出[处自]|[发發][布佈表]|时间|日期|(?:责任)?编辑|责编|文并[图摄]|[报報][道導]|通讯员|实 ?习|實習|摄影"
+    r"|审核|点击|浏览|阅读|字号|《| ?\b\d{4}\b| [^ :：]{0,4} ?[:：]"
 )
+_HAN_LIST = re.compile(r"[\u3040-\u30fa\u4e00-\u9fff々]{1,4}(?:[ 、・]+[\u3040-\u30fa\u4e00-\u9fff々]{1,4})+")
+_LONG_SURNAMES = frozenset(re.findall("..", "欧阳歐陽司马司馬上官诸葛諸葛司徒夏侯皇甫慕容令狐尉迟公孙东方端木长孙宇文"))
 _BEFORE_HAN_NAMES = re.compile(r"^\S*(?:[记記]者|评论员) ?")
 
 
@@ -134,8 +102,18 @@ def han_names(text: str) -> list[str]:
         return []
     credit = _AFTER_HAN_NAMES.split(_BEFORE_HAN_NAMES.sub("", label[label.lastindex or 0]), 1)[0].strip()
     # A name of two characters is often padded to the width of three.
-    parts = [credit.replace(" ", "")] if len(credit) == 3 else re.split("[ 、]+", credit)
-    names = parts if all(2 <= len(part) <= 3 and not part.isascii() for part in parts) else [credit]
+    return list(filter(_is_name, [credit.replace(" ", "")] if len(credit) == 3 else [credit]))
+
+
+def split_han_names(credit: str, language: str | None) -> list[str]:
+    """A space parts two Chinese names, but a Japanese family name from its given name."""
+    if not _HAN_LIST.fullmatch(credit):
+        return [credit]
+    names: list[str] = []
+    for listed in re.split(" ?[、・] ?", credit):
+        parts = listed.split()
+        is_one = language == "ja" or not all(2 <= len(part) <= 3 and part not in _LONG_SURNAMES for part in parts)
+        names += [listed] if is_one else parts
     return list(filter(_is_name, names))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from denoise.crawl.records import Capture
-from denoise.metadata.byline import Byline
+from denoise.metadata.byline import Byline, usual_lines
 from denoise.metadata.calendars import in_gregorian
 from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, make_date, parse_date
 from denoise.metadata.shown_dates import Event, ShownDate, marked_dates, written_dates
@@ -163,7 +163,7 @@ class Days:
         yield from _of_event(closing, Event.PUBLISHED)
         yield from self._dateline()
         yield from _of_event(closing, Event.UNSTATED)
-        for line in byline.usual_lines("published", habits):
+        for line in usual_lines(byline.lines, "published", habits) if byline.anchors else ():
             yield from _of_event(self._written(range(max(line - 1, 0), line + 1))[-1:], Event.PUBLISHED, Event.UNSTATED)
         yield from self._marked_anywhere()
         yield from _of_event(self._below + self._above + self._closing, Event.AS_OF)

@@ -6,9 +6,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from denoise.metadata.byline import is_prose
+from denoise.metadata.byline import has_own_date, is_prose, place_habit
 from denoise.metadata.lines import PageLines
 from denoise.metadata.site_names import SiteNames, letters, name_key
+from denoise.metadata.unmarked_title import unmarked_headline
 from denoise.page.declared import Declared, tidy
 from denoise.page.hints import Hint
 from denoise.page.tags import HEADING
@@ -19,6 +20,8 @@ _LONGEST_HEADLINE = 250
 _LONGEST_LOGO = 40
 _FIT_HEADLINE = 0.8
 _LONGEST_HABIT = 60
+# In bytes, so a Han character counts 3.
+_LONGEST_SECTION = 30
 _LINES_BEFORE_PROSE = 12
 # A part of a title names the site if this share of its sampled pages have it.
 _USUAL_PART = 0.6
@@ -53,23 +56,28 @@ class Titles:
         self._shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
         self._h1s = self._read_h1s()
 
-    def habits(self) -> list[str]:
-        """The parts of the title that are the site's name if its other pages have them too."""
+    def habits(self, title: Title) -> list[str]:
+        """The parts of the title that name the site if its other pages have them too; and where the title stands."""
         parts = [*_SEPARATOR.split(self._window_title, _MAX_PARTS)[::2], *(h1.text for h1 in self._h1s[:1])]
-        parts.append(self._window_title.partition(": ")[0])
-        return [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
+        parts += (self._window_title.partition(": ")[0], title.text)
+        keys = [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
+        return keys if title.line is None else [*keys, place_habit(self._lines, "title", title.line)]
 
     def best(self, site: SiteNames, habits: Mapping[str, float], *, is_listing: bool) -> Title:
-        usual = {
-            habit.removeprefix(_HABIT)
-            for habit, share in habits.items()
-            if share >= _USUAL_PART and habit.startswith(_HABIT)
-        }
+        shares = {habit.removeprefix(_HABIT): share for habit, share in habits.items() if habit.startswith(_HABIT)}
+        usual = {part for part, share in shares.items() if share >= _USUAL_PART}
         usual |= {name_key(h1.text) for h1 in self._h1s[:2] if self._is_logo(h1)}
         title = self._best(SiteNames(site.names | usual), is_listing=is_listing)
         # The sample may be the pages of one thread or article, which all have its title.
         if usual and not title.text:
             title = self._best(site, is_listing=is_listing)
+        shared = SiteNames({"", *shares})
+        if self._may_name_section(title, shared) and (
+            leaf := unmarked_headline(self._lines, self._prose, habits, shared)
+        ):
+            is_own = not is_listing or has_own_date(self._lines, leaf.index)
+            if is_own and len(leaf.text) > len(title.text) and (not title.text or title.text not in leaf.text):
+                return Title(_headline_text(leaf.text), leaf.index)
         return title if title.text else Title(self._window_title or self._shared_title)
 
     def _best(self, site: SiteNames, *, is_listing: bool) -> Title:
@@ -85,6 +93,17 @@ class Titles:
             # Any heading but a lone <h1> is that of an item.
             return self._h1s[0] if len(self._h1s) == 1 and not declared.text else declared
         return self._best_shown(site, declared) or declared
+
+    def _may_name_section(self, title: Title, shared: SiteNames) -> bool:
+        """Other pages have it too, or it is short and stands apart from the text or above a menu."""
+        if title.text in shared:
+            return True
+        if len(title.text.encode()) > _LONGEST_SECTION:
+            return False
+        if title.line is None or self._lines.scores[title.line] < 0.5:
+            return True
+        following = self._lines.leaves[title.line + 1 : title.line + 3]
+        return all(leaf.link_size == leaf.size and self._lines.scores[leaf.index] < 0.5 for leaf in following)
 
     def _is_logo(self, h1: Title) -> bool:
         assert h1.line is not None
