@@ -9,7 +9,7 @@ from denoise.crawl.records import Capture
 from denoise.crawl.robots import ALWAYS, barred_from
 from denoise.metadata.author import Credit, author_of
 from denoise.metadata.byline import Byline, find_prose, has_own_date, place_habit
-from denoise.metadata.dates import Locale
+from denoise.metadata.dates import Locale, country_by_order, has_year_last
 from denoise.metadata.language import language_of
 from denoise.metadata.lines import PageLines
 from denoise.metadata.published import Day, Days
@@ -42,6 +42,8 @@ class Metadata:
     habits: tuple[str, ...]
     # Whether the same page, captured at another time, could give other values.
     is_provisional: bool
+    # Whether a date was looked for in its scripts.
+    rests_on_scripts: bool
 
 
 def read_metadata(
@@ -64,7 +66,7 @@ def read_metadata(
     is_listing = is_listing and not has_own_date(lines, title.line)
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
     author = author_of(declared, site, byline, habits, language)
-    days = Days(declared, capture, byline, Locale(language, _country(declared, capture)))
+    days = Days(declared, capture, byline, Locale(language, _country(declared, capture, byline)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     barred = barred_from("\n".join(declared.values("robots")))
@@ -75,11 +77,12 @@ def read_metadata(
         modified=modified.day,
         language=language,
         description=declared.first("description", "og:description", "twitter:description") or None,
-        canonical_url=_canonical_url(declared, capture),
+        canonical_url=_canonical_url(page, lines.canonical_link()),
         noindex=ALWAYS in (barred, barred_from(capture.robots)),
         barred_from=barred,
         habits=() if habits else (*titles.habits(title), *_byline_habits(byline, author, published, modified)),
         is_provisional=days.has_refused,
+        rests_on_scripts=days.has_read_scripts,
     )
 
 
@@ -92,14 +95,16 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
         yield _NO_MODIFIED
 
 
-def _country(declared: Declared, capture: Capture) -> str | None:
-    """The host's country comes first, because much software declares "en-US" unless it is told otherwise."""
+def _country(declared: Declared, capture: Capture, byline: Byline) -> str | None:
+    """What the page's dates show; else the host's, since much software declares "en-US" unless it is told otherwise."""
+    if has_year_last(byline.text(byline.below)) and (shown := country_by_order("\n".join(byline.lines.texts))):
+        return shown
     ending = host_of(capture.url).rpartition(".")[2]
     if len(ending) == 2:
         return ending
     return "us" if ending in ("gov", "edu") else (declared.language or "")[3:5].lower() or None
 
 
-def _canonical_url(declared: Declared, capture: Capture) -> str | None:
-    canonical = absolute_url(declared.base_url, declared.canonical) if declared.canonical else capture.canonical
+def _canonical_url(page: Page, link: str) -> str | None:
+    canonical = absolute_url(page.declared.base_url, link) if link else page.capture.canonical
     return canonical if canonical and canonical.startswith("http") and len(canonical) <= MAX_URL else None

@@ -1,9 +1,13 @@
 """Where a page names its author and dates: round the headline, and before and after the paragraphs."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
+
+import cython
 
 from denoise.metadata.lines import PageLines
 from denoise.page.hints import Hint
@@ -21,7 +25,7 @@ _OTHER_VOICE = re.compile(
     r"|[rR]ecent|[lL]atest|\bnext\b|\bprev|[kK]ommentare|pinglun|xiangguan|site-?(?:credit|footer)|colophon"
 )
 _NEVER_BYLINE = frozenset({"pre", "code", "figcaption", "blockquote"})
-_PUBLISHED_ON = re.compile(r"(?:[发發][布佈表]\w{0,2}|日期|时间|Published|Posted)\W{0,3}(?:on )?(?:[A-Z][a-z]+ )?\d")
+_PUBLISHED_ON = re.compile(r"(?:[发發][布佈表]\w{0,2}|日期|时间)\W{0,3}\d")
 # Blog software closes a post with a whole sentence about it.
 ABOUT_THE_POST = re.compile(
     r"This (?:entry|post|article) was (?:posted|published|written)|Dieser (?:Beitrag|Eintrag|Artikel) wurde"
@@ -37,7 +41,8 @@ class _HasLine(Protocol):
 InLine = TypeVar("InLine", bound=_HasLine)
 
 
-def is_prose(text: str) -> bool:
+@cython.ccall
+def is_prose(text: str) -> cython.bint:
     """The names and dates in prose are about something else."""
     size = len(text)
     is_long = size > 30 and (size > 160 or "。" in text or (size > 90 and text[-1] == "."))
@@ -81,7 +86,7 @@ class Byline:
     _texts: dict[range, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, lines: PageLines, headline: int | None, prose: range) -> "Byline":
+    def of(cls, lines: PageLines, headline: int | None, prose: range) -> Byline:
         if headline is None and not prose:
             # This is a list, and its names and dates are those of other pages.
             return cls(lines)
@@ -124,15 +129,13 @@ class Byline:
         """These lines as one text, in which prose and blocks of code leave empty lines."""
         if stretch not in self._texts:
             texts = self.lines.texts[stretch.start : stretch.stop]
-            kept = [
-                "" if "\n" in text or (len(text) > 30 and is_prose(text)) else text[:_LONGEST_LINE] for text in texts
-            ]
+            kept = ["" if "\n" in text or is_prose(text) else text[:_LONGEST_LINE] for text in texts]
             self._texts[stretch] = "\n".join(kept)
         return self._texts[stretch]
 
     def is_own(self, line: int, node: Node | None = None) -> bool:
         """Whether a line, or a node in it, speaks of this page, unlike code, captions, comments and teasers."""
-        lines = self.lines
+        lines: PageLines = self.lines
         is_under_headline = self.headline is not None and 0 <= line - self.headline <= _LINES_BESIDE_HEADLINE
         if lines.has_code(line):
             return False
@@ -170,5 +173,5 @@ def usual_lines(lines: PageLines, column: str, habits: Mapping[str, float]) -> I
 
 def _before_body(lines: PageLines, stretch: range) -> range:
     """The lines before the third paragraph, as a summary and a caption may stand above the byline."""
-    paragraphs = [line for line in stretch if len(text := lines.texts[line]) > 30 and is_prose(text)]
+    paragraphs = [line for line in stretch if is_prose(lines.texts[line])]
     return range(stretch.start, paragraphs[2]) if len(paragraphs) > 2 else stretch

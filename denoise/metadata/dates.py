@@ -24,6 +24,7 @@ _CORE = re.compile(
 _AFTER_YEAR = re.compile(r" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?:(?!\d)|(?=\d\d:))")
 _WORDS_AFTER_YEAR = re.compile(r"[,.]?[ -]([^\W\d]{3,12})\.?[ -](\d\d?)\b(?![,.:]? ?\d)")
 _NUMBERS_BEFORE = re.compile(r"(?<![\d.])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?$")
+_YEAR_LAST = re.compile(r"(?<![\w/-])(\d\d?)([/-])(\d\d?)(?:/\d\d|\2(?:19|20)\d\d)(?![\w/-])")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _WEEKDAY_BEFORE = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day)?,? $")
 _DAY_MONTH_BEFORE = re.compile(
@@ -73,6 +74,21 @@ def parse_date(value: str, locale: Locale) -> date | None:
         return make_date(*filter(None, machine.groups()))
     mentions = find_dates(in_gregorian(value, locale.language), locale, first_year=1)
     return next((mention.day for mention in mentions), None)
+
+
+def country_by_order(text: str) -> str | None:
+    """A country that orders numbers as this text does: one 25/03/2024 shows how to read its 03/04/2024."""
+    pairs = [(int(first), int(second)) for first, _, second in _YEAR_LAST.findall(text)]
+    countries = {
+        "gb" if first > second else "us"
+        for first, second in pairs
+        if min(first, second) <= 12 < max(first, second) <= 31
+    }
+    return countries.pop() if len(countries) == 1 else None
+
+
+def has_year_last(text: str) -> bool:
+    return ("/" in text or "-" in text) and bool(_YEAR_LAST.search(text))
 
 
 def make_date(year: str | int, month: str | int, day: str | int) -> date | None:

@@ -1,7 +1,10 @@
 """The language of a page's content. Many pages declare none, or that of their site's software."""
 
+from __future__ import annotations
+
 import re
 
+import cython
 from resiliparse.parse.lang import detect_fast, supported_langs
 
 from denoise.metadata.lines import PageLines
@@ -60,9 +63,14 @@ def language_of(lines: PageLines, declared_tag: str | None) -> str | None:
 def _starts_of_sentences(lines: PageLines) -> list[str]:
     """The starts of the content's longest sentences. Code and labels come last, as they are in no language."""
     places = lines.content or range(len(lines))
-    texts = [lines.texts[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
-    texts.sort(key=lambda text: (text.endswith(_SENTENCE_ENDS), len(text)), reverse=True)
+    texts: list[str] = [lines.texts[i] for i in places[:: len(places) // _SAMPLE_LINES + 1]]
+    texts.sort(key=_rank, reverse=True)
     return [text[:200] for text in texts[:12]]
+
+
+@cython.ccall
+def _rank(text: str) -> tuple[bool, int]:
+    return text[-1:] in _SENTENCE_ENDS, len(text)
 
 
 def _east_asian_language(script: str) -> str:

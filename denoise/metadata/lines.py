@@ -99,6 +99,15 @@ class PageLines:
             texts[-1] += source
         return [tidied for text in texts if text and (tidied := tidy(text))]
 
+    def canonical_link(self) -> str:
+        """Search engines ignore one in the content. But a stray tag may open the body amid the head's elements."""
+        for node in self.page.nodes:
+            if node.first_leaf:
+                break
+            if node.tag == "link" and "canonical" in node.get("rel").lower() and node.has("href"):
+                return node.get("href")
+        return ""
+
     def goes_on(self, line: cython.int) -> bool:
         """Whether the next line may be the value of a label that ends this one: it is no other box's first."""
         if line + 1 == len(self.leaves):

@@ -1,7 +1,11 @@
 """The names in a credit, without its label and the job titles, places and dates that follow them."""
 
+from __future__ import annotations
+
 import re
 from itertools import takewhile
+
+import cython
 
 from denoise.metadata.given_names import GIVEN_NAMES
 
@@ -84,10 +88,15 @@ _BEFORE_HAN_NAMES = re.compile(r"^\S*(?:[记記]者|评论员) ?")
 
 def lines_with_cues(text: str) -> list[int]:
     """The numbers of a text's lines that may have a label."""
-    lower = text.lower()
-    cues = [cue for cue in (_CUES if lower.isascii() else _CUES + _OTHER_SCRIPTS_CUES) if cue in lower]
-    lines = lower.split("\n")
-    return sorted({number for cue in cues for number, line in enumerate(lines) if cue in line})
+    lower: str = text.lower()
+    found: set[int] = set()
+    cue: str
+    for cue in _CUES if lower.isascii() else _CUES + _OTHER_SCRIPTS_CUES:
+        at: cython.Py_ssize_t = lower.find(cue)
+        while at >= 0:
+            found.add(lower.count("\n", 0, at))
+            at = lower.find(cue, at + 1)
+    return sorted(found)
 
 
 def after_label(text: str) -> str | None:

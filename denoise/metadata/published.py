@@ -73,6 +73,7 @@ class Days:
         self._declared, self._capture, self._byline, self._locale = declared, capture, byline, locale
         # Whether a date was passed over because it lies after the capture.
         self.has_refused = False
+        self.has_read_scripts = False
 
     def published(self, habits: Mapping[str, float]) -> Day:
         values = [*self._declared.values(*_PUBLISHED_NAMES), *self._declared.linked("datePublished")]
@@ -207,10 +208,10 @@ class Days:
     def _in_script(self) -> Iterator[Day]:
         """A byline may leave its date empty for a script to fill in, as WeChat's does."""
         lines = self._byline.lines
-        is_left_empty = any(
+        self.has_read_scripts = any(
             not node.ink and _MARKS_SLOT.search(_labels_of(node)) for node in lines.marked(self._byline.below)
         )
-        for found in _SCRIPT_DATE.finditer(self._capture.body) if is_left_empty else ():
+        for found in _SCRIPT_DATE.finditer(self._capture.body) if self.has_read_scripts else ():
             if found["day"]:
                 yield Day(parse_date(found["day"].decode(), self._locale))
             elif self._locale.language == "zh":

@@ -38,7 +38,7 @@ _LABEL = re.compile(
     r"|termin\b|beginn|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
     r"|(?P<AS_OF>\bstand\b)"
     r"|(?P<PUBLISHED>publi(?:sh|é|ca[dt]|z|k|ce)|posted|started|written|submitted|created(?! using)|veröffentlich"
-    r"|erstellt|erschienen|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|публик|δημοσ"
+    r"|erstellt|erschienen|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|utworz|публик|δημοσ"
     r"|[发發][布佈表稿]|投稿|公開|掲載|입력|등록|نشر|انتشار|פורסם|เผยแพร่|प्रकाशित|ngày đăng)"
 )
 _LABEL_REACH = 36

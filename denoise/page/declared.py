@@ -66,7 +66,8 @@ class Declared:
             if isinstance(item, dict):
                 if "name" not in item and "@id" in item:
                     item = next((node for node in self.nodes if node.get("@id") == item["@id"]), item)
-                item = item.get("name")
+                parts = (item.get(key) for key in ("givenName", "additionalName", "familyName"))
+                item = item.get("name") or " ".join(part for part in parts if isinstance(part, str))
             if isinstance(item, str) and (name := tidy(item)):
                 names.append(name)
         return names
