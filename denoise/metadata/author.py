@@ -1,12 +1,8 @@
 """Who wrote a page, from what it declares or from its byline."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
-
-import cython
 
 from denoise.metadata.byline import Byline, usual_lines
 from denoise.metadata.given_names import GIVEN_NAMES
@@ -268,8 +264,7 @@ def _is_credited(name: str, declared: Declared, byline: Byline) -> bool:
     return is_person(name) if text is None else not _OTHER_CREDIT.search(text[: text.index(name)].lower())
 
 
-@cython.ccall
-def _is_one_word(name: str) -> cython.bint:
+def _is_one_word(name: str) -> bool:
     return " " not in name
 
 

@@ -1,10 +1,7 @@
 """The language of a page's content. Many pages declare none, or that of their site's software."""
 
-from __future__ import annotations
-
 import re
 
-import cython
 from resiliparse.parse.lang import detect_fast, supported_langs
 
 from denoise.metadata.lines import PageLines
@@ -68,7 +65,6 @@ def _starts_of_sentences(lines: PageLines) -> list[str]:
     return [text[:200] for text in texts[:12]]
 
 
-@cython.ccall
 def _rank(text: str) -> tuple[bool, int]:
     return text[-1:] in _SENTENCE_ENDS, len(text)
 

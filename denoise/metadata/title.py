@@ -1,14 +1,10 @@
 """The page's own title: the headline that it shows, found with the help of its declared titles."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
-
-import cython
 
 from denoise.metadata.byline import has_own_date, is_prose, place_habit
 from denoise.metadata.lines import PageLines
@@ -203,7 +199,6 @@ class Titles:
         return bool(is_marked or opens_content) and len(text) > 4 and not self._is_h1(line) and not is_prose(text)
 
 
-@cython.cfunc
 def _headline_text(text: str) -> str:
     label = _FORUM_LABEL.match(text)
     return tidy(text[label.end() if label else 0 :].removesuffix("¶"))

@@ -23,6 +23,12 @@ from tests.metadata.pages import PROSE, article, habits_of, json_ld, metadata
         ("By Ada Example of the Coast News", "Ada Example"),
         ('<span class="byline">Sat, 20 Dec, 2025</span>', None),
         ('Reviewed by <a class="author-link">Bo Sample</a>', None),
+        ("作者：欧阳 小明", "欧阳 小明"),
+        ("记者 张三 李四 责编 王五", "张三; 李四"),
+        ("Monday August 27, 2018 10:05 am PDT by Ada Example", "Ada Example"),
+        ("<div>作者：</div><form><label>口令</label><input></form>", None),
+        ("作者： 用户名", None),
+        ("<table><tr><td>作者：<td>张三</table>", "张三"),
         ("文/张三", "张三"),
         ("【江城晚報╱記者張三／即時報導】", "張三"),
         ("By Ada Example and Bo van Sample, Staff Writers", "Ada Example; Bo van Sample"),
@@ -86,6 +92,8 @@ def test_name_marked_as_the_author_is_found_above_the_headline():
         ("Anna Example", "Anna Example"),
         ("(Anna Example, 3.3.2020)", "Anna Example"),
         ("<li>Kontakt:</li><li>Anna Example</li>", None),
+        ('<span class="author">Design: <a rel="author" href="/d">Ada Example</a></span>', None),
+        ('Theme by <a class="author" href="/d">Ada Example</a>', None),
         ("© 2020 by Ada Example", None),
         ('<ol class="comment-list"><li><b class="comment-author">Bo Sample</b> Posted by Bo Sample</li></ol>', None),
         ('<div class="related-posts"><a href="/ferry">Ferry stops</a><div>By Bo Sample</div></div>', None),
@@ -98,6 +106,7 @@ def test_author_is_found_after_the_text_but_not_in_comments_or_teasers(closing, 
 @pytest.mark.parametrize(
     "head",
     [
+        json_ld({"@type": "Article", "author": {"givenName": "Ada", "familyName": "Example"}}),
         '<meta name="byl" content="By Ada Example">',
         '<meta name="twitter:label1" content="Verfasst von"><meta name="twitter:data1" content="Ada Example">',
         json_ld({"@type": "WebPage", "mainEntity": {"@type": "Article", "author": "Ada Example"}}),
@@ -176,3 +185,16 @@ def test_reviewer_of_a_product_is_not_its_author() -> None:
 )
 def test_meta_author_counts_unless_it_is_a_login_or_the_desk_editor(name: str, author: str | None) -> None:
     assert metadata(f'<meta name="Author" content="{name}">', article(closing="责任编辑：张三")).author == author
+
+
+def test_a_space_parts_no_japanese_name():
+    body = f"<h1>朝市</h1><div>著者：森川 千尋、林 真理子</div><p>{'町の商店街では、朝市が先月から始まった。' * 3}</p>"
+    assert metadata(body=body).author == "森川 千尋; 林 真理子"
+
+
+def test_a_catalogues_comma_parts_no_name():
+    head = '<meta name="citation_author" content="Example Olmo, Ada Elise">'
+    assert metadata(head).author == "Example Olmo, Ada Elise"
+    assert (
+        metadata('<meta name="dc.creator" content="Anna Example, Paul Sample">').author == "Anna Example; Paul Sample"
+    )

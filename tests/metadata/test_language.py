@@ -34,3 +34,7 @@ def test_content_language_header_is_a_declaration() -> None:
 
 def test_numbers_have_no_language() -> None:
     assert metadata(body=f"<p>{'12.5 13.1 ' * 20}</p>").language is None
+
+
+def test_a_few_chinese_labels_do_not_make_english_text_chinese() -> None:
+    assert metadata(body=f"<p>{PROSE}</p><p>字号：大 中 小 打印本页 关闭窗口</p>", lang="zh-CN").language == "en"

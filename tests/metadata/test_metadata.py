@@ -94,3 +94,9 @@ def test_the_link_header_is_the_canonical_url_of_a_page_that_declares_none() -> 
     assert metadata(canonical="https://a.example/1").canonical_url == "https://a.example/1"
     declared = metadata('<link rel="canonical" href="https://a.example/2">', canonical="https://a.example/1")
     assert declared.canonical_url == "https://a.example/2"
+
+
+def test_canonical_link_counts_only_before_the_pages_text():
+    link = '<link rel="canonical" href="/flood">'
+    assert metadata(body=article(closing=link)).canonical_url is None
+    assert metadata(f"<img src=/pixel.gif><div></div>{link}", article()).canonical_url.endswith("/flood")

@@ -248,3 +248,14 @@ def test_site_shows_where_its_dates_stand():
     tags = "<li>Tag</li>" * 20
     assert page(tags).published is None
     assert page(tags, habits_of(page(""), page(""))).published == DAY
+
+
+@pytest.mark.parametrize(("other", "day"), [("25/03/2024", "2024-04-03"), ("03/25/2024", "2024-03-04"), ("", "None")])
+def test_another_date_of_the_page_shows_the_order_of_numbers(other, day):
+    assert str(metadata(body=article("03/04/2024") + f"{MENU * 2}<aside>{other}</aside>").published) == day
+
+
+def test_a_date_from_a_script_is_reported_as_such():
+    script = "<script>var createTime = '2024-03-25 12:30';</script>"
+    assert metadata(body=article('<em id="publish_time"></em>') + script).rests_on_scripts
+    assert not metadata(body=article("25 March 2024") + script).rests_on_scripts

@@ -93,3 +93,28 @@ def test_home_page_keeps_the_name_of_its_site() -> None:
 
 def test_json_ld_headline_is_a_title() -> None:
     assert metadata(json_ld({"@type": "NewsArticle", "headline": "River rises"})).title == "River rises"
+
+
+NOTICE = "关于开展城区供水管网检修工作的通知"
+
+
+def notice(headline=NOTICE, byline="发布时间：2024-03-06 来源：县水务局", **options):
+    menu = "<div><h1>政务公开</h1><ul><li><a href=/a>机构职能</a><li><a href=/b>政策文件</a></ul></div>"
+    text = "为保障城区居民用水安全，县供水部门决定从下月起对老旧管网进行分段检修，部分街道将临时停水。"
+    body = f"{menu}<div class=a>{headline}</div><div class=b>{byline}</div><p>{text}</p>"
+    return metadata("<title>政务公开 | 云溪县人民政府</title>", body, **options)
+
+
+def test_line_above_the_byline_wins_over_the_heading_of_a_menu():
+    assert notice().title == NOTICE
+
+
+def test_site_shows_where_its_headlines_stand():
+    habits = habits_of(notice("县图书馆暑期延长开放时间"), notice("城东老石桥修缮后重新开放"))
+    assert notice(byline="").title != NOTICE
+    assert notice(byline="", habits=habits).title == NOTICE
+
+
+def test_notice_that_is_typed_as_a_listing_keeps_its_title_and_date():
+    page = notice(is_listing=True)
+    assert (page.title, str(page.published)) == (NOTICE, "2024-03-06")

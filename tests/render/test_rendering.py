@@ -137,3 +137,29 @@ def test_a_page_that_would_grow_many_times_is_rejected_and_its_neighbour_is_kept
     sites = {"harbour.example": {"keep": ["body"]}}
     rows = extracted([capture(page), capture(news_page())], sites=sites)
     assert {(row["outcome"], row["reason"]) for row in rows} == {("rejected", "too_much_output"), ("page", None)}
+
+
+@pytest.mark.parametrize(
+    ("page", "numbers"),
+    [
+        ("<ol reversed><li>a<li>b<li>c</ol>", [3, 2, 1]),
+        ("<ol reversed start=9><li>a<li>b</ol>", [9, 8]),
+        ("<ol><li value=4>a<li>b<li value=9>c<li>d</ol>", [4, 5, 9, 10]),
+        ("<ol><li>a<li>b</ol><ol><li>c<li>d</ol><ol><li>e</ol>", [1, 2, 1, 2, 1]),
+        ("<ol><li>a<li hidden>b<li>c</ol><ol start=3><li>d</ol>", [1, 2, 3]),
+    ],
+)
+def test_a_renderer_numbers_items_as_a_browser_does(page, numbers):
+    lists = rendered(whole(page)["markdown"]).iter("ol")
+    assert [int(each.get("start", 1)) + place for each in lists for place in range(len(each))] == numbers
+
+
+@pytest.mark.parametrize(
+    ("page", "markdown"),
+    [
+        ("<ol><li>a</li><ul><li>b<li>c</ul><li>d</ol>", "1. a\n   - b\n   - c\n2. d"),
+        ("<ul><li><input type=checkbox checked> a<li><p><input type=checkbox> b<li>c</ul>", "- [x] a\n- [ ] b\n- c"),
+    ],
+)
+def test_a_list_keeps_its_level_and_its_ticks(page, markdown):
+    assert whole(page)["markdown"] == markdown
