@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"\s*\+?([0-9]{1,6})(?![0-9])")
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Container:
     # "page", "quote", "footnote", "bullet" or "number".

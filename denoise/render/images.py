@@ -22,13 +22,13 @@ _PLACEHOLDER_FILE = re.compile(
 )
 _SPACER_SIZES = frozenset({"0", "1", "0px", "1px"})
 _ICON_SIZES = frozenset(f"{pixels}{unit}" for pixels in range(33) for unit in ("", "px"))
-_ICON_WORDS = ("emoji", "smiley", "smilie", "emoticon", "avatar")
 _LARGE = re.compile(r"[0-9]{3}w|^[2-9][0-9]{2}|^[0-9]{4}")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _FURNITURE = cython.declare(cython.int, Hint.MENU | Hint.BYLINE | Hint.SHARING | Hint.ADVERT | Hint.FOOTER)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Image:
     node: Node
@@ -130,4 +130,6 @@ def _is_placeholder(address: str) -> cython.bint:
 
 @cython.cfunc
 def _is_icon_address(address: str) -> cython.bint:
-    return any([word in address for word in _ICON_WORDS])  # noqa: C419 (Cython has no generators here)
+    return (
+        "emoji" in address or "avatar" in address or "emoticon" in address or "smiley" in address or "smilie" in address
+    )

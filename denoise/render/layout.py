@@ -26,6 +26,7 @@ _NOT_ITALIC = re.compile(r"font-style\s*:\s*normal", re.IGNORECASE)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Cell:
     """A cell of a data table, or of a row that reads as one line."""
@@ -43,6 +44,7 @@ class Cell:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Setting:
     """What a node's ancestors, and it itself, say of its text. Numbers other than `level` are nodes, or 0."""

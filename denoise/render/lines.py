@@ -51,6 +51,7 @@ class Part:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Line:
     """A paragraph or the part of one before a break; a heading; a table's cell; a block of code; or an image."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import xxhash
@@ -28,13 +29,13 @@ class _Section:
 
 def sections_of(page: Page, lines: list[Line], writer: Writer, most_chars: int) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
+    anchor_of = cache(lambda heading: _anchor_of(page, page.nodes[heading]))
     for section in _sections(lines, most_chars):
         text = plain_text(section.lines)
-        innermost = page.nodes[section.headings[-1].setting.styled] if section.headings else None
         row = {
             "section_index": len(rows),
             "headings": [heading.text[:_LONGEST_HEADING] for heading in section.headings],
-            "anchor": innermost and _anchor_of(page, innermost),
+            "anchor": anchor_of(section.headings[-1].setting.styled) if section.headings else None,
             "text": text,
             "markdown": writer.markdown(section.lines),
             "section_hash": xxhash.xxh3_128_hexdigest(text.encode()),

@@ -129,7 +129,7 @@ def test_the_headline_stands_once(page, text):
     [
         f"<base href=/{'b' * 55_000}/>" + "<p><a href=a>link</a>" * 1000,
         f"<a href=/{'b' * 55_000}>" + "<div>link</div>" * 1000,
-        "<ol><li>" * 8 + "<pre>a" + "\n" * 100_000 + "b",
+        "<ol start=100000><li>" * 8 + "<pre>a" + "\n" * 100_000 + "b",
     ],
     ids=["base", "one link round many blocks", "margins"],
 )
