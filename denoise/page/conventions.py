@@ -17,9 +17,11 @@ class Convention(IntFlag):
     # If it holds only digits.
     LINE_NUMBER = auto()
     CODE_LINE = auto()
-    # A highlighter's stand-in for <pre>, and a style that makes a <code> one.
+    # A highlighter's stand-in for <pre>.
     CODE_BLOCK = auto()
+    # Its line breaks are shown; and, inside such an element, they are not.
     KEEPS_LINES = auto()
+    JOINS_LINES = auto()
     # Shown by a click: a tab's panel, an accordion's answer, the rest of a shortened text.
     PANEL = auto()
     FOOTNOTE_MARK = auto()
@@ -28,6 +30,9 @@ class Convention(IntFlag):
     NUMERATOR = auto()
     LOWERED = auto()
     STRUCK = auto()
+    QUOTED = auto()
+    # Written in the middle of a sentence, and shown in the margin.
+    SIDENOTE = auto()
     TICK = auto()
     CROSS = auto()
     HOLDS_TEX = auto()
@@ -54,13 +59,17 @@ LABELS = Rules(
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
         r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview",
-        Convention.OFTEN_HIDDEN: r"hidden|d-none",
+        Convention.OFTEN_HIDDEN: r"hidden|d-none|(?:[a-z]+[-_]+)?tooltip[-_]*(?:text|content|body|inner)",
         Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
         r"|screen-?reader(?:-?(?:text|only))?|show-for-sr|element-invisible|a11y-(?:hidden|text)|hidden-?visually",
         Convention.LINE_NUMBER: r"(?:[a-z-]+-)?line-?(?:nos?|num(?:ber)?s?)|linenodiv|gutter|(?:pre-)?numbering|lnt?"
         r"|hljs-ln-numbers|blob-num|crayon-nums",
         Convention.CODE_LINE: r"(?:code-?|token-)?line",
         Convention.CODE_BLOCK: r"syntaxhighlighter|js-file-line-container|crayon-pre|cm-content",
+        Convention.KEEPS_LINES: r"(?:u-|text-|ws-|white-?space-{1,2})?pre-?(?:wrap|line)"
+        r"|whitespace-(?:pre|break-spaces)",
+        Convention.JOINS_LINES: r"whitespace-(?:normal|nowrap)",
+        Convention.SIDENOTE: r"(?:side|margin)[-_]?note",
         Convention.PANEL: r"tab[-_]*(?:panel?|content|item)|tabs?[-_]+panel|collapse|[a-z_-]*accordion[a-z_-]*"
         r"|[a-z_-]*faq[-_]*(?:answer|content|body)|spoiler[a-z_-]*|(?:elementor-)?(?:toggle|tab)[-_]content",
         Convention.FOOTNOTE_MARK: r"footnote[-_]?(?:ref(?:erence)?|anchor)|doc-noteref|fnref\S*",
@@ -84,7 +93,8 @@ STYLES = Rules(
         r"|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01](?:px|\b)|width\s*:\s*[01](?:px)?\s*;.*overflow\s*:\s*hidden",
         Convention.RAISED: r"vertical-align\s*:\s*super",
         Convention.CODE_LINE: r"display\s*:\s*(?:block|flex)",
-        Convention.KEEPS_LINES: r"white-space\s*:\s*pre",
+        Convention.KEEPS_LINES: r"white-space\s*:\s*(?:pre|break-spaces)",
+        Convention.JOINS_LINES: r"white-space\s*:\s*(?:normal|nowrap)",
         Convention.LINE_NUMBER: r"(?:-webkit-)?user-select\s*:\s*none",
         Convention.STRUCK: r"text-decoration(?:-line)?\s*:\s*line-through",
     },
@@ -100,6 +110,7 @@ CONVENTION_OF_ATTRIBUTE = {
 }
 
 CONVENTION_OF_TAG = {
+    "q": Convention.QUOTED.value,
     "sup": Convention.RAISED.value,
     "sub": Convention.LOWERED.value,
     **dict.fromkeys(("del", "s", "strike"), Convention.STRUCK.value),

@@ -15,7 +15,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from denoise.page.declared import linked_nodes
-from denoise.page.rich_text import DEEPEST, html_of, is_react_element
+from denoise.page.rich_text import DEEPEST, html_of, is_document, is_react_element
 
 # Marks what a script would have put in its place: the offered article, or a part that was streamed late.
 EMBEDDED = "embedded"
@@ -33,8 +33,14 @@ _LONG_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _BODY_KEY = re.compile(
     r"(?:contents?|body|text|html|markdown|blocks|para(?:graph)?s|sections|cooked|elements|rendered)$|^posts$", re.I
 )
-_NOT_THE_ARTICLE = re.compile(r"relat|recomm|comments|i18n|translat|locale|messages|cookie|consent|footer|menu", re.I)
+_NOT_THE_ARTICLE = re.compile(
+    r"relat|recomm|comments|i18n|translat|locale|messages|cookie|consent|footer|menu"
+    r"|^(?:more|next|prev|previous|other|latest|recent|popular|similar|trending)[-_]?(?:post|article|stor|news|entr)",
+    re.I,
+)
+_SENTENCE_ENDS = tuple(".!?。！？”")
 _TITLE_KEYS = ("title", "headline", "name", "subject")
+_DECLARES_TITLE = {"og:title", "twitter:title"}
 _TAG = re.compile(r"<[^<>]*>")
 
 # In bytes of sentences. A page that shows more than a teaser has its article, so its data is not even decoded.
@@ -90,7 +96,7 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
     states = [state for state in scripts.states if len(state) > _SHORTEST_ARTICLE]
     if (states or scripts.flight) and (shown := _teaser(root)) is not None:
         data = [*map(_decoded, _within_limit(states)), _flight_rows(_within_limit(scripts.flight))]
-        title = " ".join("".join(map(str, each.itertext())) for each in root.iter("title", "h1"))[:LONGEST_TEASER]
+        title = _titles_of(root)
         is_bare = len(shown.encode()) < _NEXT_TO_NOTHING
         # Data also holds other pages' articles. This page's has its title or its teaser, unless the page gives no clue.
         found = [
@@ -101,6 +107,11 @@ def find_article(root: _Element, scripts: Scripts) -> str | None:
         if found and ((best := max(found))[0] or (is_bare and best[1] >= _LONGER_THAN_A_NOTICE)):
             articles.append(best[2])
     return max(articles, key=_sentence_bytes, default=None)
+
+
+def _titles_of(root: _Element) -> str:
+    declared = [each.get("content", "") for each in root.iter("meta") if _DECLARES_TITLE & set(each.values())]
+    return " ".join([*declared, *map(_text_of, root.iter("title", "h1"))])[:LONGEST_TEASER]
 
 
 def offer_article(root: _Element, article: _Element) -> None:
@@ -211,15 +222,22 @@ def _bodies(value: Any, title: str, depth: int, tries: int, *, is_read: bool = F
         for item in value:
             yield from _bodies(item, title, depth - 1, tries, is_read=is_read)
     elif isinstance(value, dict):
-        title = next((name for key in _TITLE_KEYS if isinstance(name := value.get(key), str)), title)
+        own_title = next((name for key in _TITLE_KEYS if isinstance(name := value.get(key), str)), None)
+        title = title if own_title is None else own_title
         for key, item in value.items():
             is_short = len(item) < _SHORTEST_SENTENCE if isinstance(item, str) else not isinstance(item, list | dict)
             if is_short or _NOT_THE_ARTICLE.search(key):
                 continue
-            if (is_body := bool(_BODY_KEY.search(key))) and (body := html_of(item)):
+            is_body = bool(_BODY_KEY.search(key) or is_document(item) or (own_title and _is_prose(item)))
+            if is_body and (body := html_of(item)):
                 yield title, body
             else:
                 yield from _bodies(item, title, depth - 1, tries - is_body, is_read=is_read)
+
+
+def _is_prose(value: Any) -> bool:
+    """Paragraphs of plain text. Beside a title, they are its article, whatever their key."""
+    return isinstance(value, str) and "\n" in (text := value.strip()) and text.endswith(_SENTENCE_ENDS)
 
 
 def _sentence_bytes(html: str) -> int:

@@ -38,7 +38,7 @@ class Node(Handle):
     # What is styled as a block of code counts as "pre". `code` is the tag's number in `tags.CODES`.
     tag: str
     code: cython.int
-    # Its own `Hint` and `Convention` flags.
+    # Its own `Hint` and `Convention` flags. Only KEEPS_LINES is inherited.
     hints: cython.int
     conventions: cython.int
     # Empty on <html> and <body>, where they describe one page and not its layout.

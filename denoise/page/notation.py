@@ -1,6 +1,7 @@
 """Signs for what a page says by placing or drawing its text, and plain text would lose.
 
-10⁶ reads `10^6`, a footnote's mark `1962[1]`, a struck-out price `~~£14~~`, and a formula `$x^2$`.
+10⁶ reads `10^6`, a footnote's mark `1962[1]`, a struck-out price `~~£14~~`, a formula `$x^2$`, a <q>
+`“so”`, and a note in the margin `(so)`.
 """
 
 from __future__ import annotations
@@ -20,7 +21,10 @@ _RAISED = cython.declare(cython.int, Convention.RAISED)
 _LOWERED = cython.declare(cython.int, Convention.LOWERED)
 _PLACED = cython.declare(cython.int, Convention.RAISED | Convention.LOWERED | Convention.NUMERATOR)
 _FOOTNOTE_MARK = cython.declare(cython.int, Convention.FOOTNOTE_MARK)
+_QUOTED = cython.declare(cython.int, Convention.QUOTED)
+_SIDENOTE = cython.declare(cython.int, Convention.SIDENOTE)
 
+_QUOTATION_MARKS = "\"'“”„‘’«»‹›「『"
 _MOST_PARTS = 8
 _BRACKETED = re.compile(r"\[.{1,24}\]")
 _COMPOUND = re.compile(r"\w ?[-+−/*] ?\w")
@@ -52,8 +56,39 @@ class _Placed(NamedTuple):
 def add_signs(nodes: list[Node], pieces: list[Piece]) -> None:
     """Rewrite the pieces' texts, and say which pieces are footnote marks, struck out or formulas."""
     _mark_raised_and_lowered(pieces, _placed(nodes, pieces))
+    _enclose(nodes, pieces)
     _mark_formulas(pieces)
     _mark_struck(nodes, pieces)
+
+
+@cython.cfunc
+def _enclose(nodes: list[Node], pieces: list[Piece]) -> cython.void:
+    """Inner nodes come first, so that their signs stand inside those of outer ones."""
+    enclosed: list[Node] = [node for node in nodes if node.conventions & (_QUOTED | _SIDENOTE) and not node.pre]
+    if not enclosed:
+        return
+    quotation: views.Ints = closest_of(nodes, [node for node in enclosed if node.conventions & _QUOTED])
+    # Those that bring their own signs need none.
+    enclosed = [node for node in enclosed if node.end_piece > node.first_piece and _lacks_signs(node, pieces)]
+    for node in reversed(enclosed):
+        first: Piece = pieces[node.first_piece]
+        last: Piece = pieces[node.end_piece - 1]
+        signs: str = "()" if node.conventions & _SIDENOTE else "‘’" if quotation[node.parent] else "“”"
+        if node.conventions & _SIDENOTE:
+            first.gap = _SPACE
+        first.bare_text = signs[:1] + first.bare_text
+        last.bare_text = last.bare_text + signs[1:]
+
+
+@cython.cfunc
+def _lacks_signs(node: Node, pieces: list[Piece]) -> cython.bint:
+    first: Piece = pieces[node.first_piece]
+    if first.is_formula or first.is_code or pieces[node.end_piece - 1].is_formula or pieces[node.end_piece - 1].is_code:
+        return False
+    if node.conventions & _SIDENOTE:
+        return first.gap <= _SPACE and first.text[0] not in "(（["
+    is_after_mark: cython.bint = not first.gap and pieces[node.first_piece - 1].text[-1] in _QUOTATION_MARKS
+    return not is_after_mark and first.text[0] not in _QUOTATION_MARKS
 
 
 @cython.cfunc

@@ -1,4 +1,4 @@
-"""Pictures that stand for text: the image of a formula, and an icon that is all of a table's cell."""
+"""Pictures that stand for text: the image of a formula or of an emoji, and an icon that is all of a table's cell."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _FORMULA_ADDRESS = re.compile(r"latex\.|/equation\?|/math/|m(?:ath|ime)tex|[?;&]
 _WORD, _SIGN_OF_TEX = re.compile(r"[^\W\d_]{4}"), re.compile(r"[\\^={]")
 # An icon's name is a word or two. A longer text describes a picture, and one with a dot is a file's name.
 _ICON_NAME = re.compile(r"[^\s.]{1,20}(?: [^\s.]{1,12})?", re.ASCII)
+# Pictographs and what joins or varies them; or a keycap.
+_EMOJI = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff\u200d\ufe0f\U000e0020-\U000e007f]{1,16}|[0-9#*]\ufe0f?\u20e3")
 _WIDE = re.compile(r"[5-9][0-9]|[0-9]{3}")
 
 
@@ -41,6 +43,12 @@ def _shows_formula(nodes: list[Node], image: Node) -> cython.bint:
     parent: Node = nodes[image.parent]
     is_declared: cython.bint = (parent.conventions | nodes[parent.parent].conventions) & _FORMULA != 0
     return is_declared or _FORMULA_ADDRESS.search(image.get("src")) is not None
+
+
+@cython.ccall
+def emoji_of(node: Node) -> str:
+    alt: str = node.get("alt")
+    return alt if not alt.isascii() and _EMOJI.fullmatch(alt) else ""
 
 
 @cython.ccall

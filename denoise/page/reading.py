@@ -8,20 +8,24 @@ import cython
 
 from denoise.page.conventions import Convention
 from denoise.page.nodes import Gap, Node, Piece, Run
-from denoise.page.pictures import formula_of, icon_of
+from denoise.page.pictures import emoji_of, formula_of, icon_of
 from denoise.page.spacing import as_code, as_prose, need_no_space
 from denoise.page.tags import BLOCK, CODES
+from denoise.page.tree import MAX_TAGS, PageError
 
 _NOTHING = cython.declare(cython.int, Gap.NOTHING)
 _SPACE = cython.declare(cython.int, Gap.SPACE)
 _LINE = cython.declare(cython.int, Gap.LINE)
 _PARAGRAPH = cython.declare(cython.int, Gap.PARAGRAPH)
 _CODE_LINE = cython.declare(cython.int, Convention.CODE_LINE)
+_KEEPS_LINES = cython.declare(cython.int, Convention.KEEPS_LINES)
 _CODE_BLOCK = cython.declare(cython.int, Convention.CODE_BLOCK)
 _HOLDS_TEX = cython.declare(cython.int, Convention.HOLDS_TEX)
 _BR = cython.declare(cython.int, CODES["br"])
 _IMG = cython.declare(cython.int, CODES["img"])
 _MATH = cython.declare(cython.int, CODES["math"])
+# As many as a page can have tags. Only lines that a style keeps apart can be more.
+_MOST_PIECES = cython.declare(cython.int, 2 * MAX_TAGS)
 _NEWLINE_FIRST = re.compile(r"[ \t\r]*\n")
 
 
@@ -105,9 +109,10 @@ class Reading:
         elif icon:
             self._cells_with_icon.add(node.cell)
         formula: str = formula_of(self._nodes, node)
-        if not formula and not icon:
+        text: str = formula or emoji_of(node) or icon
+        if not text:
             return False
-        self._read_text(formula or icon, "", self._nodes[node.parent], len(formula) > 0)
+        self._read_text(text, "", self._nodes[node.parent], len(formula) > 0)
         return True
 
     @cython.cfunc
@@ -118,10 +123,20 @@ class Reading:
             if run.ink or self._keeps_blanks(holder):
                 self._read_text(run.source, run.source, holder, False)
             return
+        if holder.conventions & _KEEPS_LINES:
+            self._read_lines(run.source, holder)
+            return
         self._is_spaced |= run.start > 0
         if run.ink:
             self._read_text(run.trimmed(), run.source, holder, holder.code == _MATH)
             self._is_spaced |= run.stop < len(run.source)
+
+    @cython.cfunc
+    def _read_lines(self, source: str, holder: Node) -> cython.void:
+        """Each newline is a <br>."""
+        for number, line in enumerate(source.split("\n")):
+            self._line_breaks += number > 0
+            self._read_text(line, line, holder, holder.code == _MATH)
 
     @cython.cfunc
     def _keeps_blanks(self, holder: Node) -> cython.bint:
@@ -178,6 +193,8 @@ class Reading:
 
     @cython.cfunc
     def _add(self, text: str, source: str, holder: Node, gap: cython.int) -> Piece:
+        if len(self.pieces) >= _MOST_PIECES:
+            raise PageError("too_many_leaves", f"the page has more than {_MOST_PIECES:,} separate pieces of text")
         piece: Piece = Piece(text, holder)
         piece.gap, piece.nodes_before, piece.after_tag = gap, self._opened, self._tag
         self.pieces.append(piece)

@@ -21,6 +21,8 @@ _NESTING_TAG = re.compile(
 )
 _HIDING_TAG = re.compile(rb"^<(?:%b)|(?<![-\w])hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
 
+_CELL_AFTER_ROW = re.compile(rb"(</tr>\s*)(?=<t[dh][\s>])", re.I)
+
 _ENDS_DRAWING = frozenset([*BLOCK, "b", "br", "code", "em", "i", "img", "span", "strong"])
 _DRAWING_DEPTH = 6
 _MOST_PARTS = 5000
@@ -58,6 +60,15 @@ def with_hiders_closed(data: bytes) -> bytes:
         return tag[0]
 
     return _NESTING_TAG.sub(repaired, data)
+
+
+def may_lack_rows(errors: etree._ListErrorLog) -> bool:
+    return any(error.message.startswith("Unexpected end tag : tr") for error in errors)
+
+
+def with_rows_opened(data: bytes) -> bytes:
+    """A browser starts a row for a cell that has none. libxml2 does not, and then ignores the row's end tag."""
+    return _CELL_AFTER_ROW.sub(rb"\1<tr>", data)
 
 
 def rescue_from_drawing(svg: _Element) -> None:

@@ -1,17 +1,25 @@
-"""HTML from the forms that an article takes in JSON: markup, plain lines, an editor's blocks, or React's elements."""
+"""HTML from the forms that an article takes in JSON: markup, Markdown, lines, an editor's blocks, React's tree."""
 
 import html
 import re
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 DEEPEST = 100
 
 _MARKUP = re.compile(r"</\w+>|<br\b")
+# A heading, a fence, strong emphasis or a link. A dash or a number that opens a line may be plain text.
+_MARKDOWN = re.compile(r"^(?:#{1,6} |```)|\*\*\S[^*\n]{0,200}\*\*|\]\((?:https?:|/)", re.MULTILINE)
+_BLOCK_MARKUP = re.compile(r"</(?:p|div)>")
+_LONGEST_MARKDOWN = 200_000
+_MARKDOWN_READER = MarkdownIt().enable(["table", "strikethrough"])
 # Where editors and content systems keep a node's content, the likeliest first.
 _CONTENT_KEYS = (
     "cooked",
     "html",
     "rendered",
+    "root",
     "children",
     "content",
     "body",
@@ -34,6 +42,10 @@ _TAG_OF_KIND = {
     **dict.fromkeys(("quote", "blockquote"), "blockquote"),
     **dict.fromkeys(("code", "codeblock", "pre"), "pre"),
     **dict.fromkeys(("p", "paragraph", "normal", "unstyled"), "p"),
+    **dict.fromkeys(("linebreak", "hardbreak"), "br"),
+    **dict.fromkeys(("tablecell", "tableheader", "tableheadercell"), "td"),
+    "tablerow": "tr",
+    "table": "table",
 }
 _TAG_NAME = re.compile(r"[a-z][a-z0-9]*")
 _NOT_CONTENT = frozenset({"script", "style", "title", "meta", "link", "head"})
@@ -45,11 +57,18 @@ def is_react_element(value: list[Any]) -> bool:
     return len(value) >= 4 and value[0] == "$" and isinstance(value[3], dict)
 
 
+def is_document(value: Any) -> bool:
+    """The top of an editor's tree, as Lexical, ProseMirror and Contentful write it."""
+    return isinstance(value, dict) and _kind_of(value) in ("root", "doc", "document", "richtext")
+
+
 def html_of(value: Any, depth: int = DEEPEST, *, is_inline: bool = False) -> str:
     """Empty for data that is not text. Among the children of a paragraph, `is_inline`, text starts no new one."""
     if not depth:
         return ""
     if isinstance(value, str):
+        if not is_inline and _is_markdown(value):
+            return str(_MARKDOWN_READER.render(value))
         if _MARKUP.search(value):
             return value
         if is_inline:
@@ -62,10 +81,29 @@ def html_of(value: Any, depth: int = DEEPEST, *, is_inline: bool = False) -> str
     return _node(value, depth, is_inline) if isinstance(value, dict) else ""
 
 
+def _is_markdown(text: str) -> bool:
+    return len(text) <= _LONGEST_MARKDOWN and not _BLOCK_MARKUP.search(text) and bool(_MARKDOWN.search(text))
+
+
+def _kind_of(node: dict[str, Any]) -> str:
+    return next((kind.lower() for key in _KIND_KEYS if isinstance(kind := node.get(key), str) and kind), "")
+
+
+def _tag_of(node: dict[str, Any]) -> str | None:
+    kind = _kind_of(node)
+    if heading := _HEADING.fullmatch(kind):
+        attributes = node["attrs"] if isinstance(node.get("attrs"), dict) else node
+        level = heading[1] or str(attributes.get("level") or attributes.get("tag")).removeprefix("h")
+        return f"h{level}" if level in ("1", "3", "4", "5", "6") else "h2"
+    if kind == "list" and (node.get("tag") == "ol" or node.get("format") == "ordered"):
+        return "ol"
+    return _TAG_OF_KIND.get(kind.replace("-", "").replace("_", ""))
+
+
 def _node(node: dict[str, Any], depth: int, is_inline: bool) -> str:
-    kind = next((kind.lower() for key in _KIND_KEYS if isinstance(kind := node.get(key), str)), "")
-    heading = _HEADING.fullmatch(kind)
-    tag = f"h{heading[1] or 2}" if heading else _TAG_OF_KIND.get(kind.replace("-", "").replace("_", ""))
+    tag = _tag_of(node)
+    if tag == "br":
+        return "<br>"
     if tag in ("span", None) and is_inline:
         tag = "span"
     elif tag in ("span", None):
@@ -74,7 +112,7 @@ def _node(node: dict[str, Any], depth: int, is_inline: bool) -> str:
         content = node.get(key)
         if tag in ("ul", "ol") and isinstance(content, list) and all(isinstance(item, str) for item in content):
             content = [{"type": "li", "text": item} for item in content]
-        if inner := html_of(content, depth - 1, is_inline=tag not in ("div", "ul", "ol")):
+        if inner := html_of(content, depth - 1, is_inline=tag not in ("div", "ul", "ol", "table", "tr")):
             title = f"<h2>{html.escape(name)}</h2>" if isinstance(name := node.get("heading"), str) else ""
             return f"{title}<{tag}>{inner}</{tag}>"
     return ""

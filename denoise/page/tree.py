@@ -81,6 +81,8 @@ def _parse(utf8: bytes) -> Element:
     if len(data) > _BYTES_OF_ATTRIBUTE * _STALLING_ATTRIBUTES:
         _check_limits(data)
     root, errors = _tree_and_errors(data)
+    if repairs.may_lack_rows(errors) and len(repaired := repairs.with_rows_opened(data)) > len(data):
+        root, errors = _tree_and_errors(data := repaired)
     if root is not None and repairs.may_have_open_hider(root, errors):
         root, errors = _tree_and_errors(repairs.with_hiders_closed(data))
     # libxml2 gives up without raising; only its log tells.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import cython
 
 from denoise.page.conventions import CONVENTION_OF_ATTRIBUTE, CONVENTION_OF_TAG, Convention
@@ -22,6 +24,11 @@ _IS_BLOCK = cython.declare(bytes, by_code(BLOCK))
 _IS_CELL = cython.declare(bytes, by_code(CELL))
 _IS_PREFORMATTED = cython.declare(bytes, by_code(PREFORMATTED))
 _HIDDEN = cython.declare(cython.int, Convention.HIDDEN)
+_OFTEN_HIDDEN = cython.declare(cython.int, Convention.OFTEN_HIDDEN)
+_KEEPS_LINES = cython.declare(cython.int, Convention.KEEPS_LINES)
+_JOINS_LINES = cython.declare(cython.int, Convention.JOINS_LINES)
+_NOT_OF_ARTICLES = cython.declare(cython.int, Convention.CODE_BLOCK | Convention.STRUCK)
+_ELEMENTS_TO_TELL = 50
 _CODE_BLOCK = cython.declare(cython.int, Convention.CODE_BLOCK)
 _STYLED_AS_PRE = cython.declare(cython.int, Convention.KEEPS_LINES | Convention.CODE_LINE)
 # The parser has its own limit, but moving parts into their places can deepen a tree.
@@ -80,6 +87,9 @@ class Walk:
         ):
             node.tag, node.code = "pre", _CODES["pre"]
 
+        if parent is not None and not node.conventions & _JOINS_LINES:
+            node.conventions |= parent.conventions & _KEEPS_LINES
+
         node.is_block = not node.index or (_IS_BLOCK[node.code] == 1 and not node.pre)
         if node.is_block:
             node.block = node.index
@@ -127,7 +137,9 @@ class Walk:
         while start < stop and source[start].isspace():
             start += 1
         if start == stop:
-            return Run(source, stop, stop, 0, holder.index) if holder.pre else _SPACE
+            return (
+                Run(source, stop, stop, 0, holder.index) if holder.pre or holder.conventions & _KEEPS_LINES else _SPACE
+            )
         while source[stop - 1].isspace():
             stop -= 1
         run: Run = Run(source, start, stop, size_of(source, start, stop), holder.index)
@@ -144,6 +156,8 @@ def _add_attribute(node: Node, name: str, value: str) -> cython.void:
         node.conventions |= conventions_of_style(value)
     elif name in ("role", "itemprop"):
         _add_label(node, value)
+        # As a class, the word marks the term that has a tooltip.
+        node.conventions |= _OFTEN_HIDDEN if value == "tooltip" else 0
     elif name == "hidden":
         node.conventions |= 0 if value == "until-found" else _HIDDEN
     else:
@@ -154,5 +168,12 @@ def _add_attribute(node: Node, name: str, value: str) -> cython.void:
 def _add_label(node: Node, value: str) -> Label:
     label: Label = _NO_LABEL if _IS_OUTERMOST[node.code] else label_of(value)
     node.hints |= label.hints
-    node.conventions |= label.conventions
+    is_misleading: cython.bint = label.conventions & _NOT_OF_ARTICLES != 0 and _holds_article(node)
+    node.conventions |= label.conventions & ~_NOT_OF_ARTICLES if is_misleading else label.conventions
     return label
+
+
+def _holds_article(node: Node) -> bool:
+    """Round a heading or several paragraphs, a class such as `strike` or `cm-content` means something else."""
+    tags = [each.tag for each in islice(node.element.iterdescendants(), _ELEMENTS_TO_TELL)]
+    return "h1" in tags or "h2" in tags or tags.count("p") > 2

@@ -143,3 +143,39 @@ def test_other_scripts_and_hidden_inputs_leave_no_trace():
 def test_a_tag_that_would_stall_the_parser_is_refused(attribute):
     with pytest.raises(PageError, match="attributes"):
         leaves_of(f"<p {' '.join(map(attribute.format, range(140_000)))}>a")
+
+
+@pytest.mark.parametrize(
+    ("html", "leaves"),
+    [
+        ("<p>a <img alt=👍🏽 src=a.png> from <img alt=Éva src=b.png>all<img alt=❤️ src=c.png>", ["a 👍🏽 from all❤️"]),
+        ("<p>She said <q>it is <q>late</q></q>.", ["She said “it is ‘late’”."]),
+        ("<p><q>«Oui»</q> or “<q>no</q>”", ["«Oui» or “no”"]),
+        ("<p>The clock<span class=sidenote>A <i>gift</i>.</span> runs.", ["The clock (A gift.) runs."]),
+        ("<p>The clock runs.<p class=sidenote>A gift.", ["The clock runs.", "A gift."]),
+        ("<p>On a <span class=tooltip>plinth<span class=tooltiptext>A block</span></span>.", ["On a plinth."]),
+        ("<p>On a plinth<span role=tooltip>A block</span>.", ["On a plinth."]),
+        (
+            "<div class=whitespace-pre-wrap>Open\n<b>Monday</b>\n<i>to  Friday</i></div>",
+            ["Open", "Monday", "to Friday"],
+        ),
+        ("<div style='white-space: pre-line'>a\nb <i style='white-space:normal'>c\nd</i></div>", ["a", "b c d"]),
+    ],
+)
+def test_inline_elements_read_as_they_are_shown(html, leaves):
+    assert leaves_of(html) == leaves
+
+
+@pytest.mark.parametrize("name", ["cm-content", "syntaxhighlighter", "strike"])
+def test_a_class_round_an_article_makes_it_neither_code_nor_struck(name):
+    assert leaves_of(f"<div class={name}><h1>Ferries</h1><p>One</p></div>") == ["Ferries", "One"]
+
+
+def test_cells_after_the_end_of_a_row_start_the_next():
+    nodes = page_of("<table><tr><td>a<td>b</tr><td>c<td>d</tr>\n<td>e<td>f</tr></table>").nodes
+    assert [node.size for node in nodes if node.tag == "tr"] == [2, 2, 2]
+
+
+def test_more_lines_than_a_page_may_have_are_refused():
+    with pytest.raises(PageError, match="pieces of text"):
+        leaves_of("<p class=pre-line>" + "a\n" * 600_001)

@@ -102,3 +102,45 @@ def test_streamed_parts_stand_in_their_places():
 def test_a_shadow_root_is_shown_with_its_slots_filled():
     shadow = f"<template shadowrootmode=open><slot name=lead>empty</slot><p>{MIDDLE}</p><slot></slot></template>"
     assert leaves_of(f"<x-story>{shadow}<p>{CLOSING}</p><p slot=lead>{OPENING}</p></x-story>") == PARAGRAPHS
+
+
+def lexical(kind, *children, **fields):
+    return {
+        "type": kind,
+        "children": [
+            {"type": "text", "style": "", "text": each} if isinstance(each, str) else each for each in children
+        ],
+        **fields,
+    }
+
+
+def test_an_editors_tree_is_read_under_any_key():
+    tree = lexical(
+        "root",
+        lexical("paragraph", OPENING[:9], lexical("link", OPENING[9:]), {"type": "linebreak"}, MIDDLE),
+        lexical("heading", "Fares", tag="h3"),
+        lexical("list", lexical("listitem", CLOSING), tag="ol"),
+    )
+    for data in (next_data(content={"root": tree}), next_data(lexical=json.dumps({"root": tree}))):
+        page = page_of(f"<h1>Ferries</h1>{data}")
+        assert [leaf.text for leaf in page.leaves] == ["Ferries", OPENING, MIDDLE, "Fares", CLOSING]
+        assert page.leaves[3].block.tag == "h3"
+        assert page.nodes[page.leaves[4].block.parent].tag == "ol"
+
+
+def test_markdown_in_data_is_read_as_markdown():
+    page = page_of("<h1>Ferries</h1>" + next_data(body=f"{OPENING}\n\n## Fares\n\n**{MIDDLE}** [More](/fares)"))
+    assert [leaf.text for leaf in page.leaves] == ["Ferries", OPENING, "Fares", f"{MIDDLE} More"]
+    assert page.leaves[2].block.tag == "h2"
+
+
+def test_paragraphs_beside_the_title_are_the_article_under_any_key():
+    assert leaves_of("<h1>Ferries</h1>" + next_data(story="\n".join(PARAGRAPHS))) == ["Ferries", *PARAGRAPHS]
+
+
+@pytest.mark.parametrize(
+    ("head", "key"), [("<meta property=og:title content=Ferries>", "teasers"), ("<title>Post</title>", "morePosts")]
+)
+def test_a_longer_article_in_the_same_data_is_not_the_pages(head, key):
+    data = next_data(content=ARTICLE * 2, **{key: [{"title": "Apples", "content": OTHER}]})
+    assert leaves_of(f"{head}<body>{data}") == PARAGRAPHS * 2
