@@ -84,7 +84,7 @@ class CompileIfPossible(build_ext):
         translated = cythonize(
             self.extensions,
             build_dir=str(GENERATED),
-            include_path=[str(GENERATED)],
+            include_path=[".", str(GENERATED)],
             shared_utility_qualified_name=SHARED,
             compiler_directives=DIRECTIVES,
             annotate=bool(os.environ.get("ANNOTATE")),
