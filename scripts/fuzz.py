@@ -2,11 +2,14 @@
 
     python scripts/fuzz.py --cases 2000
     python scripts/fuzz.py --only parquet --first 417 --cases 1
+    python scripts/fuzz.py --only walk --pages crawl.parquet --cases 50000
 
-A case fails if it raises, passes a cap on CPU time or memory, or loses a record in splits or when read again.
+A case fails if it raises, crashes, passes a cap on CPU time or memory, leaks objects, or loses a record in splits or
+when read again.
 """
 
 import argparse
+import gc
 import gzip
 import io
 import multiprocessing
@@ -18,9 +21,10 @@ import tempfile
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from random import Random
@@ -37,9 +41,13 @@ from denoise.crawl.reading import read_captures, read_split
 from denoise.crawl.records import Capture, Reject
 from denoise.demo import SamplePage, sample_pages
 from denoise.demo.warc import response_record, warc_record
+from denoise.page.page import read_page
+from denoise.page.tree import PageError
 
 CPU_SECONDS = 5
 MEMORY_BYTES = 4 << 30
+# Python keeps some freed objects for reuse.
+_KEPT_BLOCKS = 20
 _CONFIG = Config(limits=Limits(page_mb=1))
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "identity": bytes,
@@ -55,7 +63,11 @@ _TOKENS = (
     *(b"<", b"<!--", b"<![CDATA[", b"&#xD800;", b"</html>", b"<div>", b"</div>", b"<a href=//[>", b"<li>", b"<pre>"),
     *(b"<table>", b"<tr>", b"<td rowspan=0 colspan=99>x", b"<h1>", b"<svg>", b"<br>", b" hidden ", b"<row a='1'/>"),
     *(b"<meta charset=utf-16>", b'<script type="application/ld+json">{"@graph":[', b"<time datetime=0000-13-99>"),
+    *(b"<sup>", b"<q>", b"<del>", b"<code>", b"<math>", b"<img alt=x^2 class=tex>", b"<template>", b"<select>", b"$$"),
+    *(b"<p class=pre-line>", b"<div class=tab-pane hidden>", b"<a href=#fn1>", b"<b class=sr-only>", b"&#1;", b"\xc2"),
 )
+# The bodies and content types of `--pages`.
+_real_pages: list[tuple[bytes, str]] = []
 
 
 def damaged(data: bytes, chance: Random) -> bytes:
@@ -161,6 +173,8 @@ def check_file(make: Callable[[Random], bytes], chance: Random) -> None:
 
 
 def html_page(chance: Random) -> tuple[bytes, str]:
+    if _real_pages:
+        return chance.choice(_real_pages)
     page = chance.choice(_pages())
     return page.html, page.content_type
 
@@ -191,16 +205,45 @@ def check_pages(make: Callable[[Random], tuple[bytes, str]], chance: Random) -> 
         assert not re.search(r"\w+(?:Error|Exception|Iteration|Invalid)\(", str(loss.message)), loss.message
 
 
+def check_walk(chance: Random) -> None:
+    """Only the compiled reading of a page, which is quick. Once it has filled its caches, it must keep nothing."""
+    body, content_type = html_page(chance)
+    capture = Capture("https://a.example/", damaged(damaged(body, chance), chance), content_type)
+    _read_through(capture)
+    if chance.random() < 0.05:
+        before = _blocks_in_use()
+        for _ in range(2 * _KEPT_BLOCKS):
+            _read_through(capture)
+        assert (leaked := _blocks_in_use() - before) <= _KEPT_BLOCKS, f"{leaked} blocks of memory were not freed"
+
+
+def _read_through(capture: Capture) -> None:
+    with suppress(PageError):
+        page = read_page(capture)
+        assert sum(leaf.size for leaf in page.leaves) == page.nodes[0].size
+        for leaf in page.leaves[::20]:
+            assert leaf.text and leaf.node.get("id") == leaf.node.element.get("id", "")
+
+
+def _blocks_in_use() -> int:
+    gc.collect()
+    return sys.getallocatedblocks()
+
+
 CHECKS: dict[str, Callable[[Random], None]] = {
     "archive": partial(check_file, archive_file),
     "parquet": partial(check_file, parquet_file),
+    "walk": check_walk,
     "html": partial(check_pages, html_page),
     "xml": partial(check_pages, xml_page),
     "text": partial(check_pages, text_page),
 }
 
 
-def _start_worker() -> None:
+def _start_worker(pages: Sequence[Path]) -> None:
+    for path in pages:
+        table = pq.read_table(path, columns=["html", "content_type"])
+        _real_pages.extend(zip(table["html"].to_pylist(), table["content_type"].to_pylist(), strict=True))
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
 
 
@@ -210,9 +253,9 @@ def _run_capped(kind: str, seed: int) -> None:
     CHECKS[kind](Random(seed))
 
 
-def failures(kinds: list[str], seeds: range) -> Iterator[str]:
+def failures(kinds: list[str], seeds: range, pages: Sequence[Path] = ()) -> Iterator[str]:
     """Cases run in a process of their own, which is replaced when one kills it."""
-    start = partial(ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"), _start_worker)
+    start = partial(ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"), _start_worker, (pages,))
     worker = start()
     for kind, seed in ((kind, seed) for kind in kinds for seed in seeds):
         error = worker.submit(_run_capped, kind, seed).exception()
@@ -229,9 +272,10 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--cases", type=int, default=1000, help="of each kind")
+    parser.add_argument("--pages", nargs="+", type=Path, default=[], help="Parquet with html and content_type")
     arguments = parser.parse_args()
     failed = 0
-    for failure in failures(arguments.only, range(arguments.first, arguments.first + arguments.cases)):
+    for failure in failures(arguments.only, range(arguments.first, arguments.first + arguments.cases), arguments.pages):
         print(failure, flush=True)
         failed += 1
     print(f"{failed} of {len(arguments.only) * arguments.cases:,} cases failed")

@@ -65,17 +65,20 @@ class Words:
     # Where it starts and ends in its text, in characters.
     starts: views.Ints
     ends: views.Ints
-    # Its bytes in UTF-8, and the code point of its first character as it is written.
-    sizes: views.Ints
+    # Its bytes in UTF-8, up to 255, and the code point of its first character as it is written.
+    sizes: views.Bytes
     initials: views.Ints
+    _has_long_word: cython.bint
 
     def __init__(self, capacity: cython.Py_ssize_t) -> None:
         # Memory that is never written costs nothing.
-        wide: views.Hashes = np.empty(2 * capacity, np.uint64).data
-        narrow: views.Ints = np.empty(4 * capacity, np.int32).data
-        self.hashes, self.rough_hashes = wide[:capacity], wide[capacity:]
+        self.hashes = np.empty(capacity, np.uint64).data
+        self.sizes = np.empty(capacity, np.uint8).data
+        narrow: views.Ints = np.empty(3 * capacity, np.int32).data
         self.starts, self.ends = narrow[:capacity], narrow[capacity : 2 * capacity]
-        self.sizes, self.initials = narrow[2 * capacity : 3 * capacity], narrow[3 * capacity :]
+        self.initials = narrow[2 * capacity :]
+        # One array serves for both hashes until they differ. Chinese has the most words, and no long ones.
+        self.rough_hashes, self._has_long_word = self.hashes, False
         self.count = 0
 
     def __len__(self) -> int:
@@ -128,11 +131,14 @@ class Words:
         if size > 8:
             head = head + mix(tail + size & _ALL_BITS) & _ALL_BITS
         word: cython.int = self.count
+        if middle and not self._has_long_word:
+            self.rough_hashes, self._has_long_word = np.empty(len(self.hashes), np.uint64).data, True
+            self.rough_hashes[:word] = self.hashes[:word]
         rough: cython.ulonglong = mix(head)
         self.rough_hashes[word] = rough
         self.hashes[word] = rough ^ middle
         self.starts[word], self.ends[word] = start, end
-        self.sizes[word], self.initials[word] = size, ord(text[start])
+        self.sizes[word], self.initials[word] = min(size, 255), ord(text[start])
         self.count += 1
         return end
 

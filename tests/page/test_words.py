@@ -12,7 +12,7 @@ def test_words_are_runs_of_letters_and_single_cjk_characters(text):
     words = find_words(text)
     found = [text[start:end] for start, end in zip(words.starts, words.ends, strict=True)]
     assert found == re.findall(r"[中文の한]|[^\W_中文の한]+", text)
-    assert list(words.sizes) == [len(word.encode()) for word in found]
+    assert list(words.sizes) == [min(len(word.encode()), 255) for word in found]
     pairs = set(zip(map(str.lower, found), words.hashes, strict=True))
     assert len(pairs) == len(dict(pairs)) == len(set(words.hashes))
 
