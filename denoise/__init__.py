@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from denoise.compiled import refuse_stale_modules
+
 if TYPE_CHECKING:
     from denoise.api import Cleaner, Document, Page, clean_pages
     from denoise.config import Config
@@ -31,6 +33,8 @@ _HOMES = {
     "load_config": "config_loading",
     "read_corpus": "corpus",
 }
+
+refuse_stale_modules()
 
 
 def __getattr__(name: str) -> object:

@@ -1,23 +1,22 @@
 """What a page says about itself: title, author, dates, language, description, address and indexing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from types import MappingProxyType
 
-from denoise.arrays import Floats
 from denoise.crawl.records import Capture
 from denoise.crawl.robots import ALWAYS, barred_from
 from denoise.metadata.author import Credit, author_of
-from denoise.metadata.byline import Byline, find_prose
-from denoise.metadata.dates import Locale
+from denoise.metadata.byline import Byline, find_prose, has_own_date, place_habit
+from denoise.metadata.dates import Locale, country_by_order, has_year_last
 from denoise.metadata.language import language_of
 from denoise.metadata.lines import PageLines
 from denoise.metadata.published import Day, Days
 from denoise.metadata.site_names import SiteNames
 from denoise.metadata.title import Titles
-from denoise.page.batch import PageBatch
 from denoise.page.declared import Declared
+from denoise.page.page import Page
 from denoise.page.urls import absolute_url, host_of
 
 MAX_URL = 2048
@@ -41,33 +40,33 @@ class Metadata:
     # What this page may have in common with others of its site, such as a part of its title.
     # Empty once the site's habits are known.
     habits: tuple[str, ...]
-    # The lines that the title, author and dates rest on.
-    lines_used: tuple[int, ...]
     # Whether the same page, captured at another time, could give other values.
     is_provisional: bool
+    # Whether a date was looked for in its scripts.
+    rests_on_scripts: bool
 
 
 def read_metadata(
-    batch: PageBatch,
-    page: int,
-    scores: Floats,
+    page: Page,
+    scores: Sequence[float],
     habits: Mapping[str, float] = MappingProxyType({}),
     *,
     is_listing: bool = False,
 ) -> Metadata:
-    """Read the metadata of one page of a batch. `scores` has the probability that each of its leaves is content.
+    """`scores` has the probability that each of the page's leaves is content.
 
     `habits` has the share of the site's sampled pages that gave each of `Metadata.habits`.
     """
-    declared, capture, lines = batch.declared[page], batch.captures[page], PageLines(batch, page, scores)
+    declared, capture, lines = page.declared, page.capture, PageLines(page, scores)
     site, prose = SiteNames.of(declared, capture.url), find_prose(lines)
     language = language_of(lines, declared.language or capture.language)
     titles = Titles(declared, lines, prose)
     title = titles.best(site, habits, is_listing=is_listing)
-    # The bylines of a listing are those of its items.
+    # The bylines of a listing are those of its items. A notice that is a list of names or files has its own.
+    is_listing = is_listing and not has_own_date(lines, title.line)
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
-    author = author_of(declared, site, byline, habits)
-    days = Days(declared, capture, byline, Locale(language, _country(declared, capture)))
+    author = author_of(declared, site, byline, habits, language)
+    days = Days(declared, capture, byline, Locale(language, _country(declared, capture, byline)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     barred = barred_from("\n".join(declared.values("robots")))
@@ -78,32 +77,34 @@ def read_metadata(
         modified=modified.day,
         language=language,
         description=declared.first("description", "og:description", "twitter:description") or None,
-        canonical_url=_canonical_url(declared, capture),
+        canonical_url=_canonical_url(page, lines.canonical_link()),
         noindex=ALWAYS in (barred, barred_from(capture.robots)),
         barred_from=barred,
-        habits=() if habits else (*titles.habits(), *_byline_habits(byline, author, published, modified)),
-        lines_used=tuple(sorted({one.line for one in (title, author, published, modified) if one.line is not None})),
+        habits=() if habits else (*titles.habits(title), *_byline_habits(byline, author, published, modified)),
         is_provisional=days.has_refused,
+        rests_on_scripts=days.has_read_scripts,
     )
 
 
 def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day) -> Iterator[str]:
     if author.line is not None:
-        yield byline.habit("author", author.line)
+        yield place_habit(byline.lines, "author", author.line)
     if published.line is not None:
-        yield byline.habit("published", published.line)
+        yield place_habit(byline.lines, "published", published.line)
     if not modified.day:
         yield _NO_MODIFIED
 
 
-def _country(declared: Declared, capture: Capture) -> str | None:
-    """The host's country comes first, because much software declares "en-US" unless it is told otherwise."""
+def _country(declared: Declared, capture: Capture, byline: Byline) -> str | None:
+    """What the page's dates show; else the host's, since much software declares "en-US" unless it is told otherwise."""
+    if has_year_last(byline.text(byline.below)) and (shown := country_by_order("\n".join(byline.lines.texts))):
+        return shown
     ending = host_of(capture.url).rpartition(".")[2]
     if len(ending) == 2:
         return ending
     return "us" if ending in ("gov", "edu") else (declared.language or "")[3:5].lower() or None
 
 
-def _canonical_url(declared: Declared, capture: Capture) -> str | None:
-    canonical = absolute_url(declared.base_url, declared.canonical) if declared.canonical else capture.canonical
+def _canonical_url(page: Page, link: str) -> str | None:
+    canonical = absolute_url(page.declared.base_url, link) if link else page.capture.canonical
     return canonical if canonical and canonical.startswith("http") and len(canonical) <= MAX_URL else None

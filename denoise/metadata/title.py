@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
-from denoise.metadata.byline import is_prose
+from denoise.metadata.byline import has_own_date, is_prose, place_habit
 from denoise.metadata.lines import PageLines
 from denoise.metadata.site_names import SiteNames, letters, name_key
+from denoise.metadata.unmarked_title import unmarked_headline
 from denoise.page.declared import Declared, tidy
 from denoise.page.hints import Hint
-from denoise.page.tags import CODES, HEADING
+from denoise.page.tags import HEADING
 
 _MAX_PARTS = 6
 _MAX_H1_LINES = 12
@@ -18,6 +20,8 @@ _LONGEST_HEADLINE = 250
 _LONGEST_LOGO = 40
 _FIT_HEADLINE = 0.8
 _LONGEST_HABIT = 60
+# In bytes, so a Han character counts 3.
+_LONGEST_SECTION = 30
 _LINES_BEFORE_PROSE = 12
 # A part of a title names the site if this share of its sampled pages have it.
 _USUAL_PART = 0.6
@@ -30,7 +34,8 @@ _SEPARATOR = re.compile(
 _NOT_A_HEADLINE = re.compile(r"[.。:：]$|[»>]|\d:\d\d")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|\w{3,}")
 _FORUM_LABEL = re.compile(r"(?:re|thema|topic|thread|title|subject|sujet|тема): ?", re.IGNORECASE)
-_LOGO_MARKUP = re.compile(rb'href="(?:/|https?://[^/"]+/?)"|^<[^>]*(?:logo|site-?(?:title|name))')
+_LOGO_LABEL = re.compile(r"logo|site-?(?:title|name)")
+_FRONT_PAGE = re.compile(r"/|https?://[^/]+/?")
 _HEADLINE_MARKUP = re.compile(
     r'(?:entry|post|article|news|story|single)[-_]{0,2}(?:title|head(?:line|ing))|"headline"', re.I
 )
@@ -51,23 +56,28 @@ class Titles:
         self._shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
         self._h1s = self._read_h1s()
 
-    def habits(self) -> list[str]:
-        """The parts of the title that are the site's name if its other pages have them too."""
+    def habits(self, title: Title) -> list[str]:
+        """The parts of the title that name the site if its other pages have them too; and where the title stands."""
         parts = [*_SEPARATOR.split(self._window_title, _MAX_PARTS)[::2], *(h1.text for h1 in self._h1s[:1])]
-        parts.append(self._window_title.partition(": ")[0])
-        return [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
+        parts += (self._window_title.partition(": ")[0], title.text)
+        keys = [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
+        return keys if title.line is None else [*keys, place_habit(self._lines, "title", title.line)]
 
     def best(self, site: SiteNames, habits: Mapping[str, float], *, is_listing: bool) -> Title:
-        usual = {
-            habit.removeprefix(_HABIT)
-            for habit, share in habits.items()
-            if share >= _USUAL_PART and habit.startswith(_HABIT)
-        }
+        shares = {habit.removeprefix(_HABIT): share for habit, share in habits.items() if habit.startswith(_HABIT)}
+        usual = {part for part, share in shares.items() if share >= _USUAL_PART}
         usual |= {name_key(h1.text) for h1 in self._h1s[:2] if self._is_logo(h1)}
         title = self._best(SiteNames(site.names | usual), is_listing=is_listing)
         # The sample may be the pages of one thread or article, which all have its title.
         if usual and not title.text:
             title = self._best(site, is_listing=is_listing)
+        shared = SiteNames({"", *shares})
+        if self._may_name_section(title, shared) and (
+            leaf := unmarked_headline(self._lines, self._prose, habits, shared)
+        ):
+            is_own = not is_listing or has_own_date(self._lines, leaf.index)
+            if is_own and len(leaf.text) > len(title.text) and (not title.text or title.text not in leaf.text):
+                return Title(_headline_text(leaf.text), leaf.index)
         return title if title.text else Title(self._window_title or self._shared_title)
 
     def _best(self, site: SiteNames, *, is_listing: bool) -> Title:
@@ -84,17 +94,30 @@ class Titles:
             return self._h1s[0] if len(self._h1s) == 1 and not declared.text else declared
         return self._best_shown(site, declared) or declared
 
+    def _may_name_section(self, title: Title, shared: SiteNames) -> bool:
+        """Other pages have it too, or it is short and stands apart from the text or above a menu."""
+        if title.text in shared:
+            return True
+        if len(title.text.encode()) > _LONGEST_SECTION:
+            return False
+        if title.line is None or self._lines.scores[title.line] < 0.5:
+            return True
+        following = self._lines.leaves[title.line + 1 : title.line + 3]
+        return all(leaf.link_size == leaf.size and self._lines.scores[leaf.index] < 0.5 for leaf in following)
+
     def _is_logo(self, h1: Title) -> bool:
         assert h1.line is not None
-        is_short = len(h1.text) <= _LONGEST_LOGO
-        return is_short and bool(_LOGO_MARKUP.search(self._lines.markup_of(self._lines.blocks.item(h1.line))))
+        if len(h1.text) > _LONGEST_LOGO:
+            return False
+        block = self._lines.leaves[h1.line].block
+        leads_home = any(_FRONT_PAGE.fullmatch(node.get("href")) for node in self._lines.inner_nodes(block))
+        return leads_home or bool(_LOGO_LABEL.search(f"{block.classes.text} {block.id.text}"))
 
     def _read_h1s(self) -> list[Title]:
-        lines, h1s = self._lines, []
-        places = (lines.block_tags == CODES["h1"]).nonzero()[0][:_MAX_H1_LINES].tolist()
-        for _, group in groupby(places, lines.blocks.item):
+        h1s = []
+        for _, group in groupby(self._lines.in_h1()[:_MAX_H1_LINES], attrgetter("block")):
             own = list(group)
-            h1s.append(Title(_headline_text(" ".join(lines.texts[line] for line in own)), own[-1]))
+            h1s.append(Title(_headline_text(" ".join(leaf.text for leaf in own)), own[-1].index))
         return h1s
 
     def _best_declared(self, site: SiteNames) -> Title:
@@ -108,7 +131,7 @@ class Titles:
             for text, weight in _runs_of_parts(title, site, is_bare=title != self._window_title):
                 as_h1 = h1s.get(letters(text), []) if h1s else []
                 places = [_better_spelling(h1, text, self._lines) for h1 in as_h1]
-                places = places or [Title(text, line) for line in self._lines.places_of(text)]
+                places = places or [Title(text, line) for line in self._lines.with_text(text)]
                 found = max(places, key=self._fitness, default=Title(text))
                 if (weight := weight + self._fitness(found)) > best_weight:
                     best, best_weight = found, weight
@@ -118,10 +141,10 @@ class Titles:
         """How much the line looks like a headline, from 0 to about 2."""
         if title.line is None:
             return 0.0
-        tag = self._lines.block_tags.item(title.line)
+        tag = self._lines.leaves[title.line].block.tag
         leads_prose = 0 <= self._prose.start - title.line <= _LINES_BEFORE_PROSE
-        rank = 0.5 if tag == CODES["h1"] else 0.3 if HEADING[tag] else 0.0
-        return rank + 0.4 * leads_prose + 1.0 * float(self._lines.scores.item(title.line))
+        rank = 0.5 if tag == "h1" else 0.3 if tag in HEADING else 0.0
+        return rank + 0.4 * leads_prose + self._lines.scores[title.line]
 
     def _is_placed_well(self, title: Title) -> bool:
         """A declared title may also be shown as the site's logo, a menu's item or a breadcrumb."""
@@ -147,7 +170,7 @@ class Titles:
         if not best or best.line is None or declared.text not in best.text:
             return best
         # The heading may hold a kicker, a subtitle or a button beside the title, in an element of its own.
-        has_title = declared.text in lines.texts_in(lines.blocks.item(best.line), cut_at_every_tag=True)
+        has_title = declared.text in lines.texts_in(lines.leaves[best.line].block, cut_at_every_tag=True)
         return Title(declared.text, best.line) if has_title else best
 
     def _weight(self, shown: Title, declared_words: set[str]) -> float:
@@ -155,7 +178,7 @@ class Titles:
         words = _WORD.findall(shown.text.lower())
         overlap = sum(word in declared_words for word in words) / max(len(words), min(len(declared_words), 3), 1)
         weight = self._fitness(shown) + 1.2 * overlap
-        if _HEADLINE_MARKUP.search(self._lines.start_tag(self._lines.blocks.item(shown.line))):
+        if _HEADLINE_MARKUP.search(self._lines.leaves[shown.line].block.start_tag()):
             weight += 0.6
         if not self._is_h1(shown.line):
             weight -= 0.8 if len(declared_words) >= 3 else 0.2
@@ -167,11 +190,11 @@ class Titles:
         return weight
 
     def _is_h1(self, line: int) -> bool:
-        return bool(self._lines.block_tags.item(line) == CODES["h1"])
+        return self._lines.leaves[line].block.tag == "h1"
 
     def _may_be_headline(self, line: int) -> bool:
         lines, text = self._lines, self._lines.texts[line]
-        is_marked = HEADING[lines.block_tags.item(line)] or lines.hints(lines.elements.item(line)) & Hint.TITLE.value
+        is_marked = lines.leaves[line].block.tag in HEADING or lines.leaves[line].node.hints & Hint.TITLE.value
         opens_content = lines.content[:1] == [line] and not _NOT_A_HEADLINE.search(text)
         return bool(is_marked or opens_content) and len(text) > 4 and not self._is_h1(line) and not is_prose(text)
 

@@ -1,14 +1,10 @@
-"""What widely used software means by a class or an inline style. Unlike hints, these are rules."""
+"""What widely used software means by a tag, a class, an inline style or an attribute. Unlike hints, these are rules."""
 
 import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from denoise.arrays import Ints, matching
+from denoise.page.embedded import EMBEDDED
 
 
 class Convention(IntFlag):
@@ -21,74 +17,75 @@ class Convention(IntFlag):
     # If it holds only digits.
     LINE_NUMBER = auto()
     CODE_LINE = auto()
-    # A highlighter's stand-in for <pre>, and a style that makes a <code> one.
+    # A highlighter's stand-in for <pre>.
     CODE_BLOCK = auto()
+    # Its line breaks are shown; and, inside such an element, they are not.
     KEEPS_LINES = auto()
+    JOINS_LINES = auto()
     # Shown by a click: a tab's panel, an accordion's answer, the rest of a shortened text.
     PANEL = auto()
     FOOTNOTE_MARK = auto()
     FORMULA = auto()
     RAISED = auto()
     NUMERATOR = auto()
-    DENOMINATOR = auto()
+    LOWERED = auto()
     STRUCK = auto()
+    QUOTED = auto()
+    # Written in the middle of a sentence, and shown in the margin.
+    SIDENOTE = auto()
     TICK = auto()
     CROSS = auto()
+    HOLDS_TEX = auto()
+    OPENS_A_PANEL = auto()
+    # What a script would have put in its place.
+    EMBEDDED = auto()
 
 
 class Rules:
-    """Finds conventions in the values of an attribute. Few values have any, so one fast pass picks those out."""
+    """Finds conventions in lower-case text. Few texts have any, so one search rules most out."""
 
     def __init__(self, before: str, patterns: dict[Convention, str], after: str) -> None:
-        self._any = f"(?i){before}(?:{'|'.join(patterns.values())}){after}"
-        self._each = [(flag.value, re.compile(f"(?i){before}(?:{each}){after}")) for flag, each in patterns.items()]
-        self._of_value = lru_cache(1 << 14)(self._flags)
+        self._any = re.compile(f"{before}(?:{'|'.join(patterns.values())}){after}")
+        self._each = [(flag.value, re.compile(f"{before}(?:{each}){after}")) for flag, each in patterns.items()]
+        self.find = lru_cache(1 << 15)(self._find)
 
-    def find(self, values: pa.Array) -> Ints:
-        flags = np.zeros(len(values), np.int32)
-        chosen = matching(values, self._any)
-        flags[chosen] = [*map(self._of_value, pc.utf8_slice_codeunits(values.filter(chosen), 0, 1000).to_pylist())]
-        return flags
+    def _find(self, text: str) -> int:
+        return sum(flag for flag, pattern in self._each if pattern.search(text)) if self._any.search(text) else 0
 
-    def _flags(self, value: str) -> int:
-        flags = sum(flag for flag, pattern in self._each if pattern.search(value))
-        return flags & ~_HIDING_CLASS if _SHOWN_ON_SOME_SCREENS.search(value) else flags
-
-
-_HIDING_CLASS = (Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS).value
-_SHOWN_ON_SOME_SCREENS = re.compile(
-    r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
-)
 
 # Each pattern is a whole class, id or role.
 LABELS = Rules(
-    r"(?:^|\s)",
+    "^",
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
         r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview",
-        Convention.OFTEN_HIDDEN: r"hidden|d-none",
+        Convention.OFTEN_HIDDEN: r"hidden|d-none|(?:[a-z]+[-_]+)?tooltip[-_]*(?:text|content|body|inner)",
         Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
         r"|screen-?reader(?:-?(?:text|only))?|show-for-sr|element-invisible|a11y-(?:hidden|text)|hidden-?visually",
         Convention.LINE_NUMBER: r"(?:[a-z-]+-)?line-?(?:nos?|num(?:ber)?s?)|linenodiv|gutter|(?:pre-)?numbering|lnt?"
         r"|hljs-ln-numbers|blob-num|crayon-nums",
         Convention.CODE_LINE: r"(?:code-?|token-)?line",
         Convention.CODE_BLOCK: r"syntaxhighlighter|js-file-line-container|crayon-pre|cm-content",
+        Convention.KEEPS_LINES: r"(?:u-|text-|ws-|white-?space-{1,2})?pre-?(?:wrap|line)"
+        r"|whitespace-(?:pre|break-spaces)",
+        Convention.JOINS_LINES: r"whitespace-(?:normal|nowrap)",
+        Convention.SIDENOTE: r"(?:side|margin)[-_]?note",
         Convention.PANEL: r"tab[-_]*(?:panel?|content|item)|tabs?[-_]+panel|collapse|[a-z_-]*accordion[a-z_-]*"
         r"|[a-z_-]*faq[-_]*(?:answer|content|body)|spoiler[a-z_-]*|(?:elementor-)?(?:toggle|tab)[-_]content",
         Convention.FOOTNOTE_MARK: r"footnote[-_]?(?:ref(?:erence)?|anchor)|doc-noteref|fnref\S*",
         Convention.FORMULA: r"(?:la)?tex|math|ztext-math|mwe-math-fallback-image-[a-z]+|ql-img-[a-z-]+|equation",
         Convention.RAISED: r"superscript",
         Convention.NUMERATOR: r"num|numerator",
-        Convention.DENOMINATOR: r"den|denominator",
+        Convention.LOWERED: r"den|denominator",
         Convention.STRUCK: r"line-through|strike(?:-?through)?|text-decoration-line-through"
         r"|(?:old|was|compare-at)[-_]?price|price[-_]+old",
         Convention.TICK: r"(?:fa|bi|glyphicon|icon|mdi)-(?:check|ok|tick|checkmark)(?:-circle|-lg)?",
         Convention.CROSS: r"(?:fa|bi|glyphicon|icon|mdi)-(?:times|xmark|x|cross)(?:-circle|-lg)?",
     },
-    r"(?:\s|$)",
+    "$",
 )
 STYLES = Rules(
-    r"(?:^|[;\s])",
+    r"[;\s]",
     {
         Convention.HIDDEN: r"display\s*:\s*none|visibility\s*:\s*hidden",
         Convention.TINY: r"font-size\s*:\s*(?:0[a-z%]*|(?:1|0?\.[0-9]+)p[xt])\s*(?:[;!]|$)",
@@ -96,9 +93,25 @@ STYLES = Rules(
         r"|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01](?:px|\b)|width\s*:\s*[01](?:px)?\s*;.*overflow\s*:\s*hidden",
         Convention.RAISED: r"vertical-align\s*:\s*super",
         Convention.CODE_LINE: r"display\s*:\s*(?:block|flex)",
-        Convention.KEEPS_LINES: r"white-space\s*:\s*pre",
+        Convention.KEEPS_LINES: r"white-space\s*:\s*(?:pre|break-spaces)",
+        Convention.JOINS_LINES: r"white-space\s*:\s*(?:normal|nowrap)",
         Convention.LINE_NUMBER: r"(?:-webkit-)?user-select\s*:\s*none",
         Convention.STRUCK: r"text-decoration(?:-line)?\s*:\s*line-through",
     },
     "",
 )
+
+# The first that an element has counts.
+NAMES_A_PANEL = ("aria-controls", "data-bs-target", "data-target")
+CONVENTION_OF_ATTRIBUTE = {
+    **dict.fromkeys(("data-tex", "data-formula"), Convention.HOLDS_TEX.value),
+    **dict.fromkeys(NAMES_A_PANEL, Convention.OPENS_A_PANEL.value),
+    EMBEDDED: Convention.EMBEDDED.value,
+}
+
+CONVENTION_OF_TAG = {
+    "q": Convention.QUOTED.value,
+    "sup": Convention.RAISED.value,
+    "sub": Convention.LOWERED.value,
+    **dict.fromkeys(("del", "s", "strike"), Convention.STRUCK.value),
+}

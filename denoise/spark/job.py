@@ -14,7 +14,7 @@ from denoise.config import Config
 from denoise.crawl.listing import InputFile, list_inputs
 from denoise.errors import CheckError
 from denoise.history.takedowns import Takedowns
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
 from denoise.report.run_page import render_report
 from denoise.spark.chain import Chain
@@ -47,14 +47,14 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     start_if_submitted(job.master)
     files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
-    toolkit, takedowns = Toolkit.load(job.config), Takedowns.load(job.config.feed.takedowns)
+    resources, takedowns = Resources.load(job.config), Takedowns.load(job.config.feed.takedowns)
     progress.begin("start Spark")
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
         chain = Chain.open(root, job.previous, with_corpus=job.config.output.corpus)
         previous = chain.previous
-        with claim_output(root, _fingerprint(files, toolkit, takedowns, previous), job.overwrite) as output:
-            stages, facts = _take_stages(Stages(files, toolkit, takedowns, output, chain, progress), output, progress)
+        with claim_output(root, _fingerprint(files, resources, takedowns, previous), job.overwrite) as output:
+            stages, facts = _take_stages(Stages(files, resources, takedowns, output, chain, progress), output, progress)
             last_report = previous.manifest.report if previous else None
             failures = failures_of(facts, input_bytes, last_report, job.config.limits)
             finished = datetime.now(UTC)
@@ -82,11 +82,11 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     return report
 
 
-def _fingerprint(files: list[InputFile], toolkit: Toolkit, takedowns: Takedowns, previous: Run | None) -> str:
+def _fingerprint(files: list[InputFile], resources: Resources, takedowns: Takedowns, previous: Run | None) -> str:
     """A digest of all that the stages' results depend on."""
-    settings = toolkit.config.model_dump_json(exclude=_CHECK_LIMITS)
+    settings = resources.config.model_dump_json(exclude=_CHECK_LIMITS)
     digest, previous_id = hashlib.sha256(), previous and previous.manifest.run_id
-    for part in (__version__, FORMAT, settings, toolkit.model_id, takedowns.digest, previous_id, *files):
+    for part in (__version__, FORMAT, settings, resources.model_id, takedowns.digest, previous_id, *files):
         digest.update(ascii(part).encode())
     return digest.hexdigest()
 

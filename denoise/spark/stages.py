@@ -11,7 +11,7 @@ from denoise.crawl.planning import plan_tasks
 from denoise.history import profiles
 from denoise.history.site_night import SiteNight
 from denoise.history.takedowns import Takedowns
-from denoise.pipeline.toolkit import Toolkit
+from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
 from denoise.spark import learn, requests, takedowns
 from denoise.spark.chain import Chain
@@ -46,14 +46,14 @@ class Stages:
     def __init__(
         self,
         files: list[InputFile],
-        toolkit: Toolkit,
+        resources: Resources,
         listed: Takedowns,
         output: Claim,
         chain: Chain,
         progress: Progress,
     ) -> None:
         self._files, self._input_bytes = files, sum(file.size for file in files)
-        self._toolkit, self._config = toolkit, toolkit.config
+        self._resources, self._config = resources, resources.config
         self._work, self._results = Work(output.work), output.results
         self._chain, self._run_id, self._progress = chain, output.run_id, progress
         self._previous = previous = chain.previous
@@ -64,7 +64,7 @@ class Stages:
         self._spark = output.work.spark
         self._context = self._spark.sparkContext
         self._memory = Memory(self._spark, previous)
-        self._shared_toolkit = self._context.broadcast(toolkit)
+        self._shared_resources = self._context.broadcast(resources)
         self._tasks = plan_tasks(files, self._config, self._context.defaultParallelism)
         self._room = self._config.profiles.broadcast_mb * MB
         self.steps = {"parse": self._parse, "learn": self._learn, "clean": self._clean, "mark": self._mark}
@@ -86,7 +86,7 @@ class Stages:
         delivery = Delivery.plan(known, min(self._room, max(self._input_bytes, SMALL_INPUT)))
         tally = Tally[Counted](self._context)
         self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
-        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_toolkit, self._takedowns, tally))
+        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_resources, self._takedowns, tally))
         counts = tally.counts()
 
         if self._previous and (delivery.joined or not self._config.output.unchanged):
@@ -106,7 +106,7 @@ class Stages:
     def _learn(self, facts: Facts) -> Facts:
         """Learn the sites that are new, have grown, or no longer fit their profiles."""
         night, memory, work = datetime.fromisoformat(facts["night"]), self._memory, self._work
-        sightings, planned = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._toolkit.model_id)
+        sightings, planned = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._resources.model_id)
         plan = work.save(query(planned, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan")
         studied = broadcast_if_few(plan.where("is_studied").select("site", "voters"))
         if sites_studied := studied.count():
@@ -114,7 +114,7 @@ class Stages:
             teachers = sightings.where(profiles.MAY_TEACH).join(studied, "site", "semi")
             captures = learn.read_sample(learn.choose_pointers(teachers, self._config), partitions, self._config)
             stored = memory.samples.join(studied, "site", "inner") if self._previous else None
-            rows = learn.learn_profiles(captures, stored, night, self._shared_toolkit)
+            rows = learn.learn_profiles(captures, stored, night, self._shared_resources)
             work.save(learn.as_frame(self._spark, rows), "learned")
         tables = {"learned": self._learned(), "plan": broadcast_if_few(plan), "profiles": memory.profiles}
         with self._publisher() as publisher:
@@ -140,7 +140,7 @@ class Stages:
         latest, memory = work.latest(3), self._memory
         with self._publisher() as publisher:
             samples = query(
-                profiles.samples(night, config, self._toolkit.model_id, self._toolkit.segmentation),
+                profiles.samples(night, config, self._resources.model_id, self._resources.segmentation),
                 learned=self._learned(),
                 plan=broadcast_if_few(work.read("plan")),
                 samples=memory.samples,
@@ -159,7 +159,7 @@ class Stages:
         if self._previous:
             self._results.take_over(self._previous.folder, kept)
         files = data_files(self._results, MEMORY)
-        self._results.write_json(FORMAT_FILE, format_record(self._run_id, self._toolkit.keyword_settings, files))
+        self._results.write_json(FORMAT_FILE, format_record(self._run_id, self._resources.keyword_settings, files))
         summary["corpus"] |= corpus_files(files, kept)
         summary |= {name: facts[name] | summary[name] for name in ("records", "profiles")}
         return self._chain.ids(self._run_id) | summary | {"takedowns": self._takedowns.digest}
@@ -169,7 +169,7 @@ class Stages:
         tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
         if is_last:
             self._progress.follow(lambda: (tally.counts().total(), min(tally.counts().total() / pages, 1)))
-        rows = later_pass(asked, partitions, delivery, self._shared_toolkit, tally, may_wait=not is_last)
+        rows = later_pass(asked, partitions, delivery, self._shared_resources, tally, may_wait=not is_last)
         self._work.add_pass(number, rows)
 
     def _partitions_for(self, pages: int) -> int:
@@ -200,7 +200,7 @@ class Stages:
         return bool(self._previous and digest and digest != self._previous.manifest.report.get("takedowns"))
 
     def _current(self, stored: DataFrame) -> DataFrame:
-        return stored.where(f"model = '{self._toolkit.model_id}'")
+        return stored.where(f"model = '{self._resources.model_id}'")
 
     def _profiles(self) -> DataFrame:
         return in_one_task_if_few(self._results.read(PROFILES, schemas.PROFILES))

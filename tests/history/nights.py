@@ -3,14 +3,13 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-import pyarrow as pa
 import xxhash
 
 from denoise.config import Config, Duplicates
 from denoise.crawl.robots import ALWAYS
 from denoise.history import sites
 from denoise.history.differences import changes_of
-from denoise.history.signatures import signatures
+from denoise.history.signatures import signature
 from denoise.history.site_night import SiteNight
 from denoise.history.traits import traits_of
 from denoise.spark.mark import Past, mark, slim
@@ -31,8 +30,7 @@ def page(url, text, hour=0, offset=0, **more):
     """Unless it is given one, each page has a site of its own."""
     row = dict.fromkeys(name for name, _ in METADATA) | {"noindex": False, "page_type": "article", "tables": []}
     row |= answer(url, None, hour, offset) | {"outcome": "page", "fit": 1.0, "confidence": 0.9} | more
-    signature = signatures(pa.array([text]), CONFIG.duplicates)[0].as_py()
-    hashed = {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": signature}
+    hashed = {"content_hash": xxhash.xxh3_128_hexdigest(text.encode()), "signature": signature(text, CONFIG.duplicates)}
     hashed |= {
         "text_chars": len(text),
         "page_chars": len(text) + 100,

@@ -15,11 +15,6 @@ def test_page_that_states_nothing_has_no_metadata() -> None:
     assert not any(getattr(metadata(), name) for name, _ in METADATA)
 
 
-def test_lines_used_are_those_of_headline_author_and_date():
-    body = f"<h1>River rises</h1><div>Share</div><div>25 March 2024</div><p>{PROSE}</p><div>By Ada Example</div>"
-    assert metadata(body=body).lines_used == (0, 2, 4)
-
-
 def test_description_falls_back_to_the_one_for_sharing() -> None:
     head = '<meta name="description" content=" "><meta property="og:description" content="High\n water">'
     assert metadata(head).description == "High water"
@@ -99,3 +94,9 @@ def test_the_link_header_is_the_canonical_url_of_a_page_that_declares_none() -> 
     assert metadata(canonical="https://a.example/1").canonical_url == "https://a.example/1"
     declared = metadata('<link rel="canonical" href="https://a.example/2">', canonical="https://a.example/1")
     assert declared.canonical_url == "https://a.example/2"
+
+
+def test_canonical_link_counts_only_before_the_pages_text():
+    link = '<link rel="canonical" href="/flood">'
+    assert metadata(body=article(closing=link)).canonical_url is None
+    assert metadata(f"<img src=/pixel.gif><div></div>{link}", article()).canonical_url.endswith("/flood")

@@ -1,8 +1,7 @@
 import pytest
 
-from denoise.page.batch import PageBatch
 from denoise.page.tree import PageError
-from tests.pages import capture, leaves_of, whole
+from tests.pages import leaves_of, page_of, whole
 
 ROW = "<table><tr><th>Boat<th>Seats<tr><td>Gull<td>90<tr><td>Tern<td>{}<tr><td>Skua<td>40</table>"
 
@@ -126,8 +125,8 @@ def test_hiding_ends_where_a_browser_ends_it(html):
 
 def test_attributes_are_matched_by_their_whole_names():
     page = '<td data-colspan=1 x-aria-controls=1 title="a colspan=" colspan=2 aria-controls=2>'
-    markup = PageBatch.of([capture(page)]).elements.markup
-    assert [markup.attribute(name).values.to_pylist() for name in ("colspan", "aria-controls")] == [["2"], ["2"]]
+    cell = page_of(page).nodes[-1]
+    assert [cell.get(name) for name in ("colspan", "aria-controls", "col")] == ["2", "2", ""]
 
 
 def test_cdata_is_text_in_xhtml_only():
@@ -137,10 +136,46 @@ def test_cdata_is_text_in_xhtml_only():
 
 def test_other_scripts_and_hidden_inputs_leave_no_trace():
     plain, busy = "<p>a</p><p>b</p>", "<p>a</p><script>go()</script><input type=HIDDEN value=1><!-- c --><p>b</p>"
-    assert len({PageBatch.of([capture(page)]).elements.markup.data for page in (plain, busy)}) == 1
+    assert len({tuple((node.tag, node.close_tag) for node in page_of(page).nodes) for page in (plain, busy)}) == 1
 
 
 @pytest.mark.parametrize("attribute", ["a{}", 'a{}=">"', "a{}='>'b"])
 def test_a_tag_that_would_stall_the_parser_is_refused(attribute):
     with pytest.raises(PageError, match="attributes"):
         leaves_of(f"<p {' '.join(map(attribute.format, range(140_000)))}>a")
+
+
+@pytest.mark.parametrize(
+    ("html", "leaves"),
+    [
+        ("<p>a <img alt=👍🏽 src=a.png> from <img alt=Éva src=b.png>all<img alt=❤️ src=c.png>", ["a 👍🏽 from all❤️"]),
+        ("<p>She said <q>it is <q>late</q></q>.", ["She said “it is ‘late’”."]),
+        ("<p><q>«Oui»</q> or “<q>no</q>”", ["«Oui» or “no”"]),
+        ("<p>The clock<span class=sidenote>A <i>gift</i>.</span> runs.", ["The clock (A gift.) runs."]),
+        ("<p>The clock runs.<p class=sidenote>A gift.", ["The clock runs.", "A gift."]),
+        ("<p>On a <span class=tooltip>plinth<span class=tooltiptext>A block</span></span>.", ["On a plinth."]),
+        ("<p>On a plinth<span role=tooltip>A block</span>.", ["On a plinth."]),
+        (
+            "<div class=whitespace-pre-wrap>Open\n<b>Monday</b>\n<i>to  Friday</i></div>",
+            ["Open", "Monday", "to Friday"],
+        ),
+        ("<div style='white-space: pre-line'>a\nb <i style='white-space:normal'>c\nd</i></div>", ["a", "b c d"]),
+    ],
+)
+def test_inline_elements_read_as_they_are_shown(html, leaves):
+    assert leaves_of(html) == leaves
+
+
+@pytest.mark.parametrize("name", ["cm-content", "syntaxhighlighter", "strike"])
+def test_a_class_round_an_article_makes_it_neither_code_nor_struck(name):
+    assert leaves_of(f"<div class={name}><h1>Ferries</h1><p>One</p></div>") == ["Ferries", "One"]
+
+
+def test_cells_after_the_end_of_a_row_start_the_next():
+    nodes = page_of("<table><tr><td>a<td>b</tr><td>c<td>d</tr>\n<td>e<td>f</tr></table>").nodes
+    assert [node.size for node in nodes if node.tag == "tr"] == [2, 2, 2]
+
+
+def test_more_lines_than_a_page_may_have_are_refused():
+    with pytest.raises(PageError, match="pieces of text"):
+        leaves_of("<p class=pre-line>" + "a\n" * 600_001)
