@@ -82,8 +82,8 @@ def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
     """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
     for leaf in page.leaves:
         if kept[leaf.index]:
-            is_pointer = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
-            is_disclaimer = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
+            is_pointer: cython.bint = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
+            is_disclaimer: cython.bint = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
             kept[leaf.index] = not (is_pointer or is_disclaimer)
 
 
@@ -93,7 +93,7 @@ def keep_headings(features: PageFeatures, kept: list[bool]) -> None:
     for leaf in range(features.leaves):
         if features.is_heading[leaf]:
             block = features.blocks.of_leaf[leaf]
-            opens_item = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
+            opens_item: cython.bint = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
             if opens_item or measures.get("line_link_share", leaf) < 0.5:
                 is_body[leaf] = False
                 headings.append((leaf, opens_item))

@@ -64,15 +64,17 @@ class Forest:
         """The sum of the trees for each row of `width` measures."""
         sums: views.Doubles = views.zero_doubles(len(rows) // width)
         walking: views.Ints = views.zero_ints(len(self._roots))
+        node: cython.int
         for row in range(len(sums)):
-            total, count = 0.0, 0
+            total = 0.0
+            count: cython.int = 0
             for tree in range(len(self._roots)):
                 node = walking[count] = self._roots[tree]
                 total += self._outputs[node]
                 count += node < self._splits
             # All trees take a step in turn, and no `if` depends on a value: the processor could not guess it.
             while count:
-                still = 0
+                still: cython.int = 0
                 for tree in range(count):
                     node = walking[tree]
                     node = walking[still] = self._child(node, rows[row * width + self._measures[node]])
@@ -97,7 +99,7 @@ class Forest:
     @cython.inline
     def _child(self, split: cython.int, value: cython.double) -> cython.int:
         is_missing: cython.int = value != value
-        goes_right = (value > self._thresholds[split]) + is_missing * self._missing_goes_right[split]
+        goes_right: cython.int = (value > self._thresholds[split]) + is_missing * self._missing_goes_right[split]
         return self._children[2 * split + goes_right]
 
 

@@ -47,7 +47,8 @@ def _examine(pending: PendingPage, body: bytes) -> Examination:
     habits = profile.habits if profile else {}
     metadata = read_metadata(page, judgement.chance, habits, is_listing=outcome.page_type == "listing")
     kept = without_second_headline(page, outcome.kept)
-    return Examination(page, judgement, outcome, kept, metadata, tables, outcome.has_read_source)
+    rests_on_all_bytes = outcome.has_read_source or metadata.rests_on_scripts
+    return Examination(page, judgement, outcome, kept, metadata, tables, rests_on_all_bytes)
 
 
 def _opinion(pending: PendingPage, body: bytes) -> Opinion:

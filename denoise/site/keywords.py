@@ -61,7 +61,7 @@ def find_keywords(words: Words, hashes: views.Hashes, bounds: views.Ints, segmen
     for text in range(len(bounds) - 1):
         for word in range(bounds[text], bounds[text + 1]):
             if _is_han(words.initials[word]):
-                follows = word > bounds[text] and words.starts[word] == words.ends[word - 1]
+                follows: cython.bint = word > bounds[text] and words.starts[word] == words.ends[word - 1]
                 if not (follows and _is_han(words.initials[word - 1])):
                     characters[length] = ord(" ")
                     length += 1

@@ -33,12 +33,12 @@ def overview(features: PageFeatures, score: views.Doubles, kept: list[bool]) -> 
             text_leaves += 1
             gaps += 0 if leaf and kept[leaf - 1] else 1
             hits += size * score[leaf]
-            kept_in_doubt += size * (score[leaf] < 1 - 2 * _IN_DOUBT)
-            copied += size * (features.texts.copies.first[leaf] < leaf)
-            in_records += size * (features.records.inner[features.blocks.of_leaf[leaf].index] != 0)
-            in_main += size * (main_distance[leaf] == 0)
+            kept_in_doubt += size if score[leaf] < 1 - 2 * _IN_DOUBT else 0
+            copied += size if features.texts.copies.first[leaf] < leaf else 0
+            in_records += size if features.records.inner[features.blocks.of_leaf[leaf].index] else 0
+            in_main += size if main_distance[leaf] == 0 else 0
         else:
-            dropped_in_doubt += size * (score[leaf] > _IN_DOUBT)
+            dropped_in_doubt += size if score[leaf] > _IN_DOUBT else 0
             dropped_prose += features.prose[leaf]
     found = {
         "text_size": text_size,

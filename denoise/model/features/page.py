@@ -62,7 +62,8 @@ class PageFeatures:
         self.size_totals, self.prose_totals = Totals(count), Totals(count)
         link_size, numeric, linked_headings = Totals(count), Totals(count), Totals(count)
         for leaf in page.leaves:
-            index, is_heading = leaf.index, leaf.block.tag in HEADING
+            index = leaf.index
+            is_heading: cython.bint = leaf.block.tag in HEADING
             self.size[index], self.link_share[index] = leaf.size, ratio(leaf.link_size, leaf.size)
             self.prose[index] = max(leaf.size - leaf.link_size - 20, 0) // self.texts.copies.sizes[index]
             self.is_heading.append(is_heading)
@@ -92,7 +93,7 @@ def _put_markup(features: PageFeatures, page: Page) -> cython.void:
     measures = features.measures
     for leaf in page.leaves:
         index, tag = leaf.index, leaf.block.tag
-        is_last = index == features.leaves - 1
+        is_last: cython.bint = index == features.leaves - 1
         measures.put("size", index, leaf.size)
         measures.put("link_share", index, features.link_share[index])
         measures.put("is_partly_link", index, leaf.link_size < leaf.size < 2 * leaf.link_size)

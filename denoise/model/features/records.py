@@ -36,7 +36,7 @@ class Records:
             block = blocks.all[index]
             twins: cython.longlong = self.twins.sizes[index]
             # Twins are of much the same size, and two large ones are only the page's columns.
-            is_record = twins > 1 and block.leaves > 1 + (twins < 4)
+            is_record: cython.bint = twins > 1 and block.leaves > 1 + (twins < 4)
             is_record = is_record and twins * block.leaves < 6 * blocks.around(block).leaves
             is_record = is_record and (twins > 2 or 2 * block.leaves < blocks.leaves // 2)
             self.inner[index] = index if is_record else self.inner[block.parent]
@@ -62,12 +62,11 @@ def put_records(
     for leaf in range(blocks.leaves):
         block = blocks.of_leaf[leaf].index
         inner, outer = blocks.all[records.inner[block]], blocks.all[records.outer[block]]
-        inside, group_prose = inner.index != 0, twins_prose[outer.index]
+        inside: cython.bint = inner.index != 0
+        group_prose, own_share = twins_prose[outer.index], ratio(size.between(leaf, leaf + 1), size.within(inner))
         measures.put("most_twins", leaf, records.most_twins[block] if inside else -1)
         measures.put("record_twins", leaf, twins.sizes[inner.index] if inside else -1)
-        measures.put(
-            "record_own_share", leaf, ratio(size.between(leaf, leaf + 1), size.within(inner)) if inside else -1
-        )
+        measures.put("record_own_share", leaf, own_share if inside else -1)
         measures.put("outer_record_twins", leaf, twins.sizes[outer.index] if inside else -1)
         measures.put("outer_record_leaves", leaf, outer.leaves if inside else -1)
         measures.put("outer_record_prose", leaf, group_prose / twins.sizes[outer.index] if inside else -1)

@@ -89,7 +89,7 @@ def _beliefs(features: PageFeatures, site: SiteStatistics, repeats: views.Double
         own_size.add(rounded(features.size[leaf] * (1 - repeated[leaf])))
     beliefs: views.Doubles = views.zero_doubles(features.leaves)
     for leaf in range(features.leaves):
-        is_among_own = own_size.share_of(features.size_totals, features.blocks.of_leaf[leaf]) >= 0.1
+        is_among_own: cython.bint = own_size.share_of(features.size_totals, features.blocks.of_leaf[leaf]) >= 0.1
         no_label = _clipped(features.size[leaf] / _LONGEST_LABEL - 0.5) if is_among_own else 1.0
         beliefs[leaf] = 1 - _DISCOUNT * (repeated[leaf] * no_label)
     return beliefs

@@ -59,7 +59,8 @@ class Texts:
 
     @cython.cfunc
     def _read_words(self, words: Words, leaf: Leaf, measures: Measures) -> cython.void:
-        numbers = capitals = 0
+        numbers = 0
+        capitals: cython.int = 0
         whole: cython.ulonglong = 0
         previous: cython.ulonglong = _OPENING
         for word in range(leaf.first_word, leaf.end_word):
@@ -73,7 +74,7 @@ class Texts:
             previous = term << 1 & _ALL_BITS
         index, count = leaf.index, leaf.end_word - leaf.first_word
         self.bounds[index + 1], self.hashes[index] = leaf.end_word, mix(whole)
-        is_numeric = ratio(numbers, count) > _NUMERIC_SHARE
+        is_numeric: cython.bint = ratio(numbers, count) > _NUMERIC_SHARE
         self.is_numeric.append(is_numeric)
         measures.put("words", index, count)
         measures.put("number_share", index, ratio(numbers, count))
@@ -103,7 +104,7 @@ class Texts:
 
 @cython.cfunc
 def _put_closing(page: Page, leaf: Leaf, measures: Measures) -> cython.void:
-    ends_link = page.pieces[leaf.end_piece - 1].link != 0
+    ends_link: cython.bint = page.pieces[leaf.end_piece - 1].link != 0
     last: cython.Py_UCS4 = " " if ends_link or not leaf.text else leaf.text[-1]
     measures.put("ends_sentence", leaf.index, last in '.。!！?？"”')
     measures.put("ends_label", leaf.index, last in ":：")

@@ -58,7 +58,7 @@ def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cy
     # A box is often introduced by a few words, such as "Related" or "3 comments", which speak for all of it.
     worst_opening: views.Doubles = views.zero_doubles(len(blocks.all))
     for block in blocks.all:
-        is_caption = features.texts.words_in(block.first) <= _WORDS_OF_A_HEADING and not block.holds(features.headline)
+        is_caption: cython.bint = features.texts.words_in(block.first) <= _WORDS_OF_A_HEADING and not block.holds(features.headline)
         worst_opening[block.index] = min(worst_opening[block.parent], wording[block.first] if is_caption else 0.0)
     for leaf in range(features.leaves):
         block, since_heading = blocks.of_leaf[leaf], features.since_heading[leaf]
@@ -87,7 +87,7 @@ def _put_labels(features: PageFeatures, scores: WordScores) -> views.Doubles:
         score = 0.0 if ancestor.is_wrapper else _score_of(ancestor.classes, scores) + _score_of(ancestor.id, scores)
         own[at], every[at] = score, every[parent] + score
         worst[at], best[at] = min(worst[parent], score), max(best[parent], score)
-        holds_headline = ancestor.first_leaf <= features.headline < ancestor.end_leaf
+        holds_headline: cython.bint = ancestor.first_leaf <= features.headline < ancestor.end_leaf
         unshared[at] = unshared[parent] + (0.0 if holds_headline else score)
 
     trusted: views.Doubles = views.zero_doubles(features.leaves)
