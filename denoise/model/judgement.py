@@ -113,6 +113,7 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
         structure.drop_site_notices(features, kept)
         structure.drop_other_articles(features, kept, chance)
         structure.keep_captions(page, kept, chance)
+        structure.keep_exceptions(page, kept, chance, judgement.site.exceptions)
         structure.drop_asides(page, kept, chance)
         structure.keep_headings(features, kept)
         structure.keep_whole_tables(features, kept, structure.leaves_of_tables(page, tables))

@@ -78,6 +78,13 @@ def keep_captions(page: Page, kept: list[bool], chance: views.Doubles) -> None:
             kept[leaf] = node.index != 0
 
 
+def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:
+    """The site's vote on a path that always says "In stock" is no vote on "Sold out". Beside kept text, that stays."""
+    for leaf in exceptions:
+        if chance[leaf] > _HARDLY and not page.leaves[leaf].links and any(kept[max(leaf - 1, 0) : leaf + 2]):
+            kept[leaf] = True
+
+
 def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
     """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
     for leaf in page.leaves:

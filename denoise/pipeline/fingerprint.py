@@ -64,6 +64,11 @@ class _Hasher:
         self.done = end
 
     @cython.cfunc
+    def _trace(self, start: cython.Py_ssize_t, tag: bytes) -> bytes:
+        """An idle element leaves none, unless it may begin the head or the body, or part an entity or a tag."""
+        return b"" if self.is_in_body and self.body[start - 1] in b"> \t\r\n" else tag
+
+    @cython.cfunc
     def _comment(self, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """This and `_element` return where to go on."""
         comment = _COMMENT.match(self.body, start)
@@ -88,8 +93,7 @@ class _Hasher:
         if name in _END_TAGS:
             return self._raw_text(name, start, end)
         if name == b"input" and _HIDDEN.search(body, start, end):
-            # In the head, it would begin the body.
-            self._leave_out(start, end, b"" if self.is_in_body and body[start - 1] in b"> \t\r\n" else b"<input>")
+            self._leave_out(start, end, self._trace(start, b"<input>"))
         elif name == b"link" and _ASSET.search(body, start, end):
             self._leave_out(start, end, b"<link>")
         elif name == b"meta" and (token := _TOKEN.match(body, start, end)):
@@ -114,7 +118,8 @@ class _Hasher:
                 return self.size
             opening = body[start : min(text_start + _SCRIPT_OPENING, end)]
             if b"ld+json" not in body[start:text_start].lower() and not may_hold_content(opening):
-                self._leave_out(start, end, b"<script>")
+                end = self._end_of_tag(end) if end_tag else end
+                self._leave_out(start, end, self._trace(start, b"<script>"))
         return end
 
     @cython.cfunc

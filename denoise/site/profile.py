@@ -12,6 +12,9 @@ import xxhash
 from denoise.site.counts import Table, count_site
 from denoise.site.outline import Outline
 from denoise.site.packing import pack, unpack
+from denoise.site.sampling import PAGES_TO_SHOW_DESIGN
+
+_NEARLY_ALL = 0.75
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Profile:
     habits: Mapping[str, float]
     # Whether most of its outlines are rough, so that a page's must be too.
     is_rough: bool
+    # The paths at which nearly all pages have one leaf, with the same text.
+    fixed_paths: frozenset[int]
     # The markup that opens each of the site's boxes of headlines, as Latin-1.
     boxes: tuple[str, ...] = ()
     # URLs that were read for the sample and left out, such as further addresses of one article.
@@ -49,6 +54,7 @@ class Profile:
             *count_site(outlines, is_voter),
             habits={habit: pages / voters for habit, pages in sorted(Counter(habits).items()) if pages > 1},
             is_rough=2 * sum(outline.is_rough for outline in outlines) > len(outlines),
+            fixed_paths=_fixed_paths(outlines),
         )
 
     @property
@@ -71,17 +77,17 @@ class Profile:
         return xxhash.xxh3_128_digest(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        reading = {"is_rough": self.is_rough, "boxes": self.boxes}
-        facts = sorted(self.urls), sorted(self.articles), self.voters, self.habits, reading, sorted(self.passed_over)
+        extras = {"is_rough": self.is_rough, "fixed_paths": sorted(self.fixed_paths), "boxes": self.boxes}
+        facts = sorted(self.urls), sorted(self.articles), self.voters, self.habits, extras, sorted(self.passed_over)
         tables = self.keywords, self.paths, self.endings, self.texts
         return pack(orjson.dumps(facts), *(part for table in tables for part in table.stored()))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
         facts, *parts = unpack(data)
-        urls, articles, voters, habits, reading, passed_over = orjson.loads(facts)
+        urls, articles, voters, habits, extras, passed_over = orjson.loads(facts)
         # Format 2 has something else in this place, or null.
-        reading = reading or {}
+        extras = extras or {}
         keywords, paths, endings, texts = (
             Table(np.frombuffer(keys, "<u4"), np.frombuffer(values, "<f4"))
             for keys, values in zip(parts[0::2], parts[1::2], strict=True)
@@ -95,7 +101,18 @@ class Profile:
             endings,
             texts,
             habits,
-            reading.get("is_rough", True),
-            tuple(reading.get("boxes", ())),
+            extras.get("is_rough", True),
+            frozenset(extras.get("fixed_paths", ())),
+            tuple(extras.get("boxes", ())),
             frozenset(passed_over),
         )
+
+
+def _fixed_paths(outlines: Iterable[Outline]) -> frozenset[int]:
+    leaves, pages = Counter[int](), Counter[tuple[int, int]]()
+    for outline in outlines:
+        paths = np.asarray(outline.paths).tolist()
+        leaves.update(paths)
+        pages.update(set(zip(paths, np.asarray(outline.texts).tolist(), strict=True)))
+    often = ((path, count) for (path, _), count in pages.items() if count >= PAGES_TO_SHOW_DESIGN)
+    return frozenset(path for path, count in often if count >= _NEARLY_ALL * leaves[path])

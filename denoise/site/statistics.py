@@ -30,6 +30,8 @@ class SiteStatistics:
     # The share of the site's other pages that have its text, and whether that is half of them and two at least.
     repeat_share: views.Doubles
     is_template: list[bool]
+    # The leaves that say something else where nearly all the site's pages say the same.
+    exceptions: list[int]
     # The mean prior of the leaves at its path on its own page, by size.
     page_vote: views.Doubles
     mean_entropy: views.Doubles
@@ -45,7 +47,7 @@ class SiteStatistics:
         self.text_pages, self.repeat_share = views.zero_doubles(leaves), views.zero_doubles(leaves)
         self.page_vote, self.admj = views.zero_doubles(leaves), views.zero_doubles(leaves)
         self.mean_entropy, self.joint_entropy = views.zero_doubles(leaves), views.zero_doubles(leaves)
-        self.is_template = [False] * leaves
+        self.is_template, self.exceptions = [False] * leaves, []
         steps: float = PRIOR_STEPS
         for leaf in range(leaves):
             self.page_vote[leaf], self.text_pages[leaf] = self.paths[leaf].vote / steps, 1.0
@@ -54,6 +56,10 @@ class SiteStatistics:
             self._add_paths(paths, profile.paths, endings, profile.endings)
             self._add_texts(outline, profile.texts)
             self._add_keywords(outline, profile.keywords)
+            fixed: frozenset[int] = profile.fixed_paths
+            for leaf in range(leaves):
+                if self.text_pages[leaf] < self.paths[leaf].pages / 2 and outline.paths[leaf] in fixed:
+                    self.exceptions.append(leaf)
         for leaf in range(leaves):
             path = self.paths[leaf]
             self.joint_entropy[leaf] = entropy(path.words, path.c_log_c) if path.pages > 1 else 0.0

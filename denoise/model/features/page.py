@@ -20,6 +20,9 @@ from denoise.page.tags import HEADING
 from denoise.site.outline import ending_of
 
 _PROSE_OF_A_STORY = cython.declare(cython.int, 120)
+# Few labelled pages have a text of more leaves. These measures grow with it.
+_LEAVES_OF_A_LONG_TEXT = cython.declare(cython.int, 150)
+_OF_LENGTH = "page_leaves page_prose headline_story_prose after_headline path_leaves block1_children place_in_block"
 
 
 @cython.final
@@ -86,6 +89,7 @@ class PageFeatures:
         put_hints(self.ancestors, self.prose_totals, measures)
         put_records(self.records, self.size_totals, self.prose_totals, numeric, linked_headings, measures)
         summary.put_claims(measures)
+        _shorten_long_text(self)
 
 
 @cython.cfunc
@@ -147,6 +151,7 @@ def _put_neighbours(features: PageFeatures, link_size: Totals, numeric: Totals) 
         measures.put("prose_before", leaf, ratio(prose.before(leaf), prose.whole))
         measures.put("previous_link_share", leaf, features.link_share[leaf - 1] if leaf else -1)
         measures.put("next_prose", leaf, prose.between(leaf + 1, leaf + 6))
+        measures.put("since_heading", leaf, features.since_heading[leaf])
         measures.put("near_numeric", leaf, numeric.between(leaf - 4, leaf + 5))
 
 
@@ -265,3 +270,22 @@ def _headline_likeness(features: PageFeatures, leaf: Leaf) -> cython.double:
     as_heading = (1 if features.is_heading[index] else 0) - features.link_share[index]
     before_prose = min(ratio(prose.between(index + 1, index + 15), prose.whole / 10), 1.0)
     return features.texts.title_match[index] + 0.3 * (leaf.block.tag == "h1") + 0.15 * as_heading + 0.15 * before_prose
+
+
+@cython.cfunc
+def _shorten_long_text(features: PageFeatures) -> cython.void:
+    """The model has learned that what lies thousands of leaves below a headline is noise, which in a book it is not.
+
+    So a page that is mostly one long text, at one path, is measured as if that had an ordinary length.
+    """
+    measures = features.measures
+    for leaf in range(features.leaves):
+        leaves = features.paths.sizes[leaf]
+        if leaves > _LEAVES_OF_A_LONG_TEXT and features.paths.first[leaf] == leaf:
+            unlinked = leaves * measures.get("path_mean_size", leaf) * (1 - measures.get("path_link_share", leaf))
+            if 2 * unlinked > features.size_totals.whole:
+                for name in _OF_LENGTH.split():
+                    measures[name][:] *= _LEAVES_OF_A_LONG_TEXT / leaves
+                is_below_heading = np.cumsum(features.is_heading) > features.is_heading
+                measures["since_heading"][is_below_heading] *= _LEAVES_OF_A_LONG_TEXT / leaves
+                return

@@ -64,7 +64,6 @@ def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cy
         block, since_heading = blocks.of_leaf[leaf], features.since_heading[leaf]
         measures.put("path_wording", leaf, of_path[paths.first[leaf]] / paths.sizes[leaf])
         measures.put("heading_wording", leaf, wording[leaf - since_heading] if since_heading < _FAR else 0)
-        measures.put("since_heading", leaf, since_heading)
         measures.put("block1_wording", leaf, ratio(totals.within(block), block.leaves))
         measures.put("block1_opening_wording", leaf, wording[block.first])
         measures.put("block2_opening_wording", leaf, wording[blocks.around(block).first])
