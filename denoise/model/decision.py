@@ -62,7 +62,7 @@ def leaves_in_doubt(measures: Measures) -> list[int]:
 def final_scores(measures: Measures, trees: Trees) -> views.Doubles:
     """Each leaf's chance of being content. The vote has a say again, so that a site's pages are cut alike."""
     score, vote, doubted = measures.column("prior"), measures.column("path_vote"), leaves_in_doubt(measures)
-    corrections: views.Doubles = trees.forests[0].sums(measures.rows(trees.measures, doubted), len(trees.measures))
+    corrections: views.Doubles = trees.forests[0].sums(measures.rows(trees.measures, doubted))
     for row in range(len(doubted)):
         at: cython.Py_ssize_t = doubted[row]
         score[at] = chance_of(opening_odds(score[at], vote[at]) + corrections[row])

@@ -50,7 +50,9 @@ def read_model(data: bytes) -> Model:
         words = stored["lexicons"]
         lexicons = Lexicons(Lexicon(**words["text"]), Lexicon(**words["labels"]), TypeLexicon(**words["types"]))
         site, types, confidence = (Trees(**stored[f"{n}_trees"]) for n in ("site", "type", "confidence"))
+        # Reading the trees finds any damage now, and not on every page.
+        _ = site.forests, types.forests, confidence.forests
         opinion, score = (Corrections(**stored[f"{name}_corrections"]) for name in ("opinion", "score"))
         return Model(lexicons, Network(**stored["network"]), site, types, confidence, opinion, score)
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+    except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
         raise UsageError("model.path is not a model written by `denoise train`") from error

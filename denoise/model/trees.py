@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: infer_types=True, initializedcheck=False
 """Boosted trees that read named measures. LightGBM fits them, and is not needed to use them."""
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ _MISSING_GOES_LEFT, _SAW_MISSING = 2, 8
 class Forest:
     """The trees of one class. The nodes that split come first, and then those that end a path."""
 
+    _width: cython.int
     _splits: cython.int
     _roots: views.Ints
     # For each split: the measure that it reads, where a missing one goes, and its two children side by side.
@@ -35,33 +36,39 @@ class Forest:
     _outputs: views.Doubles
     _means: views.Doubles
 
-    def __init__(self, trees: Sequence[Mapping[str, str]]) -> None:
-        """Each tree is its lines of LightGBM's text. There a negative child is a leaf, counted from -1."""
+    def __init__(self, trees: Sequence[Mapping[str, str]], width: int) -> None:
+        """Each tree is its lines of LightGBM's text, where a negative child is a leaf. A row has `width` measures."""
 
-        def column(key: str, kind: type) -> Any:
-            return np.array(" ".join([tree[key] for tree in trees]).split(), kind)
+        def column(key: str, kind: type, count: int) -> Any:
+            return np.array(" ".join([tree[key] for tree in trees]).split(), kind).reshape(count)
 
-        leaves = column("num_leaves", np.int32)
-        self._splits = (leaves - 1).sum()
-        first_split, first_leaf = (leaves - 1).cumsum() - (leaves - 1), self._splits + leaves.cumsum() - leaves
+        leaves = column("num_leaves", np.int32, len(trees))
         tree = np.arange(len(trees)).repeat(leaves - 1)[:, None]
-        children = np.column_stack([column("left_child", np.int32), column("right_child", np.int32)])
-        children = np.where(children >= 0, first_split[tree] + children, first_leaf[tree] + ~children)
-        if (children <= np.arange(self._splits)[:, None]).any():
-            raise ValueError("a tree has a cycle")
-        self._children = children.astype(np.int32).ravel().data
+        self._width, self._splits = width, (splits := len(tree))
+        first_split, first_leaf = (leaves - 1).cumsum() - (leaves - 1), splits + leaves.cumsum() - leaves
         self._roots = np.where(leaves > 1, first_split, first_leaf).astype(np.int32).data
-        thresholds, decisions = column("threshold", np.float64), column("decision_type", np.uint8)
-        self._measures, self._thresholds = column("split_feature", np.int32).data, thresholds.data
+        children = np.column_stack([column("left_child", np.int32, splits), column("right_child", np.int32, splits)])
+        children = np.where(children >= 0, first_split[tree] + children, first_leaf[tree] + ~children)
+        self._children = children.astype(np.int32).ravel().data
+        measures, thresholds = column("split_feature", np.int32, splits), column("threshold", np.float64, splits)
+        self._measures, self._thresholds = measures.data, thresholds.data
+        decisions = column("decision_type", np.uint8, splits)
         goes_right = np.where(decisions & _SAW_MISSING, decisions & _MISSING_GOES_LEFT == 0, thresholds < 0)
         self._missing_goes_right = goes_right.astype(np.uint8).data
-        outputs = column("leaf_value", np.float64)
-        self._outputs = views.doubles(np.append(np.zeros(self._splits), outputs))
-        self._means = views.doubles(np.append(column("internal_value", np.float64), outputs))
+        outputs = column("leaf_value", np.float64, leaves.sum())
+        self._outputs = views.doubles(np.append(np.zeros(splits), outputs))
+        self._means = views.doubles(np.append(column("internal_value", np.float64, splits), outputs))
+        # The walk checks no bounds, and must end.
+        leads_on = (np.arange(splits)[:, None] < children) & (children < len(self._outputs))
+        if not (leads_on.all() and np.isin(measures, range(width)).all()):
+            raise ValueError("a tree is damaged")
 
     @cython.ccall
-    def sums(self, rows: views.Floats, width: cython.int) -> views.Doubles:
-        """The sum of the trees for each row of `width` measures."""
+    @cython.boundscheck(False)
+    @cython.wraparound(False)
+    def sums(self, rows: views.Floats) -> views.Doubles:
+        """The sum of the trees for each row of measures."""
+        width = self._width
         sums: views.Doubles = views.zero_doubles(len(rows) // width)
         walking: views.Ints = views.zero_ints(len(self._roots))
         node: cython.int
@@ -97,6 +104,8 @@ class Forest:
 
     @cython.cfunc
     @cython.inline
+    @cython.boundscheck(False)
+    @cython.wraparound(False)
     def _child(self, split: cython.int, value: cython.double) -> cython.int:
         is_missing: cython.int = value != value
         goes_right: cython.int = (value > self._thresholds[split]) + is_missing * self._missing_goes_right[split]
@@ -116,12 +125,12 @@ class Trees:
         parts = self.text.partition("end of trees")[0].split("\nTree=")
         header, *trees = [dict([line.partition("=")[::2] for line in part.splitlines()]) for part in parts]
         classes = int(header["num_tree_per_iteration"])
-        return [Forest(trees[first::classes]) for first in range(classes)]
+        return [Forest(trees[first::classes], len(self.measures)) for first in range(classes)]
 
     def log_odds(self, measures: Mapping[str, float]) -> list[float]:
         """For each class."""
         row = views.floats([measures[name] for name in self.measures])
-        return [forest.sums(row, len(row))[0] for forest in self.forests]
+        return [forest.sums(row)[0] for forest in self.forests]
 
     def chance(self, measures: Mapping[str, float]) -> float:
         return chance_of(self.log_odds(measures)[0])

@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: infer_types=True, wraparound=False
 """A hash of a page's bytes that is blind to what changes with every fetch and cannot affect a document.
 
 That is comments, hidden inputs, tokens, styles, and the scripts that are never read. Tags are told from text as the
@@ -15,8 +15,7 @@ import xxhash
 from denoise.page.embedded import may_hold_content
 
 # No tag begins inside these.
-_RAW_TEXT = ("script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes")
-_END_TAGS = {name.encode(): re.compile(rb"</(?i:%b)[\s/>]" % name.encode()) for name in _RAW_TEXT}
+_RAW_TEXT = frozenset(b"script style title textarea xmp iframe noembed noframes".split())
 _COMMENT = re.compile(rb"<!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)")
 _HIDDEN = re.compile(rb"""\stype=["']?hidden["'\s>]""", re.IGNORECASE)
 _ASSET = re.compile(rb"""\srel=(["']?)(?:stylesheet|preload|modulepreload|prefetch)\1[\s/>]""")
@@ -87,10 +86,10 @@ class _Hasher:
             after_name += 1
         # Most tags are turned away without making a string of their names.
         initial, length = body[start + 1] | 0x20, after_name - start - 1
-        if (length < 4 and initial != ord("x")) or (length == 4 and initial not in b"blm"):
+        if initial not in b"bilmnpstx" or (length < 4 and initial != ord("x")) or (length == 4 and initial == ord("s")):
             return end
         name = body[start + 1 : after_name].lower()
-        if name in _END_TAGS:
+        if name in _RAW_TEXT:
             return self._raw_text(name, start, end)
         if name == b"input" and _HIDDEN.search(body, start, end):
             self._leave_out(start, end, self._trace(start, b"<input>"))
@@ -107,20 +106,39 @@ class _Hasher:
         if body[text_start - 2] == ord("/"):
             # The element is empty, unless the slash ends an unquoted value.
             return text_start if body[text_start - 3] in b"\"' " else self.size
-        end_tag = _END_TAGS[name].search(body, text_start)
-        end: cython.Py_ssize_t = end_tag.start() if end_tag else self.size
+        end = self._end_of_text(name, text_start)
+        if end < 0:
+            return self.size
         if name == b"style":
             self._leave_out(start, end, b"<style>")
         elif name == b"script":
-            # After these two, an end tag may be part of the script.
-            comment = body.find(b"<!--", text_start, end)
-            if comment >= 0 and b"<script" in body[comment:end].lower():
-                return self.size
             opening = body[start : min(text_start + _SCRIPT_OPENING, end)]
             if b"ld+json" not in body[start:text_start].lower() and not may_hold_content(opening):
-                end = self._end_of_tag(end) if end_tag else end
+                end = self._end_of_tag(end)
                 self._leave_out(start, end, self._trace(start, b"<script>"))
         return end
+
+    @cython.cfunc
+    def _end_of_text(self, name: bytes, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Where the element's end tag starts; -1 if it has none, or if that may be part of a script."""
+        body, is_in_comment = self.body, False
+        at: cython.Py_ssize_t = body.find(b"<", start)
+        while 0 <= at < self.size - len(name) - 2:
+            if body[at + 1] == ord("/") and self._is_named(at + 2, name):
+                return at
+            if body[at + 1] == ord("!"):
+                is_in_comment = True
+            elif is_in_comment and self._is_named(at + 1, b"script"):
+                break
+            at = body.find(b"<", at + 1)
+        return -1
+
+    @cython.cfunc
+    def _is_named(self, at: cython.Py_ssize_t, name: bytes) -> cython.bint:
+        for place in range(len(name)):
+            if at + place + 1 >= self.size or self.body[at + place] | 0x20 != name[place]:
+                return False
+        return _ends_name(self.body[at + len(name)])
 
     @cython.cfunc
     def _end_of_tag(self, start: cython.Py_ssize_t) -> cython.Py_ssize_t:

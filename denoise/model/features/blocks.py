@@ -157,7 +157,7 @@ class Totals:
         self.whole, self._leaves, self._before = 0.0, 0, views.zero_doubles(leaves + 1)
 
     @cython.ccall
-    def add(self, value: cython.double) -> cython.void:
+    def add(self, value: cython.double) -> None:
         self.whole += value
         self._leaves += 1
         self._before[self._leaves] = self.whole

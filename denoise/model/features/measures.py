@@ -73,7 +73,9 @@ class Measures:
 
     def rows(self, names: Sequence[str], leaves: Sequence[int]) -> views.Floats:
         """A copy, with these measures of one leaf after another."""
-        starts: views.Ints = np.array([self._rows[name] * self.leaves for name in names], np.int32).data
+        starts: views.Ints = views.zero_ints(len(names))
+        for measure in range(len(starts)):
+            starts[measure] = self._rows[names[measure]] * self.leaves
         rows: views.Floats = views.zero_floats(len(leaves) * len(starts))
         at = 0
         leaf: cython.Py_ssize_t
@@ -107,7 +109,8 @@ class Measures:
         return total
 
     @cython.ccall
-    def put(self, name: str, leaf: cython.int, value: cython.double) -> cython.void:
+    @cython.wraparound(False)
+    def put(self, name: str, leaf: cython.int, value: cython.double) -> None:
         """A measure needs a value for every leaf."""
         # A loop puts the same names in the same order for each leaf, so they seldom have to be looked up.
         row = self._next
@@ -122,9 +125,9 @@ class Measures:
     def put_for_page(self, name: str, value: cython.double) -> cython.void:
         self.of_page[name] = value
         self._look_up(name)
-        start = self._first * self.leaves
-        for leaf in range(self.leaves):
-            self._values[start + leaf] = value
+        values: views.Floats = self._values[self._first * self.leaves : (self._first + 1) * self.leaves]
+        for leaf in range(len(values)):
+            values[leaf] = value
 
     @cython.cfunc
     def _look_up(self, name: str) -> cython.void:
