@@ -32,19 +32,20 @@ TYPE_OF_KIND |= {"collection": "listing", "docs": "documentation"} | dict.fromke
 NO_LISTING = re.compile(
     r"antibiotic\.ru|bapuro\.net|/v/verify|/sf/z|17yy\.com/shtz|/minicardetail/|/young54/|nenoill\.com/product/1[56]/"
 )
+# Here a site of the kind "listing" is a directory. Its labelled pages each show one house, event or recipe.
+SETS_WITH_DIRECTORIES = ("portals", "varied")
 PAGES_OF_A_SITE = 8
 SHORTEST_LIST = 30
 # Of the measures of hints: the hinted element holds less than half of the page.
 IN_A_SMALL_PART = 11
 
 
-def label_site(pages: list[Row]) -> None:
+def label_site(pages: list[Row], has_directories: bool) -> None:
     is_whole_site = len(pages) >= PAGES_OF_A_SITE and any(page["gold"] for page in pages)
     for page in pages:
         kind = page["kind"]
         if page["gold"]:
-            # A site of the kind "listing" is a directory. Its labelled pages each show one house, event or recipe.
-            page["page_type"] = None if is_whole_site and kind == "listing" else TYPE_OF_KIND.get(kind or "article")
+            page["page_type"] = None if has_directories and kind == "listing" else TYPE_OF_KIND.get(kind or "article")
         else:
             page["page_type"] = (
                 "listing" if is_whole_site and kind != "docs" and not NO_LISTING.search(page["url"]) else None
@@ -95,7 +96,7 @@ def main() -> None:
         for row in rows:
             sites[row["site"]].append(row)
         for pages in sites.values():
-            label_site(pages)
+            label_site(pages, file.stem in SETS_WITH_DIRECTORIES)
         pq.write_table(pa.Table.from_pylist(rows), arguments.output / file.name, compression="zstd")
 
 
