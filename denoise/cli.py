@@ -27,6 +27,7 @@ examples:
   denoise run crawl/ --output out
   denoise run 'crawl/2027-01-02/*.warc.gz' --output out/2027-01-02 --previous out/2027-01-01
   denoise run pages.parquet --output out --set input.html_column=body --set output.leaves=true
+  denoise run --previous out/2027-01-02 --output out/fixed --config denoise.toml --reclean example.com
   spark-submit jobs/run.py s3://bucket/warc.paths.gz --output s3a://bucket/out --config denoise.toml
 """
 _EXPORT_EXAMPLES = """\
@@ -70,8 +71,9 @@ def _run(args: argparse.Namespace) -> None:
     from denoise.report.progress import Progress, closing_summary
     from denoise.spark.job import Job, run_job
 
+    job = Job(args.inputs, args.output, config, args.previous, args.master, args.overwrite, args.reclean)
     with Progress() as progress:
-        report = run_job(Job(args.inputs, args.output, config, args.previous, args.master, args.overwrite), progress)
+        report = run_job(job, progress)
     print(closing_summary(report))
 
 
@@ -83,10 +85,24 @@ def _export(args: argparse.Namespace) -> None:
 
 
 def _explain(args: argparse.Namespace) -> None:
+    from denoise.config_loading import other_settings
     from denoise.report.explain_page import explain_url
+    from denoise.store.run import StoredRun
 
-    explain_url(args.run, args.url, args.output, args.html)
+    run = StoredRun(args.run)
+    explain_url(run, args.url, other_settings(run.config, args.config, args.set), args.output, args.html)
     print(args.output)
+
+
+def _preview(args: argparse.Namespace) -> None:
+    from denoise.config_loading import other_settings
+    from denoise.report.preview import preview_site
+    from denoise.store.run import StoredRun
+
+    if not (args.config or args.set):
+        raise UsageError("name the settings to try, with --set or --config")
+    run = StoredRun(args.run)
+    preview_site(run, args.site, other_settings(run.config, args.config, args.set), limit=args.limit, full=args.full)
 
 
 def _evaluate(args: argparse.Namespace) -> None:
@@ -186,7 +202,7 @@ def _parser() -> argparse.ArgumentParser:
     finished_run = "the output of `denoise run`"
 
     add = command(_run, "clean a crawl", _RUN_EXAMPLES)
-    add("inputs", nargs="+", metavar="INPUT", help="WARC, ARC, WACZ or Parquet: a file, folder, glob or list of paths")
+    add("inputs", nargs="*", metavar="INPUT", help="WARC, ARC, WACZ or Parquet: a file, folder, glob or list of paths")
     add("-o", "--output", required=True, type=_location, metavar="DIR", help="the folder to write")
     add(
         "--previous", type=_location, metavar="DIR", help="last night's output, whose profiles and index are carried on"
@@ -196,6 +212,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; it overrides the file")
     add("--master", metavar="URL", help=master)
     add("--overwrite", action="store_true", help="replace a complete run in DIR, once the new one has succeeded")
+    add("--reclean", action="append", default=[], metavar="SITE", help="clean its known URLs again, from their archives")
 
     add = command(_export, "write the current document of every searchable URL", _EXPORT_EXAMPLES)
     add("run", type=_location, metavar="DIR", help=finished_run)
@@ -218,6 +235,17 @@ def _parser() -> argparse.ArgumentParser:
     add("url", metavar="URL", help="the page to explain")
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="the HTML file to write")
     add("--html", type=Path, metavar="FILE", help="the page itself, if its archive is gone")
+    add("--config", type=_location, metavar="FILE", help="a TOML file of settings, in place of the run's")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting to change")
+
+    example = "example:\n  denoise preview out example.com --set 'sites.example.com.drop=.newsletter'"
+    add = command(_preview, "show the lines that other settings would add to a site's pages, and remove", example)
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("site", metavar="SITE", help="a host, or a pattern such as '*.example.com'")
+    add("--config", type=_location, metavar="FILE", help="a TOML file of settings, in place of the run's")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting to change")
+    add("--limit", type=_count, default=30, metavar="N", help="how many pages to try (default: 30)")
+    add("--full", action="store_true", help="print every line, whole")
 
     example = "example:\n  denoise evaluate demo/out --gold demo/labelled.parquet --json scores.json"
     add = command(_evaluate, "score a run against labelled pages", example)

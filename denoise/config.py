@@ -9,7 +9,7 @@ from lxml.cssselect import CSSSelector
 from lxml.etree import XPathError
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-from denoise.hosts import host_and_path
+from denoise.hosts import fault_of_pattern, host_and_path
 
 # More would carry a date past what the calendar holds.
 _LONGEST_DAYS = 700_000
@@ -96,8 +96,8 @@ def _site_pattern(name: str) -> str:
     host, path = host_and_path(name)
     if not host or path.strip("/ "):
         raise ValueError("name the site by its host alone")
-    if host != "*" and "*" in host.removeprefix("*."):
-        raise ValueError('a wildcard stands alone, as "*", or for the first parts of a host, as "*.example.com"')
+    if fault := fault_of_pattern(name if " " in name.strip(" /") else host):
+        raise ValueError(fault)
     return name
 
 

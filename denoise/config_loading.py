@@ -45,6 +45,14 @@ def load_config(file: str | Path | None = None, settings: Sequence[str] = ()) ->
     return config
 
 
+def other_settings(config: Config, file: str | None, settings: Sequence[str]) -> Config:
+    """Settings to try on a finished run: a file replaces the run's `config`, and single ones change it."""
+    if file or not settings:
+        return load_config(file, settings) if file else config
+    own = flatten(config.model_dump(mode="json", exclude_defaults=True, exclude={"feed"}))
+    return load_config(None, [*(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in own), *settings])
+
+
 def _in_words(error: ErrorDetails) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str) and step != "[key]")
     if error["type"] == "value_error":

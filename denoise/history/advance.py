@@ -36,8 +36,9 @@ def advance(past: UrlState | None, sightings: list[Sighting], site: SiteNight) -
 def _as_seen(past: UrlState | None, sightings: list[Sighting], night: datetime) -> UrlState:
     if past is None:
         return UrlState(*sightings[0][:3], first_seen=night, last_seen=night)
-    if sightings:
-        return past._replace(site=sightings[0].site, last_seen=night)
+    past = past._replace(site=sightings[0].site) if sightings else past
+    if any(sighting.event != Event.RECLEANED for sighting in sightings):
+        return past._replace(last_seen=night)
     # A wrong clock must not keep a URL for ever.
     return past._replace(last_seen=min(past.last_seen or night, night))
 
@@ -48,6 +49,9 @@ def _hear(state: UrlState, sighting: Sighting, site: SiteNight) -> UrlState:
     answers, event = state.answers, sighting.event
     if event == Event.SEEN:
         return state
+    if event == Event.RECLEANED:
+        is_its_capture = state.page and sighting.place == (state.page.source_file, state.page.offset)
+        return state._replace(page=sighting.page) if is_its_capture and sighting.page else state
     if event == Event.UNAVAILABLE:
         return state._replace(answers=_with_failure(answers, sighting, site.night)) if state.page else state
     if event in (Event.PAGE, Event.SAME):

@@ -115,7 +115,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
         page, event = past.page._replace(**{name: record[name] for name in _OF_A_CAPTURE}), Event.PAGE
     elif body["content_hash"] is not None:
         event = event_of(row["url"], None, body["page_type"] or "article", body["moved_to"], body["is_cut"])
-        page = Version._make(_version_of(body)) if event == Event.PAGE else None
+        page = Version._make(_version_of(body)) if event == Event.PAGE or record["is_recleaned"] else None
     else:
         event = event_of(row["url"], record["status"], None, record["moved_to"], False)
     if row["source"] and page:
@@ -126,7 +126,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
         url=row["url"],
         doc_id=row["doc_id"],
         site=row["site"],
-        event=event,
+        event=Event.RECLEANED if record["is_recleaned"] else event,
         time=time if time and time <= night else None,
         place=(record["source_file"] or "", record["offset"] or 0),
         page=page,

@@ -32,6 +32,8 @@ class Event(StrEnum):
     MOVED = "moved"
     # A wall, an error or a temporary redirect.
     UNAVAILABLE = "unavailable"
+    # An old capture that `--reclean` has read again. The server has said nothing new.
+    RECLEANED = "recleaned"
     # Anything else, such as a page that was rejected.
     SEEN = "seen"
 

@@ -56,7 +56,7 @@ class Evidence(NamedTuple):
 def is_wall(past: UrlState | None, sighting: Sighting, site: SiteNight) -> bool:
     """Whether a page that seems to have content is a wall: one that its site shows, or a stranger in a page's place."""
     page = sighting.page
-    if page is None or not _is_short_stranger(page):
+    if page is None or sighting.event == Event.RECLEANED or not _is_short_stranger(page):
         return False
     had_template = bool(past and past.page and (past.page.fit is None or past.page.fit >= LEAST_FIT))
     return page.gist in site.walls or (had_template and (page.fit or 0) < STRANGER_FIT and _has_replaced(page, past))
@@ -79,7 +79,7 @@ def is_loss(state: UrlState, sighting: Sighting, site: SiteNight) -> bool:
 
 
 def evidence_of(past: UrlState | None, sightings: list[Sighting], site: SiteNight) -> Evidence:
-    answers = [each for each in sightings if each.event not in (Event.UNAVAILABLE, Event.SEEN)]
+    answers = [each for each in sightings if each.event not in (Event.UNAVAILABLE, Event.SEEN, Event.RECLEANED)]
     if not answers:
         return Evidence()
     newest = in_order(answers)[-1]

@@ -11,14 +11,12 @@ import ada_url
 import xxhash
 
 from denoise.config import Site
-from denoise.hosts import host_and_path
+from denoise.hosts import host_and_path, patterns_of
 
 _SAFE_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 # An escaped delimiter means something else than a bare one: `a%2Fb` is one name, and `a/b` two.
 _BETWEEN_DELIMITERS = re.compile(r"[^/?&=+#]+")
 _NO_SETTINGS = Site()
-# No name in the DNS has more.
-_MOST_LABELS = 127
 
 
 def host_of(url: str) -> str:
@@ -30,9 +28,7 @@ def site_settings(host: str, sites: Mapping[str, Site]) -> Site:
     """What the settings say of a host: under `*`, under each `*.domain` that it belongs to, and under its own name."""
     if not sites:
         return _NO_SETTINGS
-    labels = host.split(".")[-_MOST_LABELS:]
-    names = ["*", *(".".join(["*", *labels[first:]]) for first in reversed(range(len(labels)))), host]
-    return reduce(Site.refined_by, [sites[name] for name in names if name in sites] or [_NO_SETTINGS])
+    return reduce(Site.refined_by, [sites[name] for name in patterns_of(host) if name in sites] or [_NO_SETTINGS])
 
 
 def site_of(url: str, sites: Mapping[str, Site]) -> str:

@@ -4,6 +4,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from denoise.config import Config
 from denoise.errors import UsageError
 from denoise.page.urls import site_of
 from denoise.pipeline.explain import explain
@@ -24,12 +25,11 @@ class Band(NamedTuple):
     size: float
 
 
-def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = None) -> None:
-    """Clean the page again with the run's settings and its site's stored profile, and write what was seen."""
-    run = StoredRun(run_dir)
+def explain_url(run: StoredRun, url: str, config: Config, output: Path, html_file: Path | None = None) -> None:
+    """Clean the page again with its site's stored profile, and write what was seen."""
     entry = find_entry(run, url)
-    capture = capture_of(run, entry.url if entry else url, entry, html_file)
-    resources = Resources.load(run.config)
+    capture = capture_of(run, entry["url"] if entry else url, entry, html_file)
+    resources = Resources.load(config)
     explanation = explain(
         PendingPage(capture, stored_profile(run, site_of(capture.url, run.config.sites), resources), resources)
     )
@@ -37,7 +37,8 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
         "explain.html",
         **vars(explanation),
         bands=_bands(explanation.document["leaves"]),
-        method=run.config.method,
+        method=config.method,
+        has_other_settings=config != run.config,
         entry=entry,
         source=html_file or f"{capture.source_file} at {capture.offset}",
     )

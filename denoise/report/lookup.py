@@ -9,32 +9,23 @@ from pathlib import Path
 import pyarrow.dataset as ds
 
 from denoise.crawl.captures import page_limit
-from denoise.crawl.reading import read_captures
+from denoise.crawl.rereading import still_archived
+from denoise.pipeline.rows import Row
 from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.urls import same_url_key, site_of
 from denoise.report.terminal import printable
 from denoise.store.run import StoredRun
 
+# The columns that lead to a page's record, and those that say what the run made of it.
+POINTER = ("url", "source_file", "offset", "fetched_at", "digest")
+_ENTRY = (*POINTER, "page_type", "content_hash", "duplicate_of")
 _NEAREST = 5
 # These bound the memory and time of a search in an index of billions.
 _MOST_SORTED, _MOST_COMPARED = 200_000, 2000
 
 
-@dataclass(frozen=True)
-class KnownPage:
-    """The columns of documents/, index/ and gone/ that lead to a page's record, and what the run made of it."""
-
-    url: str
-    source_file: str
-    offset: int
-    fetched_at: datetime | None
-    page_type: str | None
-    content_hash: str
-    duplicate_of: str | None
-
-
-def find_entry(run: StoredRun, url: str) -> KnownPage | None:
+def find_entry(run: StoredRun, url: str) -> Row | None:
     """The URL's newest capture: tonight's, which may be a wall, or else its last sound one. Any spelling will do."""
     entries = _entries(run, ds.field("url") == url)
     if not entries:
@@ -44,13 +35,13 @@ def find_entry(run: StoredRun, url: str) -> KnownPage | None:
             (each for batch in batches for each in batch["url"].to_pylist() if same_url_key(each) == key), None
         )
         entries = _entries(run, ds.field("url") == spelling) if spelling else []
-    return max(entries, key=lambda entry: entry.fetched_at.timestamp() if entry.fetched_at else 0, default=None)
+    return max(entries, key=lambda entry: entry["fetched_at"].timestamp() if entry["fetched_at"] else 0, default=None)
 
 
-def _entries(run: StoredRun, wanted: ds.Expression) -> list[KnownPage]:
-    has_capture = ds.field("source_file").is_valid()
-    found = (table.to_table(list(KnownPage.__annotations__), wanted & has_capture) for table in _tables(run))
-    return [KnownPage(**row) for table in found for row in table.to_pylist()]
+def _entries(run: StoredRun, wanted: ds.Expression) -> list[Row]:
+    wanted &= ds.field("source_file").is_valid()
+    found = (table.to_table([name for name in _ENTRY if name in table.schema.names], wanted) for table in _tables(run))
+    return [dict.fromkeys(_ENTRY) | row for table in found for row in table.to_pylist()]
 
 
 def _tables(run: StoredRun) -> list[ds.Dataset]:
@@ -58,31 +49,18 @@ def _tables(run: StoredRun) -> list[ds.Dataset]:
     return [run.dataset(name) for name in ("index", "documents", "gone") if name != "gone" or run.manifest.format >= 3]
 
 
-def capture_of(run: StoredRun, url: str, entry: KnownPage | None, html_file: Path | None) -> Capture:
+def capture_of(run: StoredRun, url: str, entry: Row | None, html_file: Path | None) -> Capture:
     """The page from `html_file` if there is one, and else from its archive."""
     if html_file is not None:
-        return Capture(url, _read_html(run, html_file), fetched_at=entry.fetched_at if entry else None)
+        return Capture(url, _read_html(run, html_file), fetched_at=entry["fetched_at"] if entry else None)
     if entry is None:
         nearest = "".join(f"\n  {near}" for near in nearest_urls(run, url))
         raise UsageError(
             printable(f"{url} is not a page of {run.location}" + (nearest and f". The nearest are:{nearest}"))
         )
-    advice = "If the archive is gone, give the page with --html FILE."
-    try:
-        (capture,) = read_captures(entry.source_file, [entry.offset], run.config)
-    except (DenoiseError, OSError) as error:
-        raise UsageError(printable(f"cannot read the page again: {error}\n{advice}")) from error
-    if not isinstance(capture, Capture) or not (capture.url == url or _is_revisited(run, url, capture)):
-        raise UsageError(printable(f"{entry.source_file} has changed since the run, and holds other pages.\n{advice}"))
-    return capture
-
-
-def _is_revisited(run: StoredRun, url: str, capture: Capture) -> bool:
-    """Whether the URL has its page from a revisit record that refers to this capture of another."""
-    if run.manifest.format < 3 or capture.digest is None:
-        return False
-    same = (ds.field("url") == url) & (ds.field("digest") == capture.digest)
-    return any(run.dataset(name).count_rows(same) for name in ("index", "gone"))
+    for _, capture in still_archived([entry], run.config):
+        return capture
+    raise UsageError(printable(f"{entry['source_file']} is gone, or holds other pages now. Give the page with --html FILE"))
 
 
 def nearest_urls(run: StoredRun, url: str) -> list[str]:

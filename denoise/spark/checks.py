@@ -39,7 +39,7 @@ def _no_page(report: Report) -> str | None:
     records = report["records"]
     if report["page_types"] or report["tables"]["total"] or report["urls"]["seen_again"]:
         return None
-    if "taken_down" in records["skipped_by_reason"]:
+    if "taken_down" in records["skipped_by_reason"] or (report["recleaned"]["missing"] and not records["read"]):
         return None
     contents = [f"{count:,} {skip_meaning(reason)}" for reason, count in records["skipped_by_reason"].items()][:5]
     if records["rejected"]:

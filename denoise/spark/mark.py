@@ -27,7 +27,7 @@ Checkpoint = Callable[[DataFrame, str], DataFrame]
 # A row that tells of a URL. A page that is rejected has at least been seen.
 IS_SIGHTING = "doc_id IS NOT NULL AND scope IS DISTINCT FROM 'table'"
 
-_RECORD = [*Version._fields, "outcome", "status", "moved_to", "robots", "refers_to", "pass", "counted"]
+_RECORD = [*Version._fields, "outcome", "status", "moved_to", "robots", "refers_to", "pass", "counted", "is_recleaned"]
 _BESIDE_A_RECORD = "url doc_id site records lost_bytes scope reason message task template site_pages".split()  # noqa: SIM905
 # Naming the tables' fields one by one keeps their cells from being read.
 _COUNTED = """struct(
@@ -67,7 +67,7 @@ class Marked:
 
 def slim(rows: DataFrame) -> DataFrame:
     """Extracted rows with their `pass`, without their text."""
-    made = {"counted": _COUNTED, "text_key": f"if(outcome = 'page', {KEY_TONIGHT}, NULL)"}
+    made = {"counted": _COUNTED, "text_key": f"if(outcome = 'page', {KEY_TONIGHT}, NULL)", "is_recleaned": "task < 0"}
     return query(f"SELECT {listed([*_RECORD, *_BESIDE_A_RECORD], **made)} FROM {{rows}}", rows=rows)
 
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from denoise.crawl.robots import ALWAYS
-from denoise.hosts import host_and_path
+from denoise.hosts import fault_of_pattern, host_and_path
 from denoise.store.layout import segmentation_of
 from denoise.store.schemas import ANSWERS, CORPUS, GONE, HASH_OF_NO_TEXT, PARTS, SAMPLES
 from denoise.store.sql import listed, timestamp
@@ -19,7 +19,9 @@ from denoise.store.sql import listed, timestamp
 def migrated_report(report: Mapping[str, Any]) -> dict[str, Any]:
     documents = report["documents"]
     page_types = {"empty": documents["empty"], "article": documents["total"] - documents["empty"]}
-    return {"page_types": page_types, "urls": {}, **report}
+    # Formats 1 and 2 allowed patterns that match no host.
+    sites = {name: site for name, site in report["config"].get("sites", {}).items() if not fault_of_pattern(name)}
+    return {"page_types": page_types, "urls": {}, **report, "config": report["config"] | {"sites": sites}}
 
 
 def migrated_site(site: str) -> str:

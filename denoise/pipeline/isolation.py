@@ -1,0 +1,40 @@
+"""Work on pages in a child process, so that a page that ends the process costs only itself."""
+
+import multiprocessing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import TypeVar
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+# A child inherits its pages, so none is pickled. These many repay its start, and all are in memory at once.
+_PAGES_OF_A_CHILD = 64
+
+
+def map_isolated(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result | None]]:
+    """Each item with its result, or with None if the work on it crashed or was killed."""
+    remaining = iter(items)
+    while some := list(islice(remaining, _PAGES_OF_A_CHILD)):
+        while some:
+            results = _until_death(work, some)
+            yield from zip(some, [*results, None], strict=False)
+            some = some[len(results) + 1 :]
+
+
+def _until_death(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def send_results() -> None:
+        for item in items:
+            sender.send(work(item))
+
+    child = multiprocessing.get_context("fork").Process(target=send_results)
+    child.start()
+    sender.close()
+    results = []
+    with receiver, suppress(EOFError, OSError):
+        while len(results) < len(items):
+            results.append(receiver.recv())
+    child.join()
+    return results
