@@ -21,6 +21,7 @@ examples:
 
 exit codes:
   0 done   1 failed; run it again   2 wrong arguments or settings   3 the result failed a check
+  `denoise sync --help` has those of a search index
 """
 _RUN_EXAMPLES = """\
 examples:
@@ -34,6 +35,18 @@ examples:
   denoise export out/2027-01-09 --output all
   denoise export out/2027-01-09 --since out/2027-01-02 --output week
   spark-submit jobs/export.py s3a://bucket/out --output s3a://bucket/all
+"""
+_SYNC_EXAMPLES = """\
+examples:
+  denoise sync out search.db
+  denoise sync out https://search.example.com:9200/pages --sections --dry-run
+  spark-submit jobs/sync.py s3a://bucket/out https://search.example.com:9200/pages
+
+environment:
+  OPENSEARCH_USERNAME   OPENSEARCH_PASSWORD   OPENSEARCH_CA_CERTS (a PEM file)
+
+exit codes:
+  the target is   4 unreachable   5 locked   6 full   7 not ours, or of another chain;   8 it refused some documents
 """
 _TRAIN_EXAMPLES = """\
 examples:
@@ -80,6 +93,37 @@ def _export(args: argparse.Namespace) -> None:
     from denoise.spark.export import export
 
     print(export_summary(export(args.run, args.output, args.since, args.master, overwrite=args.overwrite)))
+
+
+def _sync(args: argparse.Namespace) -> None:
+    from denoise.report.progress import Progress
+    from denoise.search.target import Request, is_server
+
+    request = Request(args.run, args.target, args.sections, args.dry_run, args.switch_chain)
+    with Progress() as progress:
+        if is_server(args.target):
+            from denoise.spark.sync import sync
+
+            difference = sync(request, args.master, progress)
+        else:
+            from denoise.search import sqlite_sync
+
+            difference = sqlite_sync.sync(request, progress)
+        progress.end()
+    print(difference.summary(request))
+    difference.require_none_refused()
+
+
+def _search(args: argparse.Namespace) -> None:
+    from denoise.search.query import show
+    from denoise.search.target import is_server
+
+    if is_server(args.target):
+        from denoise.search.opensearch import search
+    else:
+        from denoise.search.sqlite import search
+    hits = search(args.target, " ".join(args.query), args.limit)
+    print(show(hits) or "No hits", file=sys.stdout if hits else sys.stderr)
 
 
 def _explain(args: argparse.Namespace) -> None:
@@ -202,6 +246,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--since", type=_location, metavar="DIR", help="another run: write only the changes from that one to this")
     add("--master", metavar="URL", help=master)
     add("--overwrite", action="store_true", help="replace a complete export")
+
+    target = "a SQLite file, or an OpenSearch index's URL"
+    add = command(_sync, "make a search index equal to a run", _SYNC_EXAMPLES)
+    add("run", type=_location, metavar="DIR", help=finished_run)
+    add("target", type=_location, metavar="TARGET", help=f"{target}; it is made if it does not exist")
+    add("--sections", action="store_true", help="index each section by itself, for retrieval by chunks")
+    add("--dry-run", action="store_true", help="count the changes, and make none")
+    add("--switch-chain", action="store_true", help="accept a run of another chain of nights than the index follows")
+    add("--master", metavar="URL", help=f"{master}; only OpenSearch needs Spark")
+
+    add = command(_search, "print the best hits, without copies", "example:\n  denoise search search.db electric ferry")
+    add("target", type=_location, metavar="TARGET", help=target)
+    add("query", nargs="+", metavar="QUERY", help="words that a hit must all have; none is an operator")
+    add("--limit", type=_count, default=10, metavar="N", help="how many to print (default: 10)")
 
     add = command(_show, "print a few documents or tables", "example:\n  denoise show out --tables --match weather")
     add("run", type=_location, metavar="DIR", help=finished_run)

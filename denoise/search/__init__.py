@@ -1,0 +1,1 @@
+"""Make a search index equal to a run, and search it."""
