@@ -4,19 +4,28 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from denoise.metadata.byline import Byline
+from denoise.metadata.byline import Byline, usual_lines
 from denoise.metadata.given_names import GIVEN_NAMES
-from denoise.metadata.names import after_label, han_names, has_given_name, is_person, lines_with_cues, names_in
+from denoise.metadata.names import (
+    after_label,
+    han_names,
+    has_given_name,
+    is_person,
+    lines_with_cues,
+    names_in,
+    split_han_names,
+)
 from denoise.metadata.site_names import SiteNames
 from denoise.page.declared import Declared, tidy
+from denoise.page.nodes import Node
 
 _MAX_AUTHORS = 10
 _LONGEST_LINE = 250
+_LONGEST_TAG = 3000
 _LINES_TO_AUTHOR_BOX = 12
+_CATALOGUE_NAMES = ("citation_author", "dc.creator", "dcterms.creator")
 _META_NAMES = (
-    "citation_author",
-    "dc.creator",
-    "dcterms.creator",
+    *_CATALOGUE_NAMES,
     "parsely-author",
     "byl",
     "byline",
@@ -38,7 +47,6 @@ _BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
 _NOT_A_SIGNATURE = re.compile(
     r": |Review|AFP|Getty|Reuters|Unsplash|Flickr|[iI]mago|[pP]i[cx]|[fF]oto|[pP]hoto|[sS]tock"
 )
-_MAY_MARK_AUTHOR = re.compile(rb"uth?or|yline|sername")
 _MARKS_AUTHOR = re.compile(
     r' (?:class|id|itemprop|rel|property|data-\w+id)="[^"]*?'
     r"(?:[aA]uthor(?<!has-author)(?<!no-author)(?!ity|i[zs]|-\d)|\b[aA]utor|[bB]yline|[uU]sername)"
@@ -49,9 +57,14 @@ _MARKS_OTHER_PART = re.compile(
     r'class="[^"]*?(?:[aA]uthor|yline)[-_]*(?:date|time|avatar|image|photo|desc|role|job|position|social|label|categ|tag)',
     re.IGNORECASE,
 )
-_CREDITS_HELPER = re.compile(r"(?:reviewed|edited|checked|photos?) by:? $")
+_CREDITS_HELPER = re.compile(
+    r"(?:reviewed|edited|checked|photos?|powered|hosted|built|made|developed|designed|(?:web ?)?site) by:? $"
+    r"|(?:design|theme|template|development|hosting|gestaltung|umsetzung|réalisation|技术支持|设计)"
+    r"(?: by| von| par)? ?[:：]? ?$"
+)
 _OTHER_CREDIT = re.compile(
-    r"©|copyright|powered|design|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
+    r"©|copyright|powered|design|theme |(?:web ?)?site (?:created |built )?by"
+    r"|last (?:post|edit|modif)|letzter|(?<!nd )(?<!& )(?:photo|foto)"
     r"|编辑|責?編|责编|来源|版权"
 )
 
@@ -63,17 +76,20 @@ class Credit(NamedTuple):
 
 
 class _Mark(NamedTuple):
-    element: int
+    node: Node
     line: int
     names: list[str]
     # Whether these are names for certain, and no section or job title in a byline.
     is_sure: bool
 
 
-def author_of(declared: Declared, site: SiteNames, byline: Byline, habits: Mapping[str, float]) -> Credit:
+def author_of(
+    declared: Declared, site: SiteNames, byline: Byline, habits: Mapping[str, float], language: str | None
+) -> Credit:
     """A site's own name counts only if it could be a person's, and nobody else is named."""
     namesake = Credit([])
-    for names, line in _credits(declared, byline, habits):
+    for credited, line in _credits(declared, byline, habits):
+        names = [name for credit in credited for name in split_han_names(credit, language)]
         if others := [name for name in names if name not in site]:
             return Credit([*dict.fromkeys(others)][:_MAX_AUTHORS], line)
         if names and not namesake.names and is_person(names[0]):
@@ -90,7 +106,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from _labelled(byline, byline.opening)
     yield from (credit for credit in _labelled(byline, byline.above) if _is_in_article(credit, byline))
     yield from (credit for credit in linked if any(map(_is_one_word, credit.names)))
-    yield from (_declared(declared.values(name)) for name in _META_NAMES if name in declared.metas)
+    yield from (_in_meta(declared, name) for name in _META_NAMES if name in declared.metas)
     if declared.first("twitter:label1").endswith((" by", " von", " par", " por")):
         yield _declared(declared.values("twitter:data1"))
     marks = byline.nearest_first(_marks(byline, byline.head))
@@ -107,12 +123,22 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
     yield from _unlabelled(byline, byline.above[-2:])
     yield from _unlabelled(byline, range(byline.prose.stop, byline.closing.stop)[:2] if byline.prose else range(0))
-    for line in byline.usual_lines("author", habits):
+    for line in usual_lines(byline.lines, "author", habits) if byline.anchors else ():
         yield Credit(_shown_names(byline.lines.texts[line]), line)
 
 
 def _declared(values: Iterable[str]) -> Credit:
     return Credit([name for value in values for name in _shown_names(value)])
+
+
+def _in_meta(declared: Declared, name: str) -> Credit:
+    """Catalogues give each author a tag, and put the family names first: "Example Sample, Ada"."""
+    values = declared.values(name)
+    if name in _CATALOGUE_NAMES and all(value.count(",") == 1 for value in values):
+        is_list = name != "citation_author" and any(has_given_name(value) for value in values)
+        if not is_list and all(is_person(value.replace(",", "")) for value in values):
+            return Credit(values)
+    return _declared(values)
 
 
 def _shown_names(text: str) -> list[str]:
@@ -129,7 +155,7 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
     for number in lines_with_cues(byline.text(stretch)) if stretch else ():
         line = stretch[number]
         text = texts[line][:_LONGEST_LINE]
-        if text.endswith(("作者：", "作者:")):
+        if text.endswith(("作者：", "作者:")) and byline.lines.goes_on(line):
             text += "".join(texts[line + 1 : line + 2])[:20]
         names = han_names(text)
         if (
@@ -168,22 +194,22 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
     """The names in the innermost elements whose markup says "author"."""
     lines = byline.lines
     marks: list[_Mark] = []
-    for element in lines.marked(stretch, _MAY_MARK_AUTHOR, links=True):
-        markup = lines.start_tag(element)
+    for node in lines.naming_authors(stretch):
+        markup = node.start_tag()[:_LONGEST_TAG]
         if not _MARKS_AUTHOR.search(markup) or _MARKS_OTHER_PART.search(markup):
             continue
         # Blog software also names the author among the classes of the whole post.
-        if any(lines.holds(element, anchor) for anchor in byline.anchors):
+        if any(map(node.holds, byline.anchors)):
             continue
-        credit = next((text for text in lines.texts_in(element)[:3] if after_label(text) != ""), "")
-        if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(element), element):
+        credit = next((text for text in lines.texts_in(node)[:3] if after_label(text) != ""), "")
+        if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(node), node):
             before = f"{lines.texts[line - 1]} {lines.texts[line]}".partition(names[0])[0]
             if _CREDITS_HELPER.search(before[-20:].lower()):
                 continue
             is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
             is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
-            marks = [outer for outer in marks if not lines.holds(outer.element, element) or outer.is_sure > is_sure]
-            marks.append(_Mark(element, line, names, is_sure))
+            marks = [outer for outer in marks if not outer.node.holds(node) or outer.is_sure > is_sure]
+            marks.append(_Mark(node, line, names, is_sure))
             if len(marks) == _MAX_AUTHORS:
                 break
     return marks
@@ -191,8 +217,10 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
 
 def _with_coauthors(mark: _Mark, marks: list[_Mark], byline: Byline) -> Credit:
     """Co-authors stand side by side, where a forum's next poster is far away."""
-    paths = byline.lines.paths
-    beside = (one for one in marks if 0 <= one.line - mark.line <= 4 and paths[one.line] == paths[mark.line])
+    leaves = byline.lines.leaves
+    beside = (
+        one for one in marks if 0 <= one.line - mark.line <= 4 and leaves[one.line].path == leaves[mark.line].path
+    )
     return Credit([*mark.names, *(name for one in beside for name in one.names if is_person(name))], mark.line)
 
 

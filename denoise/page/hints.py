@@ -4,10 +4,6 @@ import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-import numpy as np
-
-from denoise.page.tags import CODES, NAMES
-
 
 class Hint(IntFlag):
     ARTICLE = auto()
@@ -74,17 +70,12 @@ _TAGS = {
     Hint.CAPTION: "figure figcaption",
     Hint.QUOTE: "blockquote",
 }
-_PATTERNS = [(hint.value, re.compile(pattern.encode(), re.MULTILINE)) for hint, pattern in _WORDS.items()]
-_CAMEL_CASE_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LONGEST_WORD = 60
+_PATTERNS = [(hint.value, re.compile(pattern)) for hint, pattern in _WORDS.items()]
 
-HINTS_OF_TAG = np.zeros(len(NAMES), np.int64)
-for _hint, _names in _TAGS.items():
-    HINTS_OF_TAG[[CODES[name] for name in _names.split()]] = _hint
+HINTS_OF_TAG = {name: hint.value for hint, names in _TAGS.items() for name in names.split()}
 
 
 @lru_cache(maxsize=1 << 16)
-def hints_of_word(word: bytes) -> int:
-    """The hints in one word of a class, id, role or itemprop."""
-    parts = b"\n".join(_CAMEL_CASE_PART.findall(word[:_LONGEST_WORD])).lower()
-    return sum(hint for hint, pattern in _PATTERNS if pattern.search(parts))
+def hints_of_word(word: str) -> int:
+    """Of one lower-case word of a class, id, role or itemprop."""
+    return sum([hint for hint, pattern in _PATTERNS if pattern.search(word)])

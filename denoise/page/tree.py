@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 from w3lib.encoding import html_to_unicode
 
-from denoise.arrays import Array
 from denoise.crawl.records import Capture
 from denoise.page import embedded, formulas, repairs
 
@@ -76,11 +76,13 @@ def parse_tree(capture: Capture) -> Element:
 
 
 def _parse(utf8: bytes) -> Element:
-    # Other control characters are dropped when the tree is serialised.
+    # Other control characters are dropped when the text is read.
     data = _EARLY_END.sub(b"", utf8.replace(b"\0", b"").replace(b"\f", b" ")) or b" "
     if len(data) > _BYTES_OF_ATTRIBUTE * _STALLING_ATTRIBUTES:
         _check_limits(data)
     root, errors = _tree_and_errors(data)
+    if repairs.may_lack_rows(errors) and len(repaired := repairs.with_rows_opened(data)) > len(data):
+        root, errors = _tree_and_errors(data := repaired)
     if root is not None and repairs.may_have_open_hider(root, errors):
         root, errors = _tree_and_errors(repairs.with_hiders_closed(data))
     # libxml2 gives up without raising; only its log tells.
@@ -90,8 +92,6 @@ def _parse(utf8: bytes) -> Element:
         raise PageError("unparsable", error.message)
     if root is None:
         return etree.Element("html")
-    # With an XHTML doctype, libxml2 would add elements when it serialises the tree.
-    root.getroottree().docinfo.clear()
     return root
 
 
@@ -146,7 +146,7 @@ def _check_limits(data: bytes) -> None:
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=check))
 
 
-def _count(chars: Array, wanted: bytes) -> int:
+def _count(chars: NDArray[np.uint8], wanted: bytes) -> int:
     """Several times faster than the methods of bytes."""
     return sum(int(np.count_nonzero(chars == char)) for char in wanted)
 

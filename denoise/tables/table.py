@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from denoise.tables.allowance import Allowance, TooLargeError
-from denoise.tables.columns import Column
-from denoise.tables.regularity import Choice, Grid, Trial
+from denoise.tables.choice.regularity import Choice, Grid, Trial
+from denoise.tables.meaning.columns import Column
 
 Form = Literal["table", "div", "list", "dl", "pre", "xml"]
 
@@ -20,7 +20,7 @@ class Draft:
     rows: Grid
     header_rows: int
     choice: Choice
-    # For a <table>: each cell's element in the batch, and its column in `rows`.
+    # For a <table>: each cell's node, and its column in `rows`.
     cells: list[tuple[int, int]] = field(default_factory=list)
 
 

@@ -1,11 +1,11 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from denoise.page.batch import PageBatch
 
 from denoise.config import Config, Input
 from denoise.crawl.labelled import read_labelled
 from denoise.errors import UsageError
-from denoise.page.batch import PageBatch
 
 URL, HTML, GOLD = "https://a.example/1", "<p>河水上涨</p>", "河水\n上涨"
 CLEAN = {"url": [URL], "html": [HTML.encode()], "gold": [GOLD], "topic": ["rivers"]}
