@@ -51,12 +51,3 @@ def signature(text: str, settings: Duplicates) -> bytes | None:
             lender += 1
         sketch[place] = mix(value + place & _EMPTY) & 0xFF
     return bytes(sketch)
-
-
-def similarity(left: str, right: str) -> str:
-    """In SQL, the share of bytes on which two signatures agree; 0 if either is null."""
-    agreeing = f"filter(sequence(1, {SIGNATURE_BYTES}), i -> substr({left}, i, 1) = substr({right}, i, 1))"
-    return f"""
-        CASE WHEN {left} IS NULL OR {right} IS NULL THEN 0D WHEN {left} = {right} THEN 1D
-             ELSE size({agreeing}) / {SIGNATURE_BYTES} END
-    """
