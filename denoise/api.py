@@ -16,6 +16,8 @@ from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.media import media_type_of
 from denoise.crawl.records import Capture, Record
 from denoise.errors import DenoiseError
+from denoise.fields.posts import Post
+from denoise.fields.product import Product
 from denoise.pipeline.extract import rows_of
 from denoise.pipeline.learn import stored_profile, with_profiles
 from denoise.pipeline.pending import PendingPage, pending_pages
@@ -99,6 +101,11 @@ class Document:
     warnings: list[str]
     tables: list[TableRow]
     sections: list[Section] | None
+    product: Product | None = None
+    posts: list[Post] | None = None
+    comments: list[Post] | None = None
+    breadcrumbs: list[str] | None = None
+    next_url: str | None = None
 
 
 _FIELDS = itemgetter(*(field.name for field in fields(Document)))

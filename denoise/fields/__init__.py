@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from types import MappingProxyType
 
 from denoise.fields.breadcrumbs import breadcrumbs_of
@@ -13,6 +14,7 @@ from denoise.fields.product import Product, offers_to_buy, product_of
 from denoise.metadata import Metadata, country_of
 from denoise.metadata.dates import Locale
 from denoise.page.page import Page
+from denoise.page.selectors import KEEP
 from denoise.page_types import CONTENT_TYPES
 
 _ADDRESS_OF_THREAD = re.compile(r"(?i)(?:view|show)(?:topic|thread)|/thread-\d+-\d|/threads/|[?&]topic=\d")
@@ -27,6 +29,28 @@ class Fields:
     next_url: str | None
     # Where they stand, which the page may have in common with others of its site.
     habits: list[str]
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether the same page, captured at another time, could give other values."""
+        return self.thread.is_provisional or self.comments.is_provisional
+
+    def columns(self) -> dict[str, object]:
+        """The values of schemas.FIELDS."""
+        return {
+            "product": self.product,
+            "posts": self.thread.posts or None,
+            "comments": self.comments.posts or None,
+            "breadcrumbs": self.breadcrumbs or None,
+            "next_url": self.next_url,
+        }
+
+    def narrow(self, page: Page, kept: list[bool]) -> list[bool]:
+        """The kept leaves without the comments, and without the posts' times, whose words change as they age."""
+        kept = kept.copy()
+        for leaf in chain(self.thread.times, *self.comments.stretches):
+            kept[leaf] = kept[leaf] and page.leaves[leaf].verdict == KEEP
+        return kept
 
 
 def read_fields(
@@ -44,8 +68,12 @@ def read_fields(
     if page_type == "forum" or _ADDRESS_OF_THREAD.search(page.capture.url):
         thread = posts_of(page, scores, locale, habits)
         own_habits = [thread.habit] if thread.posts else []
-    elif page_type == "product" or (page_type != "listing" and (declares_product(page.declared) or offers_to_buy(page))):
-        product, own_habits = product_of(page, metadata.title or "", scores, locale, habits, is_sure=page_type == "product")
+    elif page_type == "product" or (
+        page_type != "listing" and (declares_product(page.declared) or offers_to_buy(page))
+    ):
+        product, own_habits = product_of(
+            page, metadata.title or "", scores, locale, habits, is_sure=page_type == "product"
+        )
     if page_type not in ("forum", "listing") and not product and not thread.posts:
         comments = comments_of(page, scores, locale)
     return Fields(product, thread, comments, breadcrumbs_of(page), next_url_of(page), own_habits)

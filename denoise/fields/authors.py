@@ -27,7 +27,9 @@ _LEAD = re.compile(
     r"(?i)^(?:(?:posted|written|started|submitted|comment|reply|answered|asked) )?(?:by|von|par|por|door|from|author)"
     r"(?::\s*|\s+|$)|^(?:作者|楼主|发帖人)[:：]\s*"
 )
-_TRAIL = re.compile(r"(?i)\s*\b(?:says|said|wrote|writes|sagt|schrieb|dit|a écrit|dice|ha detto)\s*:?$|\s*(?:说道?)?[:：»|·•]$")
+_TRAIL = re.compile(
+    r"(?i)\s*\b(?:says|said|wrote|writes|sagt|schrieb|dit|a écrit|dice|ha detto)\s*:?$|\s*(?:说道?)?[:：»|·•]$"
+)
 _NOT_A_NAME = re.compile(
     r"(?i)[\W\d]*$|#\d|re:|(?:reply|quote|report|share|edit|like|permalink|link|post|posts|posted|on|at|says|profile"
     r"|member|author|offline|online|antworten|zitat|zitieren|répondre|citer|回复|引用|楼主|沙发|板凳|\d+楼)\W*$"

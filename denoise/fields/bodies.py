@@ -37,7 +37,11 @@ class Tally:
     def __init__(self, writing: list[float], heads: set[int], furniture: set[int]) -> None:
         """`writing` says how much of it each leaf has. Heads are the leaves with a post's time or its author."""
         size: cython.int = len(writing) + 1
-        self.writing, self.heads, self.furniture = views.zero_doubles(size), views.zero_ints(size), views.zero_ints(size)
+        self.writing, self.heads, self.furniture = (
+            views.zero_doubles(size),
+            views.zero_ints(size),
+            views.zero_ints(size),
+        )
         at: cython.int
         for at in range(size - 1):
             self.writing[at + 1] = self.writing[at] + writing[at]
@@ -103,7 +107,9 @@ def _alternating(members: list[Node], tally: Tally) -> tuple[list[Node], float]:
         body: Node = bodies[at]
         start: cython.int = max(bodies[at - 1].end_leaf if at else 0, body.first_leaf - 40)
         stop: cython.int = min(bodies[at + 1].first_leaf if at + 1 < len(bodies) else 1 << 30, body.end_leaf + 12)
-        has_head: cython.bint = tally.heads_between(start, body.first_leaf) + tally.heads_between(body.end_leaf, stop) > 0
+        has_head: cython.bint = (
+            tally.heads_between(start, body.first_leaf) + tally.heads_between(body.end_leaf, stop) > 0
+        )
         inside: cython.int = tally.heads_between(body.first_leaf, body.end_leaf)
         share: cython.double = _WITH_HEAD_INSIDE if inside else 1.0 if has_head else _WITHOUT_HEAD
         furniture: cython.int = tally.furniture[body.end_leaf] - tally.furniture[body.first_leaf]

@@ -61,7 +61,9 @@ def _narrowed(page: Page, outer: Node, marked: list[Node]) -> Node:
     """A wrapper that is named after the trail often holds a headline or buttons too."""
     for node in page.nodes[outer.index + 1 : outer.end]:
         is_list = node.tag in ("ol", "ul") and node.link_size * 2 > outer.link_size and not _is_dropdown(page, node)
-        if is_list or (node.link_size * 3 > outer.link_size * 2 and node.is_block and node.tag != "li" and node in marked):
+        if is_list or (
+            node.link_size * 3 > outer.link_size * 2 and node.is_block and node.tag != "li" and node in marked
+        ):
             outer = node
     return outer
 
@@ -95,7 +97,9 @@ def _is_chain(page: Page, pieces: list[Piece]) -> bool:
         return False
     # The front page's link may be an icon.
     first = pieces[0]
-    if first.text in _ONLY_AN_ARROW and not any([node.tag == "a" for node in page.nodes[first.node.block : first.nodes_before]]):
+    if first.text in _ONLY_AN_ARROW and not any(
+        [node.tag == "a" for node in page.nodes[first.node.block : first.nodes_before]]
+    ):
         return False
     return all([pieces[at - 1].text in _ONLY_AN_ARROW for at in links[1:]])
 

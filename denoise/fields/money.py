@@ -29,7 +29,9 @@ _SIGNS = {
     **{"US$": "USD", "US $": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "R$": "BRL"},
     **{"HK$": "HKD", "NT$": "TWD", "S$": "SGD", "MX$": "MXN", "б.р.": "BYN", "Euro": "EUR", "RUR": "RUB"},
 }
-_CODES = "USD EUR GBP CHF CAD AUD NZD JPY CNY HKD TWD SGD INR SEK NOK DKK PLN CZK HUF RON RUB UAH BRL MXN ZAR AED SAR TRY"
+_CODES = (
+    "USD EUR GBP CHF CAD AUD NZD JPY CNY HKD TWD SGD INR SEK NOK DKK PLN CZK HUF RON RUB UAH BRL MXN ZAR AED SAR TRY"
+)
 _SIGN = "|".join(map(re.escape, sorted([*_SIGNS, *_CODES.split()], key=len, reverse=True)))
 _NUMBER = r"(?:\d{1,3}(?:[ .,'’\xa0\u202f]\d{3}|,\d\d(?=,\d{3})){1,4}(?!\d)|\d{1,12})(?:[.,] ?\d\d(?!\d)|[.,]\d(?!\d))?"
 _MONEY = re.compile(

@@ -110,7 +110,18 @@ def _said_next(page: Page, link: Node, after_current: list[str]) -> str | None:
     text = text_of(page, link)
     wording = _wording(page, link, text)
     if number := _page_number(url):
-        return url if number == (_page_number(here) or 1) + 1 or (number == 1 and not _page_number(here) and link.tag == "a" and not _PAGE_NUMBER.search(here) and _is_variant(here, url)) else None
+        return (
+            url
+            if number == (_page_number(here) or 1) + 1
+            or (
+                number == 1
+                and not _page_number(here)
+                and link.tag == "a"
+                and not _PAGE_NUMBER.search(here)
+                and _is_variant(here, url)
+            )
+            else None
+        )
     if _OFFSET.search(url) and text not in ("»", ">>"):
         return url
     is_in_pager = _PAGER.around(page, link, 3) and text not in ("»", ">>")
@@ -146,7 +157,13 @@ def _after_current_number(page: Page, numbered: list[Node]) -> list[str]:
 def _row_of(page: Page, link: Node) -> Node:
     """The closest ancestor that shows more than this link."""
     node: Node = link
-    while node.index and node.size <= link.size + 2 and node.link_size == link.size and node.end_piece - node.first_piece <= 3 and (node.size == link.size or node.tag in ("li", "td", "span")):
+    while (
+        node.index
+        and node.size <= link.size + 2
+        and node.link_size == link.size
+        and node.end_piece - node.first_piece <= 3
+        and (node.size == link.size or node.tag in ("li", "td", "span"))
+    ):
         node = page.nodes[node.parent]
     return node
 
@@ -154,7 +171,9 @@ def _row_of(page: Page, link: Node) -> Node:
 def _current_number(page: Page, row: Node, links: dict[int, Node]) -> int:
     """The number that is marked, leads nowhere or is no link; 0 if there is none."""
     for number, link in links.items():
-        is_marked = link.has("aria-current") or any([_CURRENT.on(node) for node in lineage(page, link, 1) if node is not row])
+        is_marked = link.has("aria-current") or any(
+            [_CURRENT.on(node) for node in lineage(page, link, 1) if node is not row]
+        )
         if is_marked:
             return number
     idle = [number for number, link in links.items() if not _target(page, link)]

@@ -58,7 +58,9 @@ def _linked(page: Page, title: str) -> Offer:
         return Offer()
     # Related products may be declared too, and a widget for reviews declares the same one again.
     words = set(title.lower().split())
-    product = max(products, key=lambda each: (_likeness(declared, each, words), "offers" in each or "hasVariant" in each))
+    product = max(
+        products, key=lambda each: (_likeness(declared, each, words), "offers" in each or "hasVariant" in each)
+    )
     variants = _things(declared, product.get("hasVariant"))
     offers = [offer for owner in (product, *variants) for offer in _things(declared, owner.get("offers"))]
     offers += [inner for offer in offers[:_MOST_OFFERS] for inner in _things(declared, offer.get("offers"))]
@@ -108,7 +110,11 @@ def _text(value: object) -> str | None:
 
 def _microdata(page: Page) -> Offer:
     properties = with_attribute(page, "itemprop")
-    scopes = [node for node in with_attribute(page, "itemtype") if _PRODUCT.search(node.get("itemtype"))] if properties else []
+    scopes = (
+        [node for node in with_attribute(page, "itemtype") if _PRODUCT.search(node.get("itemtype"))]
+        if properties
+        else []
+    )
     # Among the cards of related products, the page's own is the largest.
     own = max(scopes, key=lambda node: node.size, default=page.nodes[0])
     is_other = bytearray(len(page.nodes))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import TypedDict
 
 import cython
 
@@ -22,7 +23,9 @@ from denoise.page.nodes import Gap, Leaf, Node
 from denoise.page.page import Page
 
 _COMMENTS = Labels(r"comment(?!ary|ator)|kommentar|komentar|comentario|\bcmt|pinglun")
-_OTHER_COMMENTS = Labels(r"(?:recent|latest|last|most|top|popular) ?comment|comments? ?(?:count|policy|form)|\bhljs|\btoken\b")
+_OTHER_COMMENTS = Labels(
+    r"(?:recent|latest|last|most|top|popular) ?comment|comments? ?(?:count|policy|form)|\bhljs|\btoken\b"
+)
 _FURNITURE = Labels(
     r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form|reactions?\b"
     r"|\b(?:post|message|comment|reply) ?(?:actions?|controls?|buttons?|footer|tools|options|profile)\b|reply link"
@@ -34,22 +37,27 @@ _BREAKS = ("", " ", "\n", "\n\n")
 _HEAD, _FOOT = 60, 20
 
 
-@dataclass(frozen=True, slots=True)
-class Post:
+class Post(TypedDict):
     author: str | None
     published: date | None
     text: str
     anchor: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Discussion:
     posts: list[Post] = field(default_factory=list)
     # The leaves of each post, from its head to its foot.
     stretches: list[range] = field(default_factory=list)
-    # The leaves round the bodies whose words change as they age, such as "3 hours ago".
-    ageing: list[int] = field(default_factory=list)
+    # The leaves that say when a post was written, and the others round it that age, such as "Joined 3 days ago".
+    times: list[int] = field(default_factory=list)
+    # Whether a day was counted back from the time of the fetch.
+    is_provisional: bool = False
     habit: str = ""
+
+    @property
+    def starts(self) -> list[tuple[int, str | None]]:
+        return [(stretch.start, post["anchor"]) for stretch, post in zip(self.stretches, self.posts, strict=True)]
 
 
 def posts_of(page: Page, scores: Sequence[float], locale: Locale, habits: Mapping[str, float]) -> Discussion:
@@ -64,7 +72,9 @@ def comments_of(page: Page, scores: Sequence[float], locale: Locale) -> Discussi
     # They follow the article's first paragraph, so a wrapper with a class like `has-comments` is none of them.
     opening = next((leaf.index for leaf in page.leaves if leaf.size > 80 and scores[leaf.index] >= 0.5), 0)
     areas = outermost([node for node in marked if node.first_leaf > opening])
-    areas = [node for node in areas if node.end_leaf - node.first_leaf > 1 and not _OTHER_COMMENTS.around(page, node, 2)]
+    areas = [
+        node for node in areas if node.end_leaf - node.first_leaf > 1 and not _OTHER_COMMENTS.around(page, node, 2)
+    ]
     leaves = [leaf for node in areas for leaf in page.leaves[node.first_leaf : node.end_leaf]]
     if len(leaves) < 2:
         return Discussion()
@@ -163,10 +173,13 @@ def _read(
         if not leaves or not (time or author):
             continue
         text = _text(page, leaves)
-        found.posts.append(Post(author and author.text, time and time.day, text, _anchor(page, frame)))
+        found.posts.append(
+            Post(author=author and author.text, published=time and time.day, text=text, anchor=_anchor(page, frame))
+        )
         found.stretches.append(frame.stretch)
         beside = [leaf for leaf in frame.stretch if leaf not in inside or leaf in left_out or leaf in head]
-        found.ageing.extend([leaf for leaf in beside if leaf in stamp_of and stamp_of[leaf].ages])
+        found.times += [leaf for leaf in beside if leaf in stamp_of and (stamp_of[leaf].ages or stamp_of[leaf] is time)]
+        found.is_provisional |= bool(time and time.ages)
     return found
 
 
@@ -176,7 +189,13 @@ def _time(frame: _Frame, stamp_of: dict[int, Stamp]) -> Stamp | None:
     def rank(stamp: Stamp) -> tuple[bool, bool, bool, bool, int]:
         is_inside = body.first_leaf <= stamp.leaf < body.end_leaf
         is_before = stamp.leaf < body.first_leaf
-        return not is_inside, stamp.day is not None, stamp.is_exact or stamp.ages, is_before, -abs(stamp.leaf - body.first_leaf)
+        return (
+            not is_inside,
+            stamp.day is not None,
+            stamp.is_exact or stamp.ages,
+            is_before,
+            -abs(stamp.leaf - body.first_leaf),
+        )
 
     own = [stamp_of[leaf] for leaf in frame.stretch if leaf in stamp_of and stamp_of[leaf].is_of_posting]
     return max(own, key=rank, default=None)
@@ -184,7 +203,10 @@ def _time(frame: _Frame, stamp_of: dict[int, Stamp]) -> Stamp | None:
 
 def _names(page: Page, frame: _Frame, time: Stamp | None, stamp_of: dict[int, Stamp]) -> list[Name]:
     body = frame.body
-    before, after = names_in(page, frame.stretch.start, body.first_leaf), names_in(page, body.end_leaf, frame.stretch.stop)
+    before, after = (
+        names_in(page, frame.stretch.start, body.first_leaf),
+        names_in(page, body.end_leaf, frame.stretch.stop),
+    )
     # Those who liked a post are named under it.
     names = before + [name._replace(score=name.score - 1.5) for name in after]
     if time and body.first_leaf <= time.leaf < body.end_leaf and not before:
@@ -206,7 +228,11 @@ _DIGITS = re.compile(r"\d+")
 def _anchor(page: Page, frame: _Frame) -> str | None:
     """The id in a post that its own permalink leads to, or else its first id with a number."""
     box, body = frame.box, frame.body
-    first = min(box.index, page.leaves[frame.stretch.start].node.index) if frame.stretch.start < box.first_leaf else box.index
+    first = (
+        min(box.index, page.leaves[frame.stretch.start].node.index)
+        if frame.stretch.start < box.first_leaf
+        else box.index
+    )
     last = page.pieces[page.leaves[frame.stretch.stop - 1].end_piece - 1].nodes_before
     # Some software puts an empty <a> before the post.
     if first and page.nodes[first - 1].tag == "a" and not page.nodes[first - 1].size:
@@ -216,5 +242,7 @@ def _anchor(page: Page, frame: _Frame) -> str | None:
     targets = {node.get("href").partition("#")[2] for node in nodes if node.tag == "a"}
     numbered = [name for name in ids if has_digit(name)]
     round_body = [node.get("id") for node in reversed(lineage(page, body, body.depth - box.depth))]
-    chosen = [name for name in numbered if name in targets] or [name for name in round_body if has_digit(name)] or numbered
+    chosen = (
+        [name for name in numbered if name in targets] or [name for name in round_body if has_digit(name)] or numbered
+    )
     return tidy(chosen[0]) if chosen else None

@@ -17,12 +17,16 @@ from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
 
 _PRICE = Labels(r"pri[cs]e|preis|prix|pre[cz]+[io]+|\bcena\b|\bprijs|jiage|\bcost\b")
-_NOW = Labels(r"\b(?:sale|special|final|current|now|new|our|offer|deal|promo|actual|main)\b|(?:our|sale|deal)price|pricenew")
+_NOW = Labels(
+    r"\b(?:sale|special|final|current|now|new|our|offer|deal|promo|actual|main)\b|(?:our|sale|deal)price|pricenew"
+)
 _FORMER = Labels(
     r"\b(?:old|was|list|rrp|msrp|uvp|before|previous|original|compare|market|retail|crossed)\b|strike|through"
     r"|(?:old|list|market)price|priceold"
 )
-_NOT_THE_PRICE = Labels(r"saving|\bsave\b|shipping|delivery|instal+ment|\b(?:per|base) (?:unit|price)|monthly|coupon|\bex tax")
+_NOT_THE_PRICE = Labels(
+    r"saving|\bsave\b|shipping|delivery|instal+ment|\b(?:per|base) (?:unit|price)|monthly|coupon|\bex tax"
+)
 _ELSEWHERE = Labels(
     r"relat|recommend|similar|upsell|cross ?sell|carousel|also|recent|accessor|mini ?cart|\bbasket|cart total|compar"
     r"|\bfooter|\bmenu\b|\bnav\b|\breviews?\b|sponsor|bundle|warrant"
@@ -66,7 +70,11 @@ def shown_prices(
         if not amounts and _PRICE.around(page, leaf.node, 1) and (amount := bare_amount(text)):
             amounts = [Money(amount, "", 0, len(text))]
         for money in amounts[:4]:
-            score = _score_of_place(page, leaf, headline) + 2 * scores[leaf.index] + _score_of_words(page, leaf, text, money)
+            score = (
+                _score_of_place(page, leaf, headline)
+                + 2 * scores[leaf.index]
+                + _score_of_words(page, leaf, text, money)
+            )
             score += 3 * (money.amount in declared) + 3 * habits.get(place_habit(leaf), 0.0)
             # What most of the site's pages show is a basket's total, or a threshold for free delivery.
             score -= 6 * (habits.get(amount_habit(leaf, money.amount), 0.0) > 0.7 and money.amount not in declared)

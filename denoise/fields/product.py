@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import TypedDict
 
 from denoise.fields.markup import Labels, has_digit, hinted, short_leaves, text_of, with_tag
 from denoise.fields.money import currency_of
@@ -38,7 +38,9 @@ _SKU_NAMES = (
     r"|c[óo]d(?:igo|ice|e)(?: (?:de |del |do )?(?:produ\w+|prodotto|art\w+))?|kod produktu|артикул|код товара"
     r"|商品[编編货貨][号號码碼]|[产產]品[编編][号號]|[货貨][号號]|品番|商品コード"
 )
-_SKU = re.compile(rf"(?i)(?:^|[(〈|] ?)(?:{_SKU_NAMES})[\s:：#.\u200e\u200f]*(?:$|(?<![a-z])([a-z\d][a-z\d./_-]{{1,39}}))")
+_SKU = re.compile(
+    rf"(?i)(?:^|[(〈|] ?)(?:{_SKU_NAMES})[\s:：#.\u200e\u200f]*(?:$|(?<![a-z])([a-z\d][a-z\d./_-]{{1,39}}))"
+)
 _CODE = re.compile(r"[A-Za-z\d][A-Za-z\d./_ -]{1,39}")
 _BRAND = re.compile(
     r"(?i)(?:brand(?: name)?|manufacturer|marke|hersteller|marque|marca|merk|marka|бренд|производитель|品牌)"
@@ -50,8 +52,7 @@ _DISABLED = Labels(r"\bdisabled\b|sold ?out")
 _BEFORE, _AFTER = 15, 60
 
 
-@dataclass(frozen=True, slots=True)
-class Product:
+class Product(TypedDict):
     name: str | None
     price: Decimal | None
     currency: str | None
@@ -84,7 +85,7 @@ def product_of(
         sku=offer.sku or _shown_sku(page, lines),
         brand=offer.brand or next(iter(_labelled(page, lines, _BRAND)), None),
     )
-    if not (product.price or product.availability or product.sku):
+    if not (price or product["availability"] or product["sku"]):
         return None, []
     own = [place_habit(page.leaves[shown.leaf])] if shown else []
     return product, own + [amount_habit(page.leaves[each.leaf], each.amount) for each in prices[:5]]
@@ -95,7 +96,13 @@ def _headline(page: Page, names: list[str], scores: Sequence[float]) -> int:
 
     def rank(leaf: Leaf) -> float:
         is_name = any(leaf.text in name and 2 * len(leaf.text) > len(name) for name in names)
-        return 2 * is_name + (leaf.block.tag == "h1") + (leaf.block.tag == "h2") / 4 + min(scores[leaf.index], 0.7) * 2 - (leaf.link_size > 0)
+        return (
+            2 * is_name
+            + (leaf.block.tag == "h1")
+            + (leaf.block.tag == "h2") / 4
+            + min(scores[leaf.index], 0.7) * 2
+            - (leaf.link_size > 0)
+        )
 
     return max(page.leaves, key=rank).index
 
@@ -113,7 +120,11 @@ def _has_buy_button(page: Page) -> bool:
     """One that works. A page with many is a listing, or has one that belongs to another product."""
     for tag in ("button", "input", "a"):
         for node in with_tag(page, tag):
-            if node.size <= 60 and not node.is_hidden and _BUY.match(text_of(page, node) or node.get("value") or node.get("alt") or node.get("title")):
+            if (
+                node.size <= 60
+                and not node.is_hidden
+                and _BUY.match(text_of(page, node) or node.get("value") or node.get("alt") or node.get("title"))
+            ):
                 return not (node.has("disabled") or _DISABLED.on(node))
     return False
 
@@ -147,7 +158,9 @@ def _labelled(page: Page, lines: list[Leaf], label: re.Pattern[str]) -> list[str
     """The values that follow a label, on its line or on the next."""
     values = []
     for leaf in lines:
-        if (found := label.search(leaf.text) if label is _SKU else label.match(leaf.text)) and not leaf.link_size == leaf.size:
+        if (
+            found := label.search(leaf.text) if label is _SKU else label.match(leaf.text)
+        ) and not leaf.link_size == leaf.size:
             following = page.leaves[leaf.index + 1].text if leaf.index + 1 < len(page.leaves) else ""
             if 0 < len(value := tidy(found[1] or following).strip(":： \u200e\u200f")) <= 60:
                 values.append(value)

@@ -76,7 +76,9 @@ class Calendar:
         if ago := _AGO.search(text):
             count, unit = filter(None, ago.groups())
             hours = next(hours for hours, pattern in _UNITS if pattern.fullmatch(unit))
-            day = (now - timedelta(hours=hours * (int(count) if count.isdecimal() else 0.5 if count == "半" else 1))).date()
+            day = (
+                now - timedelta(hours=hours * (int(count) if count.isdecimal() else 0.5 if count == "半" else 1))
+            ).date()
             return day if day.year >= FIRST_YEAR else None
         # "Today" is also a common word.
         if len(text) <= 12 or CLOCK.search(text):

@@ -25,8 +25,11 @@ _COMPARED = f"""
                      THEN if(old.searchable, coalesce(new.gone, if(new.noindex, 'noindex', 'empty')), NULL)
                 WHEN old.content_hash IS NULL THEN 'new'
                 WHEN NOT old.searchable THEN 'restored'
+                WHEN NOT new.product_hash <=> old.product_hash THEN 'product'
+                WHEN NOT new.comments_hash <=> old.comments_hash THEN 'comments'
                 WHEN new.content_hash != old.content_hash THEN 'text'
                 WHEN NOT (new.metadata_hash <=> old.metadata_hash AND new.page_type <=> old.page_type) THEN 'metadata'
+                WHEN NOT new.fields_hash <=> old.fields_hash THEN 'fields'
                 WHEN NOT new.markdown_hash <=> old.markdown_hash THEN 'links'
                 WHEN NOT new.duplicate_of <=> old.duplicate_of THEN nvl2(new.duplicate_of, 'copy', 'original')
            END AS reason

@@ -47,6 +47,7 @@ HISTORIES = pa.schema(
 _version_of = itemgetter(*Version._fields)
 _OWN = [name for name in UrlState._fields if name not in ("page", "answers")]
 _OF_A_CAPTURE = ("capture_id", "fetched_at", "source_file", "offset", "digest")
+_OF_FIELDS = ("product_hash", "comments_hash", "fields_hash")
 _MARKED = ("page_type", "confidence", "fit", "language", "page_chars", "text_chars", "is_cut")
 
 
@@ -177,6 +178,7 @@ def _change_of(page: Version, past: UrlState | None, noindex: bool | None) -> st
     earlier = past.page
     compared = ("content_hash", "metadata_hash", "page_type", "markdown_hash")
     differs = any(getattr(earlier, name) not in (None, getattr(page, name)) for name in compared)
+    differs |= any(getattr(earlier, name) != getattr(page, name) for name in _OF_FIELDS)
     return "changed" if differs or noindex not in (None, past.noindex) else "unchanged"
 
 

@@ -32,6 +32,9 @@ class Version(NamedTuple):
     canonical_hash: int | None = None
     tables_hash: int | None = None
     markdown_hash: int | None = None
+    product_hash: int | None = None
+    comments_hash: int | None = None
+    fields_hash: int | None = None
     parts_hash: int | None = None
     fingerprint: int | None = None
     fit: float | None = None
@@ -44,10 +47,16 @@ class Version(NamedTuple):
 
     def difference(self, earlier: "Version") -> str | None:
         """The first respect in which a search index would show it otherwise."""
+        if self.product_hash != earlier.product_hash:
+            return "product"
+        if self.comments_hash != earlier.comments_hash:
+            return "comments"
         if self.content_hash != earlier.content_hash:
             return "text"
         if (self.metadata_hash, self.page_type) != (earlier.metadata_hash, earlier.page_type):
             return "metadata"
+        if self.fields_hash != earlier.fields_hash:
+            return "fields"
         return "links" if self.markdown_hash != earlier.markdown_hash else None
 
     def is_same_document(self, other: "Version") -> bool:

@@ -20,6 +20,8 @@ def traits_of(document: Mapping[str, Any]) -> dict[str, int | None]:
     title, canonical, text, tables = (document[name] for name in ("title", "canonical_url", "text", "tables"))
     is_notice_sized = 0 < len(text.encode()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
     parts = document.get("sections"), document.get("keywords")
+    product, comments = document.get("product"), _undated(document.get("comments"))
+    fields = _undated(document.get("posts")), document.get("breadcrumbs"), document.get("next_url")
     return {
         "gist": gist_of(text, document["url"]) if is_notice_sized else None,
         # A header can set `noindex` and lift it again while the page stays the same.
@@ -30,6 +32,9 @@ def traits_of(document: Mapping[str, Any]) -> dict[str, int | None]:
         "tables_hash": _hash([table["rows"] for table in tables]) if tables else None,
         # As Spark's xxhash64 gives it, which hashes the Markdown that earlier formats stored.
         "markdown_hash": int.from_bytes(xxhash.xxh64_digest(document["markdown"].encode(), seed=42), signed=True),
+        "product_hash": _hash(product) if product else None,
+        "comments_hash": _hash(comments) if comments else None,
+        "fields_hash": _hash(fields) if any(fields) else None,
         "parts_hash": _hash(parts) if parts != (None, None) else None,
     }
 
@@ -40,6 +45,11 @@ def gist_of(text: str, url: str) -> int:
     for spelling in (url, unquote(url), path, unquote(path)):
         text = text.replace(spelling, "") if len(spelling) > 1 else text
     return _hash(_FILLED_IN.sub("", text.lower()).split())
+
+
+def _undated(posts: list[dict[str, Any]] | None) -> list[tuple[str | None, ...]]:
+    """A post's day moves as "3 days ago" becomes "1 week ago" and then a date. That is no change."""
+    return [(post["author"], post["text"], post["anchor"]) for post in posts or ()]
 
 
 def _path_of(url: str) -> str:

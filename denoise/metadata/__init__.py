@@ -66,7 +66,7 @@ def read_metadata(
     is_listing = is_listing and not has_own_date(lines, title.line)
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
     author = author_of(declared, site, byline, habits, language)
-    days = Days(declared, capture, byline, Locale(language, country_of(declared, capture, byline)))
+    days = Days(declared, capture, byline, Locale(language, _country(declared, capture, byline)))
     published = Day(None) if is_listing else days.published(habits)
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     barred = barred_from("\n".join(declared.values("robots")))
@@ -95,10 +95,15 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
         yield _NO_MODIFIED
 
 
-def country_of(declared: Declared, capture: Capture, byline: Byline) -> str | None:
-    """What the page's dates show; else the host's, since much software declares "en-US" unless it is told otherwise."""
+def _country(declared: Declared, capture: Capture, byline: Byline) -> str | None:
+    """What the page's dates show, or else the site's."""
     if has_year_last(byline.text(byline.below)) and (shown := country_by_order("\n".join(byline.lines.texts))):
         return shown
+    return country_of(declared, capture)
+
+
+def country_of(declared: Declared, capture: Capture) -> str | None:
+    """The host's comes first, since much software declares "en-US" unless it is told otherwise."""
     ending = host_of(capture.url).rpartition(".")[2]
     if len(ending) == 2:
         return ending

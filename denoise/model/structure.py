@@ -100,7 +100,9 @@ def keep_headings(features: PageFeatures, kept: list[bool]) -> None:
     for leaf in range(features.leaves):
         if features.is_heading[leaf]:
             block = features.blocks.of_leaf[leaf]
-            opens_item: cython.bint = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
+            opens_item: cython.bint = (
+                leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
+            )
             if opens_item or measures.get("line_link_share", leaf) < 0.5:
                 is_body[leaf] = False
                 headings.append((leaf, opens_item))

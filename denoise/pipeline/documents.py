@@ -23,7 +23,8 @@ def document_row(pending: PendingPage, found: Examination) -> Row:
     chars = [len(leaf.text) for leaf in page.leaves]
     row = pointer_row("page", pending.capture, config)
     row |= {name: getattr(metadata, name) for name, _ in METADATA}
-    row |= render(page, found.kept, found.tables.tables, config.output)
+    row |= found.fields.columns()
+    row |= render(page, found.kept, found.tables.tables, config.output, found.fields.thread.starts)
     row |= table_columns(found.tables, chars, found.kept)
     row |= {
         "page_type": found.outcome.page_type,
@@ -47,7 +48,7 @@ def history_columns(pending: PendingPage, found: Examination, document: Row) -> 
     fingerprint = pending.fingerprints.of_bytes if found.rests_on_all_bytes else pending.fingerprints.of_markup
     columns = traits_of(document) | {
         "signature": signature(document["text"], pending.resources.config.duplicates),
-        "fingerprint": None if found.metadata.is_provisional else fingerprint,
+        "fingerprint": None if found.metadata.is_provisional or found.fields.is_provisional else fingerprint,
         "fit": round(found.judgement.site.fit, 3) if pending.profile else None,
         "moved_to": found.outcome.moved_to,
         "barred_from": found.metadata.barred_from,
@@ -60,7 +61,10 @@ def may_be_sampled(found: Examination) -> bool:
 
 
 def outline_columns(found: Examination) -> Row:
-    outline, habits = found.judgement.outline, {*found.metadata.habits, type_habit(found.judgement.features)}
+    outline, habits = (
+        found.judgement.outline,
+        {*found.metadata.habits, *found.fields.habits, type_habit(found.judgement.features)},
+    )
     return {"article": outline.article, "outline": outline.to_bytes(), "habits": sorted(habits)}
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from denoise.fields import Fields, read_fields
 from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, Opinion, Outcome, form_opinion, judge, settle
 from denoise.page.page import Page, read_page
@@ -20,6 +21,7 @@ class Examination:
     # The leaves of the document.
     kept: list[bool]
     metadata: Metadata
+    fields: Fields
     tables: Findings
     # Whether a change to a part of the page that is usually idle could change all this.
     rests_on_all_bytes: bool
@@ -46,9 +48,10 @@ def _examine(pending: PendingPage, body: bytes) -> Examination:
     outcome = settle(judgement, [table.cells for table in tables.tables], model)
     habits = profile.habits if profile else {}
     metadata = read_metadata(page, judgement.chance, habits, is_listing=outcome.page_type == "listing")
-    kept = without_second_headline(page, outcome.kept)
+    fields = read_fields(page, outcome.page_type, judgement.chance, metadata, habits)
+    kept = fields.narrow(page, without_second_headline(page, outcome.kept))
     rests_on_all_bytes = outcome.has_read_source or metadata.rests_on_scripts
-    return Examination(page, judgement, outcome, kept, metadata, tables, rests_on_all_bytes)
+    return Examination(page, judgement, outcome, kept, metadata, fields, tables, rests_on_all_bytes)
 
 
 def _opinion(pending: PendingPage, body: bytes) -> Opinion:

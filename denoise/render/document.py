@@ -17,7 +17,7 @@ from denoise.render.images import Image, kept_images
 from denoise.render.layout import Layout
 from denoise.render.lines import LineBuilder, plain_text
 from denoise.render.markdown import Writer
-from denoise.render.sections import sections_of
+from denoise.render.sections import PostStarts, sections_of
 from denoise.tables.table import Table
 
 MAX_SIGNS = 500_000
@@ -25,7 +25,7 @@ MAX_SIGNS = 500_000
 _SLOW_SIGNS = (*"$_#&`\\", "://", "www.")
 
 
-def render(page: Page, kept: list[bool], tables: Sequence[Table], output: Output) -> dict[str, Any]:
+def render(page: Page, kept: list[bool], tables: Sequence[Table], output: Output, posts: PostStarts) -> dict[str, Any]:
     addresses: Addresses = Addresses(page)
     images: list[Image] = kept_images(page, kept, addresses)
     footnotes = find_footnotes(page, kept)
@@ -43,7 +43,7 @@ def render(page: Page, kept: list[bool], tables: Sequence[Table], output: Output
         "content_hash": xxhash.xxh3_128_hexdigest(text.encode()),
     }
     if output.sections:
-        columns["sections"] = sections_of(page, built.lines, writer, output.section_chars)
+        columns["sections"] = sections_of(page, built.lines, writer, output.section_chars, posts)
     return columns
 
 

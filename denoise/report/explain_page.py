@@ -10,6 +10,7 @@ from denoise.pipeline.explain import explain
 from denoise.pipeline.learn import stored_profile
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
+from denoise.report.fields import described_fields
 from denoise.report.lookup import capture_of, find_entry
 from denoise.report.pages import render_page
 from denoise.store.run import StoredRun
@@ -37,6 +38,7 @@ def explain_url(run_dir: str, url: str, output: Path, html_file: Path | None = N
         "explain.html",
         **vars(explanation),
         bands=_bands(explanation.document["leaves"]),
+        fields=described_fields(explanation.document),
         method=run.config.method,
         entry=entry,
         source=html_file or f"{capture.source_file} at {capture.offset}",

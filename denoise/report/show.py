@@ -12,12 +12,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from denoise.report.fields import described_fields
 from denoise.report.terminal import printable
 from denoise.store.corpus import read_table
 from denoise.store.run import StoredRun
+from denoise.store.schemas import FIELDS
 
 _MOST_SEARCHED = 100_000
-_PREVIEW_CHARS = 800
+_PREVIEW_CHARS, _PREVIEW_POSTS = 800, 3
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CELL = 8, 10, 60
 
 
@@ -26,13 +28,14 @@ def show_documents(
 ) -> None:
     """Print the first documents whose URL contains `match`."""
     body = "markdown" if markdown else "text"
-    columns = ["url", "title", "author", "published", "language", "duplicate_of", "warnings", body]
+    columns = ["url", "title", "author", "published", "language", "duplicate_of", "warnings", body, *dict(FIELDS)]
     console = Console()
     for document in _first_rows(console, run_dir, "documents", columns, limit, match):
         facts = [document["author"], document["published"], document["language"], *document["warnings"]]
         if document["duplicate_of"]:
             facts.append(f"duplicate of {document['duplicate_of']}")
         _print_heading(console, document["title"] or "(no title)", document["url"], facts)
+        _print_fields(console, described_fields(document, None if full else _PREVIEW_POSTS))
         text = document[body]
         shown = text if full else text[:_PREVIEW_CHARS]
         console.print(_plain(shown or "(no text)"), soft_wrap=True)
@@ -83,6 +86,13 @@ def _print_heading(console: Console, title: str, url: str, facts: Sequence[objec
     for line, style in (title, "bold"), (url, "cyan"), (" · ".join(str(fact) for fact in facts if fact), "dim"):
         console.print(_plain(" ".join(line.split()), style), soft_wrap=True)
     console.print()
+
+
+def _print_fields(console: Console, fields: list[tuple[str, str]]) -> None:
+    for name, value in fields:
+        console.print(_plain(f"{name}: ", "dim") + _plain(value), soft_wrap=True)
+    if fields:
+        console.print()
 
 
 def _print_rest(console: Console, **left_out: int) -> None:

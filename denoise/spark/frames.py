@@ -28,7 +28,7 @@ from denoise.spark.mark import Past, mark, slim
 from denoise.spark.passes import ROWS
 from denoise.spark.results import documents_of, parts_of, rejects_of
 from denoise.spark.runtime.session import no_rows
-from denoise.store.schemas import DOCUMENTS, GONE
+from denoise.store.schemas import DOCUMENTS, FIELDS, GONE
 
 # Columns of our own beside the caller's: a row's place, and its site's profile if that is not broadcast.
 _PARTITION, _ROW, _PROFILE, _SITE = "_denoise_partition", "_denoise_row", "_denoise_profile", "_denoise_site"
@@ -55,7 +55,9 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
     resources = spark.sparkContext.broadcast(Resources.load(config))
     columns = find_columns(pa.schema(map(_arrow_field, pages.schema)), config, "the DataFrame")
     inputs = set(columns.values())
-    extras = [name for name in pages.columns if name not in inputs and name.lower() not in DOCUMENTS.names]
+    # The caller's own `product` or `comments` takes the place of ours.
+    reserved = set(DOCUMENTS.names).difference(dict(FIELDS))
+    extras = [name for name in pages.columns if name not in inputs and name.lower() not in reserved]
     # The number of a row within its partition is the low 33 bits of Spark's id for it.
     place = {
         _PARTITION: F.expr("concat('partition-', spark_partition_id())"),
@@ -97,9 +99,9 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
         carried = placed.select(
             F.col(_PARTITION).alias("source_file"), F.col(_ROW).alias("offset"), *map(_quoted, extras)
         )
-        documents = documents.join(carried, ["source_file", "offset"], "inner").select(
-            *DOCUMENTS.names, *map(_quoted, extras)
-        )
+        own = [name for name in DOCUMENTS.names if name not in map(str.lower, extras)]
+        documents = documents.select(own).join(carried, ["source_file", "offset"], "inner")
+        documents = documents.select(*own, *map(_quoted, extras))
     parts = {name: parts_of(rows, marks, name) for name in ("tables", "leaves", "readings", "sections")}
     return Frames(documents, rejects=rejects_of(rows), **parts)
 

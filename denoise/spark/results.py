@@ -4,12 +4,13 @@ from pyspark.sql import DataFrame
 
 from denoise.page_types import CONTENTLESS_TYPES
 from denoise.spark.runtime.session import query
-from denoise.store.schemas import DOCUMENTS, HASH_OF_NO_TEXT, REJECTS
+from denoise.store.schemas import DOCUMENTS, FIELDS, HASH_OF_NO_TEXT, REJECTS
 from denoise.store.sql import listed
 
 # History can find that a page which seemed to have content is a wall. These are its columns then.
 _OF_A_WALL = {"text": "''", "markdown": "''", "content_hash": f"'{HASH_OF_NO_TEXT}'"}
 _OF_A_WALL |= {name: f"slice({name}, 1, 0)" for name in ("headings", "links", "images", "keywords")}
+_OF_A_WALL |= {name: "NULL" for name, _ in FIELDS}
 _MARKED = "{rows} LEFT JOIN {marks} USING (capture_id, pass)"
 
 

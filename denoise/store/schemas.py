@@ -29,6 +29,19 @@ METADATA = [
     ("canonical_url", pa.string()),
     ("noindex", pa.bool_()),
 ]
+_PRODUCT = [
+    ("name", pa.string()),
+    ("price", pa.decimal128(18, 4)),
+    *((name, pa.string()) for name in ("currency", "availability", "sku", "brand")),
+]
+_POST = [("author", pa.string()), ("published", pa.date32()), ("text", pa.string()), ("anchor", pa.string())]
+FIELDS = [
+    ("product", pa.struct(_PRODUCT)),
+    ("posts", pa.list_(pa.struct(_POST))),
+    ("comments", pa.list_(pa.struct(_POST))),
+    ("breadcrumbs", STRINGS),
+    ("next_url", pa.string()),
+]
 _CONTENT = [
     ("page_type", pa.string()),
     ("confidence", pa.float64()),
@@ -42,6 +55,7 @@ _CONTENT = [
     ("page_chars", pa.int32()),
     ("site_pages", pa.int32()),
     ("warnings", STRINGS),
+    *FIELDS,
 ]
 _COPY = [("duplicate_of", pa.string()), ("similarity", pa.float64())]
 _MARKS = [*_COPY, ("superseded", pa.bool_()), ("change", pa.string())]
@@ -120,6 +134,8 @@ _TRAITS = [
     ("canonical_hash", pa.int64()),
     ("tables_hash", pa.int64()),
     ("markdown_hash", pa.int64()),
+    # Of its product, its comments, and the rest of FIELDS. Each is null if the page has none.
+    *((f"{name}_hash", pa.int64()) for name in ("product", "comments", "fields")),
     # Of its sections and keywords.
     ("parts_hash", pa.int64()),
     # A hash of all that the document was made from, taken before parsing.

@@ -58,7 +58,9 @@ def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cy
     # A box is often introduced by a few words, such as "Related" or "3 comments", which speak for all of it.
     worst_opening: views.Doubles = views.zero_doubles(len(blocks.all))
     for block in blocks.all:
-        is_caption: cython.bint = features.texts.words_in(block.first) <= _WORDS_OF_A_HEADING and not block.holds(features.headline)
+        is_caption: cython.bint = features.texts.words_in(block.first) <= _WORDS_OF_A_HEADING and not block.holds(
+            features.headline
+        )
         worst_opening[block.index] = min(worst_opening[block.parent], wording[block.first] if is_caption else 0.0)
     for leaf in range(features.leaves):
         block, since_heading = blocks.of_leaf[leaf], features.since_heading[leaf]
