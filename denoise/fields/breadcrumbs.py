@@ -7,7 +7,7 @@ from itertools import groupby
 
 import cython
 
-from denoise.fields.markup import Labels, hinted, joined, outermost, text_of
+from denoise.fields.markup import Labels, hinted, joined, outermost
 from denoise.page.declared import Declared, tidy, type_of
 from denoise.page.hints import Hint
 from denoise.page.nodes import Node, Piece
@@ -47,7 +47,7 @@ def _marked_trail(page: Page) -> list[str]:
         if node.tag in ("li", "a", "span") and sum([other.parent == node.parent for other in marked]) > 1:
             node = page.nodes[node.parent]
         pieces = page.pieces[node.first_piece : node.end_piece]
-        if any([piece.link for piece in pieces]):
+        if any(piece.link for piece in pieces):
             trails.append(_steps(page, pieces))
     return max(trails, key=len, default=[])
 
@@ -93,15 +93,15 @@ def _written_trail(page: Page) -> list[str]:
 def _is_chain(page: Page, pieces: list[Piece]) -> bool:
     """It starts with a link and has an arrow between any two, unlike a pager or a list with arrows for bullets."""
     links = [at for at, piece in enumerate(pieces) if piece.link and (not at or pieces[at - 1].link != piece.link)]
-    if len(links) < 2 or links[0] > 1 or any([pieces[at].text.isdigit() for at in links[:2]]):
+    if len(links) < 2 or links[0] > 1 or any(pieces[at].text.isdigit() for at in links[:2]):
         return False
     # The front page's link may be an icon.
     first = pieces[0]
     if first.text in _ONLY_AN_ARROW and not any(
-        [node.tag == "a" for node in page.nodes[first.node.block : first.nodes_before]]
+        node.tag == "a" for node in page.nodes[first.node.block : first.nodes_before]
     ):
         return False
-    return all([pieces[at - 1].text in _ONLY_AN_ARROW for at in links[1:]])
+    return all(pieces[at - 1].text in _ONLY_AN_ARROW for at in links[1:])
 
 
 def _steps(page: Page, pieces: list[Piece]) -> list[str]:
@@ -121,7 +121,7 @@ def _steps(page: Page, pieces: list[Piece]) -> list[str]:
             step = part.strip(_ARROWS + " ")
             if _LETTER_OR_DIGIT.search(step) and step not in steps[-1:] and (steps or not _WAY_BACK.match(step)):
                 steps.append(step)
-    return steps if len(steps) <= MOST_STEPS and all([len(step) <= _LONGEST_STEP for step in steps]) else []
+    return steps if len(steps) <= MOST_STEPS and all(len(step) <= _LONGEST_STEP for step in steps) else []
 
 
 def _step_of(piece: Piece) -> tuple[int, int]:

@@ -14,7 +14,8 @@ from denoise.page.page import Page
 from denoise.page.urls import absolute_url, host_of
 
 _NEXT_PAGE = re.compile(
-    r"next ?page|(?:older|more|next|previous|earlier) (?:\d+ )?(?:posts|entries|results|articles|stories|products|items)"
+    r"next ?page|(?:older|more|next|previous|earlier) (?:\d+ )?(?:posts|entries|results|articles|stories|products"
+    r"|items)"
     r"|nächste seite|ältere (?:beiträge|artikel|einträge)|page suivante|p[áa]gina (?:siguiente|seguinte|successiva)"
     r"|(?:siguiente|próxima) página|volgende pagina|następna strona|nästa sida|следующая страница"
     r"|[下后後]一?[页頁]|次のページ|다음 ?페이지"
@@ -172,7 +173,7 @@ def _current_number(page: Page, row: Node, links: dict[int, Node]) -> int:
     """The number that is marked, leads nowhere or is no link; 0 if there is none."""
     for number, link in links.items():
         is_marked = link.has("aria-current") or any(
-            [_CURRENT.on(node) for node in lineage(page, link, 1) if node is not row]
+            _CURRENT.on(node) for node in lineage(page, link, 1) if node is not row
         )
         if is_marked:
             return number

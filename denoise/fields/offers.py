@@ -137,7 +137,7 @@ def _microdata(page: Page) -> Offer:
         availability=min(states, key=_STATES.index, default=None),
         sku=next((value.removeprefix("sku:") for value in values("sku", "productid")), None),
         brand=next(iter(values("brand", "manufacturer")), None),
-        is_product=0 < len(scopes) and "price" in found,
+        is_product=len(scopes) > 0 and "price" in found,
     )
 
 

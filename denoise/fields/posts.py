@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TypedDict
 
-import cython
-
 from denoise.fields.authors import SURE, Name, choose_authors, names_in
 from denoise.fields.bodies import Tally, find_bodies
 from denoise.fields.markup import Labels, has_digit, hinted, largest_without, lineage, outermost
@@ -27,9 +25,11 @@ _OTHER_COMMENTS = Labels(
     r"(?:recent|latest|last|most|top|popular) ?comment|comments? ?(?:count|policy|form)|\bhljs|\btoken\b"
 )
 _FURNITURE = Labels(
-    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form|reactions?\b"
+    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form"
+    r"|reactions?\b"
     r"|\b(?:post|message|comment|reply) ?(?:actions?|controls?|buttons?|footer|tools|options|profile)\b|reply link"
-    r"|\buser ?(?:info|details|card|stats|extras)\b|\blikes? (?:summary|bar|list)|attach (?:nopermission|tips)|\baimg tip"
+    r"|\buser ?(?:info|details|card|stats|extras)\b|\blikes? (?:summary|bar|list)|attach (?:nopermission|tips)"
+    r"|\baimg tip"
 )
 _QUOTE = Labels(r"quote(?<!to quote)(?! container)")
 _BREAKS = ("", " ", "\n", "\n\n")

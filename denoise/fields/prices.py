@@ -9,8 +9,6 @@ from decimal import Decimal
 from math import log2
 from typing import NamedTuple
 
-import cython
-
 from denoise.fields.markup import Labels, lineage, short_leaves, text_of, with_digits
 from denoise.fields.money import Money, bare_amount, find_money
 from denoise.page.nodes import Leaf, Node
@@ -35,12 +33,15 @@ _BEFORE_OTHER = re.compile(
     r"(?i)(?:\b(?:was|rrp|msrp|uvp|list price|retail(?: price)?|regular price|original price|compare at|statt|ehem\w*"
     r"|bisher|avant|antes|prix conseillé|prezzo consigliato|save|savings?|spar\w+|économi\w+|risparmi\w*|ahorr\w+|off"
     r"|shipping|delivery|versand\w*|livraison|spedizione|envío|over|above|orders? of|ex tax|payments of|subtotal"
-    r"|скидка|доставка)|原[价價]|市[场場][价價]|定[价價]|[参參]考[价價]|吊牌价|建議售價|[节節]?省|[运運][费費]|[满滿减減]|\d ?[x×]|[-+−])"
+    r"|скидка|доставка)|原[价價]|市[场場][价價]|定[价價]|[参參]考[价價]|吊牌价|建議售價|[节節]?省|[运運][费費]"
+    r"|[满滿减減]|\d ?[x×]|[-+−])"
     r"[\s:：~(]*$"
 )
 _AFTER_OTHER = re.compile(
-    r"(?i)[\s*~]*(?:(?:/|per |pro |par |al |a )\s*(?:\d+ ?)?(?:mo|month|monat|mois|mes|wk|week|kg|g|l|ml|m|oz|lb|count|stück)\b"
-    r"|(?:off|shipping|delivery|postage|versand\w*|de (?:livraison|réduction)|di spedizione|rabatt|mtl|or more)\b|/?[月期]|以上)"
+    r"(?i)[\s*~]*(?:(?:/|per |pro |par |al |a )\s*(?:\d+ ?)?(?:mo|month|monat|mois|mes|wk|week|kg|g|l|ml|m|oz|lb"
+    r"|count|stück)\b"
+    r"|(?:off|shipping|delivery|postage|versand\w*|de (?:livraison|réduction)|di spedizione|rabatt|mtl|or more)\b"
+    r"|/?[月期]|以上)"
 )
 _BEFORE_PRICE = re.compile(r"(?i)(?:price|now|preis|prix|precio|prezzo|preço|prijs|cena|цена|[价價]格?)[\s:：]*$")
 _LONGEST_LINE = 90
@@ -122,7 +123,7 @@ def _score_of_place(page: Page, leaf: Leaf, headline: int) -> float:
     score += 2 * _PRICE.around(page, leaf.node, 2) + (_NOW.around(page, leaf.node, 1) or leaf.node.tag == "ins")
     score -= 2 * (leaf.link_size * 2 > leaf.size)
     own: Node = page.leaves[headline].node
-    return score - 3 * any([_ELSEWHERE.on(node) for node in lineage(page, leaf.node, 12) if not node.holds(own)])
+    return score - 3 * any(_ELSEWHERE.on(node) for node in lineage(page, leaf.node, 12) if not node.holds(own))
 
 
 def _score_of_words(page: Page, leaf: Leaf, text: str, money: Money) -> float:
@@ -149,4 +150,4 @@ def _is_paid(page: Page, leaf: Leaf, text: str, money: Money) -> bool:
     # A wrapper of both prices may be named after either.
     own = [node for node in lineage(page, piece.node, 2) if node.size <= money.end - money.start + 22]
     own = [node for node in own if node is piece.node or len(list(find_money(text_of(page, node)))) < 2]
-    return not piece.struck and not any([_FORMER.on(node) or _NOT_THE_PRICE.on(node) for node in own])
+    return not piece.struck and not any(_FORMER.on(node) or _NOT_THE_PRICE.on(node) for node in own)

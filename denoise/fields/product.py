@@ -17,13 +17,15 @@ from denoise.page.page import Page
 
 _BUY = re.compile(
     r"(?i)add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy (?:it )?now|in den (?:warenkorb|einkaufswagen)|jetzt kaufen"
-    r"|ajouter au panier|(?:añadir|agregar) a(?:l| la) (?:carrito|cesta)|aggiungi al carrello|adicionar ao (?:carrinho|cesto)"
+    r"|ajouter au panier|(?:añadir|agregar) a(?:l| la) (?:carrito|cesta)|aggiungi al carrello"
+    r"|adicionar ao (?:carrinho|cesto)"
     r"|comprar\b|in (?:winkelwagen|winkelmand)|do koszyka|do košíku|в корзину|купить|(?:加入|放入)[购購]物[车車袋]"
     r"|(?:立即|立刻|直接|我要)[购購抢搶][买買购購]|カートに入れる"
 )
 _STOCK = re.compile(
     r"(?i)\W*(?:(?:availability|stock|status|verfügbarkeit|disponibilit[éà]|[库庫]存\w*)\s*[:：]\s*)?"
-    r"(?:(?:this|the) (?:item|product) is |(?:currently|temporarily|derzeit|zur zeit|leider|actuellement|attualmente) )*"
+    r"(?:(?:this|the) (?:item|product) is |(?:currently|temporarily|derzeit|zur zeit|leider|actuellement"
+    r"|attualmente) )*"
     r"(?:(?P<OutOfStock>out of stock|sold out|unavailable|not available|no longer available|ausverkauft|vergriffen"
     r"|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager|vorrätig)|(?:en )?rupture de stock|épuisé|indispon[ií][bv]\w+"
     r"|non? disponib\w+|agotado|sin stock|esaurito|esgotado|uitverkocht|niet (?:op voorraad|leverbar)|niedostępny"
@@ -34,7 +36,8 @@ _STOCK = re.compile(
 )
 _SKU_NAMES = (
     r"sku|asin|(?:item|article|product|stock|catalog(?:ue)?|style|part) ?(?:#|no\b\.?|number|code|id\b)|item(?=:)"
-    r"|art(?:ikel)?\.?[ -]?(?:nr\b\.?|nummer)|bestell-?(?:nr\.?|nummer)|r[ée]f(?:[ée]r[eê]nc(?:e|ia)(?: produ\w+)?|\b\.?)"
+    r"|art(?:ikel)?\.?[ -]?(?:nr\b\.?|nummer)|bestell-?(?:nr\.?|nummer)|r[ée]f(?:[ée]r[eê]nc(?:e|ia)(?: produ\w+)?"
+    r"|\b\.?)"
     r"|c[óo]d(?:igo|ice|e)(?: (?:de |del |do )?(?:produ\w+|prodotto|art\w+))?|kod produktu|артикул|код товара"
     r"|商品[编編货貨][号號码碼]|[产產]品[编編][号號]|[货貨][号號]|品番|商品コード"
 )
@@ -160,7 +163,7 @@ def _labelled(page: Page, lines: list[Leaf], label: re.Pattern[str]) -> list[str
     for leaf in lines:
         if (
             found := label.search(leaf.text) if label is _SKU else label.match(leaf.text)
-        ) and not leaf.link_size == leaf.size:
+        ) and leaf.link_size != leaf.size:
             following = page.leaves[leaf.index + 1].text if leaf.index + 1 < len(page.leaves) else ""
             if 0 < len(value := tidy(found[1] or following).strip(":： \u200e\u200f")) <= 60:
                 values.append(value)

@@ -17,13 +17,15 @@ from denoise.page.page import Page
 _LONGEST_LINE = cython.declare(cython.int, 110)
 _ATTRIBUTES = ("datetime", "title", "data-time", "data-timestamp", "data-date", "content")
 _MAY_BE_A_TIME = re.compile(
-    r"\d[:h月年]\d|\d[-./]\d\d?[-./]\d|(?:19|20)\d\d|\d(?:st|nd|rd|th|\.)? [A-Za-z]{3}|[A-Z][a-z]{2,8}\.? \d|前|\d\w{0,3} ago"
+    r"\d[:h月年]\d|\d[-./]\d\d?[-./]\d|(?:19|20)\d\d|\d(?:st|nd|rd|th|\.)? [A-Za-z]{3}|[A-Z][a-z]{2,8}\.? \d|前"
+    r"|\d\w{0,3} ago"
     r"|назад|temu|[vV]or \d|y a \d|[hH](?:ace|á) \d"
 )
 _TIME_IN_WORDS = re.compile(r"(?i) ago\b|day$|now$|^vor ein|il y a|hace un|gestern|heute|[天刚剛前]$")
 _ANOTHER_EVENT = re.compile(
     r"(?i)join|regist|since|last (?:seen|visit|activ|login|online|post|repl)|edit(?:ed|é|ado)|modifi|updated|\bseit\b"
-    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|编辑|編輯|加入"
+    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|编辑|編輯"
+    r"|加入"
     r"|wrote:$|said:$"
 )
 _OF_ANOTHER_EVENT = Labels(r"join|regist|\bedit(?:ed)?\b|lastedit|modified|signature|\bquote\b|user ?(?:stats|extras?)")

@@ -19,7 +19,8 @@ _HOURS_OF_UNIT = {
 _UNITS = [(hours, re.compile(pattern)) for hours, pattern in _HOURS_OF_UNIT.items()]
 _SPAN = rf"(\d{{1,3}}|\b(?:an?|one|eine[mr]?|un[aeo]?|uma?|een)\b|半) ?({'|'.join(_HOURS_OF_UNIT.values())})"
 _AGO = re.compile(
-    rf"(?<![\d.]){_SPAN}(?:,? \d\d? \w+)?\.? ?(?:(?:ago|fa|geleden|temu|назад|atrás)\b|以?前)|\b(?:vor|il y a|hace|há) {_SPAN}\b"
+    rf"(?<![\d.]){_SPAN}(?:,? \d\d? \w+)?\.? ?(?:(?:ago|fa|geleden|temu|назад|atrás)\b|以?前)|\b(?:vor|il y a|hace"
+    rf"|há) {_SPAN}\b"
 )
 _DAYS_BACK = {
     0: r"\b(?:today|just now|moments? ago|heute|gerade eben|aujourd['’]hui|hoy|hoje|oggi|vandaag|dzisiaj|сегодня)\b"

@@ -41,7 +41,7 @@ def shop_page(offer=f'<p class="price">$24.50</p>{BUY}', head="", after="", name
 def thread_page(remarks=REMARKS, after=""):
     posts = "".join(
         f'<article class="post" id="post-{number}"><div class="member"><a href="/members/{number}">{author}</a>'
-        f'<p>Joined: 2 May 2011</p><p>Posts: {number}7</p></div><div class="head"><span class="date">{time}</span></div>'
+        f'<p>Joined: 2 May 2011</p><p>Posts: {number}7</p></div><div class="top"><span class="date">{time}</span></div>'
         f'<div class="message-body">{text}</div><div class="signature">Fair winds from berth {number}</div></article>'
         for number, (author, time, text) in enumerate(remarks, 101)
     )
