@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
+from denoise.page.tree import PageError
 from denoise.pipeline.documents import document_row, history_columns
 from denoise.pipeline.examine import examine
+from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
-from denoise.pipeline.resources import Resources
-from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, pointer_row, skipped_row
+from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, skipped_row
 from denoise.tables.find import tables_of_data
 from denoise.tables.rows import reading_rows, table_columns
 
@@ -19,13 +20,13 @@ from denoise.tables.rows import reading_rows, table_columns
 _BATCH_ROWS, _BATCH_BYTES = 1024, 16 << 20
 
 
-def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterator[pa.RecordBatch]:
-    """Batches of schemas.EXTRACTED. Rows pass through. Each item is finished before the next is asked for."""
+def extract(items: Iterable[PendingPage | Row], *, isolated: bool = False) -> Iterator[pa.RecordBatch]:
+    """Batches of schemas.EXTRACTED. Rows pass through. It is slower `isolated`, but survives a page that crashes."""
     skipped: Counter[str] = Counter()
     rows: list[Row] = []
     size = 0
-    for item in items:
-        for row in rows_of(item) if isinstance(item, PendingPage) else [item]:
+    for item, made in map_pages(_rows_of_item, items, isolated=isolated):
+        for row in made or _rows_of_crash(item):
             if row["outcome"] == "skipped":
                 skipped[row["reason"]] += row["records"]
             else:
@@ -36,6 +37,17 @@ def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterato
             rows, size = [], 0
     if rows := rows + [skipped_row(reason, count) for reason, count in skipped.items()]:
         yield batch_of(rows)
+
+
+def _rows_of_item(item: PendingPage | Row) -> list[Row]:
+    return rows_of(item) if isinstance(item, PendingPage) else [item]
+
+
+def _rows_of_crash(item: PendingPage | Row) -> list[Row]:
+    if not isinstance(item, PendingPage):
+        return [item]
+    error = PageError("crashed", "the process that cleaned this page crashed, or was killed for want of memory")
+    return [failure_row(item.capture, error, item.resources.config)]
 
 
 def rows_of(pending: PendingPage, *, for_history: bool = True) -> list[Row]:
@@ -49,9 +61,8 @@ def rows_of(pending: PendingPage, *, for_history: bool = True) -> list[Row]:
 
 def _page_rows(pending: PendingPage, for_history: bool) -> list[Row]:
     capture, config = pending.capture, pending.resources.config
-    for fingerprint in pending.fingerprints if for_history else ():
-        if fingerprint in pending.known:
-            return [pointer_row("unchanged", capture, config) | {"fingerprint": fingerprint}]
+    if unparsed := pending.unparsed_row():
+        return [unparsed]
     found = examine(pending)
     row = document_row(pending, found)
     if for_history:

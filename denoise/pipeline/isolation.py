@@ -12,8 +12,13 @@ Item, Result = TypeVar("Item"), TypeVar("Result")
 _PAGES_OF_A_CHILD = 64
 
 
-def map_isolated(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result | None]]:
-    """Each item with its result, or with None if the work on it crashed or was killed."""
+def map_pages(
+    work: Callable[[Item], Result], items: Iterable[Item], *, isolated: bool
+) -> Iterator[tuple[Item, Result | None]]:
+    """Each item with its result. If `isolated`, the result is None where the work crashed or was killed."""
+    if not isolated:
+        yield from ((item, work(item)) for item in items)
+        return
     remaining = iter(items)
     while some := list(islice(remaining, _PAGES_OF_A_CHILD)):
         while some:

@@ -1,19 +1,17 @@
 """Find a page of a run by its URL, and read it again."""
 
 from bisect import bisect
-from dataclasses import dataclass
-from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
 
 import pyarrow.dataset as ds
 
 from denoise.crawl.captures import page_limit
-from denoise.crawl.rereading import still_archived
-from denoise.pipeline.rows import Row
 from denoise.crawl.records import Capture
-from denoise.errors import DenoiseError, UsageError
+from denoise.crawl.rereading import still_archived
+from denoise.errors import UsageError
 from denoise.page.urls import same_url_key, site_of
+from denoise.pipeline.rows import Row
 from denoise.report.terminal import printable
 from denoise.store.run import StoredRun
 
@@ -60,7 +58,9 @@ def capture_of(run: StoredRun, url: str, entry: Row | None, html_file: Path | No
         )
     for _, capture in still_archived([entry], run.config):
         return capture
-    raise UsageError(printable(f"{entry['source_file']} is gone, or holds other pages now. Give the page with --html FILE"))
+    raise UsageError(
+        printable(f"{entry['source_file']} is gone, or holds other pages now. Give the page with --html FILE")
+    )
 
 
 def nearest_urls(run: StoredRun, url: str) -> list[str]:

@@ -53,7 +53,9 @@ def preview_site(run: StoredRun, site: str, config: Config, *, limit: int, full:
     changes = {page.url: _difference(before.lines(page, of), after.lines(page, of)) for of, page in pages}
     changes = {url: lines for url, lines in changes.items() if lines}
     console, pages_with = Console(), Counter(line for lines in changes.values() for line in set(lines))
-    if shared := sorted((line for line, count in pages_with.items() if count > 1), key=lambda at: (-pages_with[at], at)):
+    if shared := sorted(
+        (line for line, count in pages_with.items() if count > 1), key=lambda at: (-pages_with[at], at)
+    ):
         counted = [Line(line.sign, f"[{pages_with[line]} pages] {line.text}") for line in shared]
         _print(console, "On several pages", counted, full)
     for url, lines in changes.items():

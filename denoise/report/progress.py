@@ -105,8 +105,10 @@ def closing_summary(report: Mapping[str, Any]) -> str:
         Expired=expiry["urls"] and f"{expiry['urls']:,} URLs, {expiry['share']:.0%} of the index",
         Searchable=f"{report['urls']['searchable']:,} URLs"
         + f", {missing:,} of them without a text in corpus/" * bool(missing and report["config"]["output"]["corpus"]),
-        Recleaned=recleaned["sites"] and f"{recleaned['urls']:,} URLs; the archives of {recleaned['missing']:,} are gone",
-        Unmatched=unmatched and f"no URL matches the settings for {', '.join(unmatched[:5])}{' …' * len(unmatched[5:6])}",
+        Recleaned=recleaned["sites"]
+        and f"{recleaned['urls']:,} URLs; the archives of {recleaned['missing']:,} are gone",
+        Unmatched=unmatched
+        and f"no URL matches the settings for {', '.join(unmatched[:5])}{' …' * len(unmatched[5:6])}",
         Sites=f"{documents['sites']:,}",
         Attention=", ".join(f"{count:,} {problem}" for problem, count in report["attention"]["by_problem"].items()),
         Redesigned=", ".join(site["site"] for site in report["profiles"]["changed"] if site["redesigned"]),

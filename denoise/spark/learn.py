@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,13 +12,13 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
+from denoise.crawl.rereading import reread
 from denoise.pipeline.learn import learn_site
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row
-from denoise.pipeline.sample import SampledPage
-from denoise.pipeline.sample import read_sample as sampled_pages
+from denoise.pipeline.sample import SampledPage, read_sample
 from denoise.site.sampling import choose_sample
-from denoise.spark.passes import POINTER, reread
+from denoise.spark.passes import POINTER, is_retry
 from denoise.store.schemas import PROFILES, SAMPLED_PAGE
 
 _TONIGHTS = ("pages_tonight", "last_seen", "learned")
@@ -26,34 +27,27 @@ LEARNED = pa.schema(
 )
 
 
-def choose_pointers(pointers: DataFrame, config: Config) -> "RDD[tuple[Row, int]]":
-    """The pointers of each site's sample, each with the size of that sample."""
+def choose_pointers(pointers: DataFrame, config: Config, fewest: int = 1) -> "RDD[Row]":
+    """The pointers of each site's sample, if that has at least the `fewest` pages."""
     limit = config.profiles.sample_pages
 
     def add(chosen: list[Row], pointer: Row) -> list[Row]:
         chosen.append(pointer)
         return choose_sample(chosen, limit) if len(chosen) > 8 * limit else chosen
 
-    def samples(pointers: list[Row]) -> Iterator[tuple[Row, int]]:
-        sample = choose_sample(pointers, limit)
-        return ((pointer, len(sample)) for pointer in sample)
-
     by_site = pointers.select(POINTER).rdd.map(lambda row: (row.site, _in_utc(row.asDict())))
-    return (
-        by_site.aggregateByKey(list[Row](), add, lambda some, more: choose_sample(some + more, limit))
-        .values()
-        .flatMap(samples)
-    )
+    merged = by_site.aggregateByKey(list[Row](), add, lambda some, more: choose_sample(some + more, limit)).values()
+    samples = merged.map(lambda chosen: choose_sample(chosen, limit))
+    return samples.flatMap(lambda sample: sample if len(sample) >= fewest else [])
 
 
-def read_sample(chosen: "RDD[tuple[Row, int]]", partitions: int, config: Config) -> "RDD[tuple[Capture, int]]":
+def read_chosen(chosen: "RDD[Row]", partitions: int, config: Config) -> "RDD[Capture]":
     """The pages of one task of the first pass stay together, so every file is read in order."""
 
-    def read(pairs: Iterable[tuple[int, tuple[Row, int]]]) -> Iterator[tuple[Capture, int]]:
-        records = reread((pointer | {"sample": size} for _, (pointer, size) in pairs), config)
-        return ((record, pointer["sample"]) for pointer, record in records if isinstance(record, Capture))
+    def read(pointers: Iterable[Row]) -> Iterator[Capture]:
+        return (record for _, record in reread(pointers, config) if isinstance(record, Capture))
 
-    return chosen.keyBy(lambda pair: pair[0]["task"]).partitionBy(partitions, int).mapPartitions(read)
+    return chosen.keyBy(itemgetter("task")).partitionBy(partitions, int).values().mapPartitions(read)
 
 
 class _Site(NamedTuple):
@@ -67,12 +61,12 @@ class _Site(NamedTuple):
 
 
 def learn_profiles(
-    captures: "RDD[tuple[Capture, int]]", stored: DataFrame | None, night: datetime, resources: "Broadcast[Resources]"
+    captures: "RDD[Capture]", stored: DataFrame | None, night: datetime, resources: "Broadcast[Resources]"
 ) -> "RDD[Row]":
     """LEARNED rows. `stored` has the sites' earlier sampled pages, each with the `voters` of its site's profile."""
 
-    def studied(pairs: Iterable[tuple[Capture, int]]) -> Iterator[tuple[str, _Site]]:
-        pages = sampled_pages((capture for capture, _ in pairs), night, resources.value)
+    def studied(some: Iterable[Capture]) -> Iterator[tuple[str, _Site]]:
+        pages = read_sample(some, night, resources.value, isolated=is_retry())
         return ((page.row["site"], _Site([page])) for page in pages)
 
     pages, partitions = captures.mapPartitions(studied), captures.getNumPartitions()

@@ -41,7 +41,7 @@ def waiting_pages(pointers: DataFrame, resources: "Broadcast[Resources]", tally:
         for batch in batches:
             rows = [pointer_row("waiting", page, config) for _, page in still_archived(batch.to_pylist(), config)]
             counts.update({FOUND: len(rows), MISSING: len(batch) - len(rows)})
-            yield from (in_task(each, batch["task"][0].as_py()) for each in extract(rows, resources.value))
+            yield from (in_task(each, batch["task"][0].as_py()) for each in extract(rows))
         tally.report(counts)
 
     tasks = 4 * pointers.sparkSession.sparkContext.defaultParallelism
