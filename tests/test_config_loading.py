@@ -82,6 +82,11 @@ def test_a_wildcard_that_would_match_nothing_is_refused(name: str) -> None:
     assert "wildcard" in mistake(None, f"sites.{name}.drop=.ad")
 
 
+@pytest.mark.parametrize("name", [".a.com", "a..com", "a.com,b.com", "a.com b.com", "*..a.com"])
+def test_a_pattern_that_no_host_can_match_is_refused(name: str) -> None:
+    assert f"sites.{name}: " in mistake(None, f"sites.{name}.drop=.ad")
+
+
 def test_a_site_with_a_path_is_not_widened_to_its_host() -> None:
     assert "host alone" in mistake(None, "sites.example.com/news.drop=.ad")
 

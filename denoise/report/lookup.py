@@ -58,9 +58,8 @@ def capture_of(run: StoredRun, url: str, entry: Row | None, html_file: Path | No
         )
     for _, capture in still_archived([entry], run.config):
         return capture
-    raise UsageError(
-        printable(f"{entry['source_file']} is gone, or holds other pages now. Give the page with --html FILE")
-    )
+    advice = "Give the page with --html FILE."
+    raise UsageError(printable(f"{entry['source_file']} is gone, or has changed since the run. {advice}"))
 
 
 def nearest_urls(run: StoredRun, url: str) -> list[str]:

@@ -21,7 +21,6 @@ from denoise.pipeline.extract import rows_of
 from denoise.pipeline.learn import stored_profile
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
-from denoise.pipeline.rows import Row
 from denoise.report.lookup import POINTER
 from denoise.report.terminal import printable
 from denoise.site.names import SiteName
@@ -30,7 +29,7 @@ from denoise.store.run import StoredRun
 _SHOWN_LINES, _SHOWN_CHARS = 10, 160
 # Some archives may be gone, so more pages are tried than are wanted.
 _TRIES_FOR_A_PAGE = 50
-_FACTS = ("title", "author", "published", "page_type", "warnings")
+_FACTS = ("title", "author", "published", "page_type")
 
 
 class Line(NamedTuple):
@@ -41,7 +40,8 @@ class Line(NamedTuple):
 def preview_site(run: StoredRun, site: str, config: Config, *, limit: int, full: bool) -> None:
     """Clean some of the site's pages with the run's settings and with `config`, and print the difference."""
     name, index = SiteName.of(site, run.config), run.dataset("index")
-    sites = {each for batch in index.to_batches(["site"]) for each in _covered(batch["site"], name)}
+    distinct = (each for batch in index.to_batches(["site"]) for each in pc.unique(batch["site"]).to_pylist())
+    sites = set(filter(name.covers, distinct))
     if not sites:
         raise UsageError(f"{run.location} knows no page of {site}; its report lists the largest sites")
     of_sites = ds.field("site").isin(sites)
@@ -52,12 +52,9 @@ def preview_site(run: StoredRun, site: str, config: Config, *, limit: int, full:
     before, after = _Cleaner(run, run.config), _Cleaner(run, config)
     changes = {page.url: _difference(before.lines(page, of), after.lines(page, of)) for of, page in pages}
     changes = {url: lines for url, lines in changes.items() if lines}
-    console, pages_with = Console(), Counter(line for lines in changes.values() for line in set(lines))
-    if shared := sorted(
-        (line for line, count in pages_with.items() if count > 1), key=lambda at: (-pages_with[at], at)
-    ):
-        counted = [Line(line.sign, f"[{pages_with[line]} pages] {line.text}") for line in shared]
-        _print(console, "On several pages", counted, full)
+    console, pages_with = Console(), Counter(line for lines in changes.values() for line in dict.fromkeys(lines))
+    if shared := [Line(sign, f"[{n} pages] {text}") for (sign, text), n in pages_with.most_common() if n > 1]:
+        _print(console, "On several pages", shared, full)
     for url, lines in changes.items():
         if own := [line for line in lines if pages_with[line] == 1]:
             _print(console, url, own, full)
@@ -79,16 +76,9 @@ class _Cleaner:
         row = rows_of(PendingPage(page, self._profile_of(site), self._resources), for_history=False)[0]
         if row["outcome"] != "page":
             return [f"(rejected: {row['message']})"]
-        facts = (f"({name}: {', '.join(row[name]) if name == 'warnings' else row[name]})" for name in _facts_of(row))
+        facts = [f"({name}: {row[name]})" for name in _FACTS if row[name]]
+        facts += [f"(warning: {warning})" for warning in row["warnings"]]
         return [*facts, *filter(str.strip, row["text"].split("\n"))]
-
-
-def _facts_of(row: Row) -> list[str]:
-    return [name for name in _FACTS if row[name]]
-
-
-def _covered(sites: object, name: SiteName) -> Iterator[str]:
-    return filter(name.covers, pc.unique(sites).to_pylist())
 
 
 def _archived_pages(run: StoredRun, of_sites: ds.Expression, limit: int) -> Iterator[tuple[str, Capture]]:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from textwrap import shorten
 from typing import Any, Self
 
 from rich.console import Console
@@ -96,7 +97,7 @@ def pace_of(pages: int, share: float, seconds: float) -> str:
 def closing_summary(report: Mapping[str, Any]) -> str:
     records, documents, tables, expiry = (report[name] for name in ("records", "documents", "tables", "expiry"))
     unwritten, missing = documents["total"] - documents["written"], report["corpus"]["missing"]
-    recleaned, unmatched = report["recleaned"], report["unmatched_sites"]
+    again, unmatched = report["recleaned"], ", ".join(report["unmatched_sites"])
     return _aligned(
         Records=f"{records['read']:,} read, {records['skipped']:,} skipped, {records['rejected']:,} rejected",
         Documents=f"{documents['total']:,} ({documents['empty']:,} empty, {report['duplicates']['total']:,} copies)",
@@ -105,10 +106,8 @@ def closing_summary(report: Mapping[str, Any]) -> str:
         Expired=expiry["urls"] and f"{expiry['urls']:,} URLs, {expiry['share']:.0%} of the index",
         Searchable=f"{report['urls']['searchable']:,} URLs"
         + f", {missing:,} of them without a text in corpus/" * bool(missing and report["config"]["output"]["corpus"]),
-        Recleaned=recleaned["sites"]
-        and f"{recleaned['urls']:,} URLs; the archives of {recleaned['missing']:,} are gone",
-        Unmatched=unmatched
-        and f"no URL matches the settings for {', '.join(unmatched[:5])}{' …' * len(unmatched[5:6])}",
+        Recleaned=again["sites"] and f"{again['urls']:,} URLs; the archives of {again['missing']:,} are gone",
+        Unmatched=unmatched and f"no URL matches the settings for {shorten(unmatched, 100)}",
         Sites=f"{documents['sites']:,}",
         Attention=", ".join(f"{count:,} {problem}" for problem, count in report["attention"]["by_problem"].items()),
         Redesigned=", ".join(site["site"] for site in report["profiles"]["changed"] if site["redesigned"]),

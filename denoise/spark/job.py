@@ -12,7 +12,7 @@ from typing import Any
 from denoise import __version__
 from denoise.compiled import why_slow
 from denoise.config import Config
-from denoise.crawl.listing import InputFile, list_inputs
+from denoise.crawl.listing import list_inputs
 from denoise.errors import CheckError, UsageError
 from denoise.history.takedowns import Takedowns
 from denoise.pipeline.resources import Resources
@@ -96,9 +96,7 @@ def _require_work(job: Job) -> None:
         raise UsageError("name the INPUT to clean")
 
 
-def _fingerprint(
-    inputs: list[InputFile | str], resources: Resources, takedowns: Takedowns, previous: Run | None
-) -> str:
+def _fingerprint(inputs: list[object], resources: Resources, takedowns: Takedowns, previous: Run | None) -> str:
     """A digest of all that the stages' results depend on."""
     settings = resources.config.model_dump_json(exclude=_CHECK_LIMITS)
     digest, previous_id = hashlib.sha256(), previous and previous.manifest.run_id

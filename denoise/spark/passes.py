@@ -105,9 +105,8 @@ def later_pass(
                 yield record_row(record, resources.value.config) | {name: request[name] for name in POINTER}
             else:
                 known = {name: request[name] for name in ("fingerprint", "fit", "page_type")}
-                yield PendingPage(
-                    record, cache.get(request["site"]), resources.value, request["keeps_outline"], wait, known
-                )
+                profile = cache.get(request["site"])
+                yield PendingPage(record, profile, resources.value, request["keeps_outline"], wait, known)
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0

@@ -54,7 +54,7 @@ def test_preview_counts_a_line_that_many_pages_gain_once(denoise: Command, run: 
 
 
 def test_preview_says_when_a_selector_matches_nothing(denoise: Command, run: Path) -> None:
-    assert "+ [5 pages] (warnings: " in denoise("preview", run, "a.example", "--set", "sites.a.example.only=.no").out
+    assert "+ [5 pages] (warning: " in denoise("preview", run, "a.example", "--set", "sites.a.example.only=.no").out
 
 
 @pytest.mark.parametrize(
@@ -100,9 +100,7 @@ def test_reclean_refuses_a_site_that_is_unknown(denoise: Command, run: Path, tmp
     assert "needs --previous" in denoise("run", "--output", tmp_path / "out", "--reclean", "a.example").err
 
 
-def test_a_stored_pattern_that_matches_no_host_does_not_close_a_run(
-    denoise: Command, run: Path, tmp_path: Path
-) -> None:
+def test_a_run_that_stored_an_impossible_pattern_still_opens(denoise: Command, run: Path, tmp_path: Path) -> None:
     copy = shutil.copytree(run, tmp_path / "copy")
     (copy / "report.json").write_text((run / "report.json").read_text().replace('"c.example"', '".c.example"'))
     assert denoise("show", copy).code == 0
