@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,7 +57,11 @@ examples:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["search"]:
+        # A query may have -word or -1. With a space before it, argparse takes it for no option.
+        words[2:] = [word if word == "-h" or word.startswith("--") else re.sub("^-", " -", word) for word in words[2:]]
+    args = _parser().parse_args(words)
     # Py4J logs a stack trace for each failure that it also raises.
     logging.basicConfig(handlers=[logging.NullHandler()])
     try:
@@ -119,7 +124,7 @@ def _search(args: argparse.Namespace) -> None:
     from denoise.search.target import is_server
 
     if is_server(args.target):
-        from denoise.search.opensearch import search
+        from denoise.search.opensearch_search import search
     else:
         from denoise.search.sqlite import search
     hits = search(args.target, " ".join(args.query), args.limit)

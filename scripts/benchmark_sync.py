@@ -27,6 +27,7 @@ from opensearchpy import helpers
 
 from denoise import read_corpus
 from denoise.search.opensearch import DEFINITION, Index
+from denoise.search.opensearch_sync import client_of
 from denoise.search.sqlite import TABLES, analysed, connect
 
 VOCABULARY, WORDS, PARAGRAPHS = 100_000, 480, 4
@@ -74,7 +75,7 @@ def plain_sqlite(run: str, target: str) -> None:
 
 def plain_opensearch(run: str, target: str) -> None:
     index = Index.at(target)
-    client = index.client()
+    client = client_of(index)
     client.indices.create(index=index.name, body=DEFINITION)
     rows = (row for batch in read_corpus(run) for row in batch.select([*COLUMNS, "text"]).to_pylist())
     helpers.bulk(client, ({"_index": index.name, "_id": row["doc_id"], "_source": row} for row in rows))
@@ -143,7 +144,7 @@ def main() -> None:
             benchmark(Path(folder), args.documents, targets)
         finally:
             for index in map(Index.at, targets.values() if args.opensearch else ()):
-                index.client().indices.delete(index=index.name, ignore=404)
+                client_of(index).indices.delete(index=index.name, ignore=404)
 
 
 if __name__ == "__main__":

@@ -3,17 +3,31 @@
 A document is one item of the index, or an item for each of its sections. A killed sync can leave it with only some.
 """
 
-from collections.abc import Iterable, Iterator
+import random
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import orjson
+from opensearchpy import ConnectionError as NoAnswer
+from opensearchpy import OpenSearch, SerializationError, TransportError
 
 from denoise.errors import TargetUnreachableError, UsageError
-from denoise.search.opensearch import DEFINITION, PASSING_STATUSES, Index, RequestTooLargeError, meta_of, read_origin
-from denoise.search.target import Row, fields_of
+from denoise.search.opensearch import (
+    DEFINITION,
+    PASSING_STATUSES,
+    TOO_LARGE,
+    Index,
+    RequestTooLargeError,
+    is_untrusted,
+    login_headers,
+)
+from denoise.search.target import LAYOUT, Row, fields_of, not_ours
+
+T = TypeVar("T")
 
 # The most that a server returns by default.
 PAGE_ITEMS = 10_000
@@ -25,7 +39,7 @@ _MIXED = "?"
 _WHOLE = -1
 # Sort values come with a hit at no cost, so the fields that are only read are sorted by too.
 _ORDER = [{"doc_id": "asc"}, {"section_index": {"missing": _WHOLE}}, "items", "version", "duplicate_of"]
-_CONFLICT, _TOO_LARGE = 409, 413
+_CONFLICT = 409
 
 
 class Held(NamedTuple):
@@ -56,29 +70,64 @@ class Refusals:
             self.examples = [*self.examples, f"{operation.name[:200]}: {reason[:300]}"][:EXAMPLES_OF_REFUSALS]
 
 
+def client_of(index: Index) -> OpenSearch:
+    options = {"headers": login_headers(), "ssl_context": index.tls(), "timeout": index.timeout}
+    return OpenSearch(index.server, max_retries=0, **options)
+
+
+def _attempts(index: Index) -> Iterator[bool]:
+    """Wait before each attempt but the first, and say whether it is the last. Tasks should not retry in step."""
+    for wait in index.waits:
+        yield False
+        time.sleep(wait * random.uniform(0.75, 1.25))
+    yield True
+
+
+def _patiently(index: Index, call: Callable[[], T]) -> T:
+    """Repeat a request while its failure may pass. It must do no harm if it arrives twice."""
+    for is_last in _attempts(index):
+        try:
+            return call()
+        except SerializationError as error:
+            raise not_ours(str(index)) from error
+        except NoAnswer as error:
+            if is_last or is_untrusted(error.info):
+                raise index.unreachable(error.info) from error
+        except TransportError as error:
+            index.raise_if_blocked(str(error))
+            if is_last or error.status_code not in PASSING_STATUSES:
+                raise index.failure(int(error.status_code), str(error)) from error
+    raise AssertionError("the last attempt returns or raises")
+
+
+def read_origin(index: Index) -> Row | None:
+    indices = client_of(index).indices
+    return index.origin_in(_patiently(index, lambda: indices.get_mapping(index=index.name, ignore=404)))
+
+
 def count_items(index: Index) -> int:
     """Also make visible what a killed sync has sent."""
     refresh(index)
-    return int(index.patiently(lambda: index.client().count(index=index.name))["count"])
+    return int(_patiently(index, lambda: client_of(index).count(index=index.name))["count"])
 
 
 def refresh(index: Index) -> None:
-    index.patiently(lambda: index.client().indices.refresh(index=index.name))
+    _patiently(index, lambda: client_of(index).indices.refresh(index=index.name))
 
 
 def claim(index: Index, origin: Row, *, is_new: bool) -> None:
     """Make the index if need be, and record its chain before any document of that chain is sent."""
-    indices, meta = index.client().indices, meta_of(origin)
+    indices, meta = client_of(index).indices, {"_meta": {"denoise": origin | {"layout": LAYOUT}}}
     if is_new:
         body = DEFINITION | {"mappings": DEFINITION["mappings"] | meta}
         # If the first attempt's answer is lost, the second finds the index there.
-        answer = index.patiently(lambda: indices.create(index=index.name, body=body, ignore=400))
+        answer = _patiently(index, lambda: indices.create(index=index.name, body=body, ignore=400))
         if "error" in answer and read_origin(index) is None:
             reason = answer["error"]["reason"]
             index.raise_if_blocked(reason)
             raise UsageError(f"{index} cannot be made: {reason}")
     else:
-        index.patiently(lambda: indices.put_mapping(index=index.name, body=meta))
+        _patiently(index, lambda: indices.put_mapping(index=index.name, body=meta))
 
 
 def id_ranges(count: int) -> list[tuple[str, str]]:
@@ -99,8 +148,8 @@ def _items_between(index: Index, first: str, end: str) -> Iterator[Row]:
     query = {"range": {"doc_id": {"gte": first, "lt": end}}}
     body = {"query": query, "sort": _ORDER, "size": PAGE_ITEMS, "stored_fields": "_none_", "track_total_hits": False}
     options = {"allow_partial_search_results": False, "filter_path": "hits.hits.sort"}
-    search = partial(index.client().search, index=index.name, body=body, **options)
-    while hits := index.patiently(search).get("hits", {}).get("hits", []):
+    search = partial(client_of(index).search, index=index.name, body=body, **options)
+    while hits := _patiently(index, search).get("hits", {}).get("hits", []):
         yield from hits
         if len(hits) < PAGE_ITEMS:
             return
@@ -155,12 +204,12 @@ def send(index: Index, rows: Iterable[Row]) -> Refusals:
 
 class _Bulk:
     def __init__(self, index: Index) -> None:
-        self._index, self._client = index, index.client()
+        self._index, self._client = index, client_of(index)
         self.refusals = Refusals()
 
     def send(self, batch: list[Operation]) -> None:
         """The items that the server was too busy for are sent again, after a wait."""
-        for _ in self._index.attempts():
+        for _ in _attempts(self._index):
             answers = self._answers(batch)
             batch = [each for each, answer in zip(batch, answers, strict=True) if not self._is_settled(each, answer)]
             if not batch:
@@ -171,10 +220,10 @@ class _Bulk:
         body = b"".join(operation.lines for operation in batch)
         options = {"index": self._index.name, "filter_path": "items.*.status,items.*.error"}
         try:
-            answer = self._index.patiently(lambda: self._client.bulk(body=body, **options))
+            answer = _patiently(self._index, lambda: self._client.bulk(body=body, **options))
         except RequestTooLargeError:
             if len(batch) == 1:
-                return [{"status": _TOO_LARGE, "error": {"type": "too_large", "reason": f"{len(body):,} bytes"}}]
+                return [{"status": TOO_LARGE, "error": {"type": "too_large", "reason": f"{len(body):,} bytes"}}]
             return self._answers(batch[: len(batch) // 2]) + self._answers(batch[len(batch) // 2 :])
         return [outcome for item in answer["items"] for outcome in item.values()]
 

@@ -1,32 +1,38 @@
 """The search index in a SQLite file: its tables, its analysis, its failures, and searching it."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from denoise.errors import (
     DenoiseError,
     TargetFullError,
     TargetLockedError,
-    TargetNotOursError,
     TargetUnreachableError,
 )
 from denoise.search.query import CJK, SNIPPET_CHARS, Hit, words_of
-from denoise.search.target import LAYOUT, require_layout
+from denoise.search.target import LAYOUT, not_ours, require_layout
 
 APPLICATION_ID = int.from_bytes(b"dnse")
 LOCK_SECONDS = 5.0
+_LOGS = ("wal", "journal")
 
 # FTS5 does not split Chinese. With a mark between the characters, each is a token, and a word is a phrase of them.
 _GAP = "\x1f"
 # These are tokens too, so that 上海 is not found in 会上，海外.
 _STOPS = "，。、；：！？"
-_UNSPACED = re.compile(f"[{CJK}{_STOPS}０-９Ａ-Ｚａ-ｚ]+")
-_FULL_WIDTH = re.compile("([０-９Ａ-Ｚａ-ｚ]+)")
-_TO_ASCII = {code: code - 0xFEE0 for code in range(ord("０"), ord("ｚ") + 1)}
+_UNSPACED = re.compile(f"[{CJK}{_STOPS}]+")
+# Full-width letters and digits, half-width kana, and ligatures.
+_OTHER_FORMS = re.compile("[０-９Ａ-Ｚａ-ｚｦ-ﾟﬀ-ﬆ]+")
+_TOKENIZER = f"""tokenize = "porter unicode61 remove_diacritics 2 tokenchars '{_STOPS}'" """
+# It ends where a sentence does, or else a clause or a word. A Chinese character counts twice, as on a terminal.
+_PASSAGE = re.compile(
+    "|".join(f".{{1,{SNIPPET_CHARS}}}{end}" for end in (r"(?:[.!?]\s|[。！？\n]|\Z)", "[，、；： ]", "")), re.DOTALL
+)
 
 # A row of `words` has the `id` of a section, or of a document that is indexed whole. The two never share an id.
 TABLES = (
@@ -35,7 +41,7 @@ TABLES = (
     """CREATE TABLE documents(
         id INTEGER PRIMARY KEY, doc_id TEXT NOT NULL, version TEXT NOT NULL, url TEXT NOT NULL, duplicate_of TEXT,
         site TEXT, language TEXT, page_type TEXT, published TEXT, modified TEXT, price REAL, currency TEXT,
-        title TEXT, author TEXT, description TEXT, markdown TEXT
+        availability TEXT, title TEXT, author TEXT, description TEXT, markdown TEXT
     )""",
     "CREATE INDEX versions ON documents(doc_id, version, duplicate_of)",
     """CREATE TABLE sections(
@@ -43,37 +49,29 @@ TABLES = (
         headings TEXT, anchor TEXT, markdown TEXT
     )""",
     "CREATE INDEX sections_of_documents ON sections(document)",
-    f"""CREATE VIRTUAL TABLE words USING fts5(
-        title, text, tokenize = "porter unicode61 remove_diacritics 2 tokenchars '{_STOPS}'"
-    )""",
+    f"CREATE VIRTUAL TABLE words USING fts5(title, text, {_TOKENIZER})",
     "INSERT INTO words(words, rank) VALUES ('rank', 'bm25(3, 1)')",
     "CREATE TABLE state(name TEXT PRIMARY KEY, value)",
 )
-_MATCH = "\x02"
-_SEARCH = f"""
-    SELECT url, documents.title, highlight(words, 1, '{_MATCH}', ''), anchor
+_SEARCH = """
+    SELECT url, documents.title, words.text, anchor
     FROM words(?) LEFT JOIN sections ON sections.id = words.rowid
     CROSS JOIN documents ON documents.id = coalesce(sections.document, words.rowid)
-    WHERE duplicate_of IS NULL ORDER BY rank LIMIT ?
+    WHERE duplicate_of IS NULL ORDER BY rank
 """
-_MATCHES_WEIGHED = 200
 
 
 def analysed(text: str) -> str:
     """The text as FTS5 is given it."""
-    return text if text.isascii() else _UNSPACED.sub(_spaced, text)
-
-
-def _spaced(run: re.Match[str]) -> str:
-    tokens = [""]
-    for number, piece in enumerate(_FULL_WIDTH.split(run[0])):
-        tokens += [piece.translate(_TO_ASCII)] if number % 2 else piece
-    return _GAP.join(tokens) + _GAP
+    if text.isascii():
+        return text
+    text = _OTHER_FORMS.sub(lambda run: normalize("NFKC", run[0]), text)
+    return _UNSPACED.sub(lambda run: f"{_GAP}{_GAP.join(run[0])}{_GAP}", text)
 
 
 @contextmanager
 def connect(target: str, mode: str) -> Iterator[sqlite3.Connection]:
-    """`mode` is that of SQLite's URIs. Even a reader asks for "rw", to recover what a killed writer left."""
+    """`mode` is that of SQLite's URIs."""
     uri = f"{Path(target).expanduser().absolute().as_uri()}?mode={mode}"
     try:
         with closing(sqlite3.connect(uri, LOCK_SECONDS, isolation_level=None, uri=True)) as database:
@@ -94,14 +92,10 @@ def _explained(error: sqlite3.DatabaseError, target: str) -> DenoiseError:
     if kind in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM, sqlite3.SQLITE_IOERR):
         return TargetUnreachableError(f"cannot use {target} ({error}); check its path and its folder's permissions")
     if kind == sqlite3.SQLITE_NOTADB:
-        return _not_ours(target)
+        return not_ours(target)
     if kind == sqlite3.SQLITE_CORRUPT:
         return DenoiseError(f"{target} is damaged ({error}); delete it, and sync again")
     return DenoiseError(f"SQLite failed on {target}: {error}")
-
-
-def _not_ours(target: str) -> TargetNotOursError:
-    return TargetNotOursError(f"{target} is not an index that `denoise sync` made; it was left as it is")
 
 
 def is_blank(database: sqlite3.Connection, target: str) -> bool:
@@ -111,28 +105,46 @@ def is_blank(database: sqlite3.Connection, target: str) -> bool:
     if not (owner or layout or tables):
         return True
     if owner != APPLICATION_ID:
-        raise _not_ours(target)
+        raise not_ours(target)
     require_layout(layout, target)
     return False
 
 
 def search(target: str, query: str, limit: int) -> list[Hit]:
-    phrases = " ".join('"{}"'.format(analysed(word).replace('"', '""')) for word in words_of(query))
-    with connect(target, "rw") as database:
+    phrases = ['"{}"'.format(analysed(word).replace('"', '""')) for word in words_of(query)]
+    file = Path(target).expanduser().resolve()
+    if not file.exists():
+        raise TargetUnreachableError(f"{target} does not exist; make it with `denoise sync`")
+    if os.access(file.parent, os.W_OK, effective_ids=True) or any(Path(f"{file}-{log}").exists() for log in _LOGS):
+        # Even a reader asks to write, to recover what a killed writer left.
+        return _hits(target, "rw", phrases, limit)
+    # In a folder where it cannot make its log, SQLite reads only without locks. So check that no sync came between.
+    written = file.stat().st_mtime_ns
+    hits = _hits(target, "ro&immutable=1", phrases, limit)
+    return hits if written == file.stat().st_mtime_ns else search(target, query, limit)
+
+
+def _hits(target: str, mode: str, phrases: list[str], limit: int) -> list[Hit]:
+    """Of a document's sections, only the best is a hit."""
+    hits: dict[str, Hit] = {}
+    with connect(target, mode) as database:
         if is_blank(database, target):
             raise TargetUnreachableError(f"{target} is empty; fill it with `denoise sync`")
-        rows = database.execute(_SEARCH, [phrases, limit]) if phrases else ()
-        return [Hit(url, title, _snippet(marked), anchor) for url, title, marked, anchor in rows]
+        for url, title, text, anchor in database.execute(_SEARCH, [" ".join(phrases)]) if phrases else ():
+            if url not in hits:
+                hits[url] = Hit(url, title, _best_passage(text, phrases), anchor)
+            if len(hits) == limit:
+                break
+    return list(hits.values())
 
 
-def _snippet(marked: str) -> str:
-    """The stretch with the most matches. FTS5's own snippet() takes quadratic time in their number."""
-    marked = marked.replace(_GAP, "")
-    lead = SNIPPET_CHARS // 5
-    places = (match.start() for match in islice(re.finditer(_MATCH, marked), _MATCHES_WEIGHED))
-    best = max(places, key=lambda place: marked.count(_MATCH, place, place + SNIPPET_CHARS - lead), default=0)
-    start = max(best - lead, 0)
-    if start and (space := re.search(r"[\s。]", marked[start:best])):
-        start += space.end()
-    end = start + SNIPPET_CHARS
-    return "…" * (start > 0) + marked[start:end].replace(_MATCH, "") + "…" * (end < len(marked))
+def _best_passage(text: str, phrases: list[str]) -> str:
+    """FTS5's own snippet() and highlight() take quadratic time in the number of matches."""
+    passages = _PASSAGE.findall(text) or [""]
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute(f"CREATE VIRTUAL TABLE passages USING fts5(text, {_TOKENIZER})")
+        scratch.executemany("INSERT INTO passages(rowid, text) VALUES (?, ?)", enumerate(passages))
+        best = scratch.execute("SELECT rowid FROM passages(?) ORDER BY rank LIMIT 1", [" OR ".join(phrases)]).fetchone()
+    number: int = best[0] if best else 0
+    passage: str = passages[number].replace(_GAP, "").strip()
+    return "… " * (number > 0) + passage + " …" * (number < len(passages) - 1)

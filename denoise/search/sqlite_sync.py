@@ -38,7 +38,7 @@ _REMOVE_AND_RELINK = (
 _INSERT_DOCUMENT = """
     INSERT INTO documents VALUES (
         :id, :doc_id, :version, :url, :duplicate_of, :site, :language, :page_type, :published, :modified, :price,
-        :currency, :title, :author, :description, :markdown
+        :currency, :availability, :title, :author, :description, :markdown
     )
 """
 _INSERT_WORDS = "INSERT INTO words(rowid, title, text) VALUES (?, ?, ?)"

@@ -34,6 +34,10 @@ def is_server(target: str) -> bool:
     return bool(scheme)
 
 
+def not_ours(target: str) -> TargetNotOursError:
+    return TargetNotOursError(f"{target} is not an index that `denoise sync` made; it was left as it is")
+
+
 def require_layout(layout: object, target: str) -> None:
     if layout != LAYOUT:
         raise TargetNotOursError(f"{target} was made by another version of denoise; use that one, or a new target")
@@ -47,5 +51,5 @@ def fields_of(document: Mapping[str, Any]) -> Row:
         **{name: document[name] for name in (*plain, "version")},
         **{name: document[name] and document[name].isoformat() for name in ("published", "modified")},
         "price": None if product.get("price") is None else float(product["price"]),
-        "currency": product.get("currency"),
+        **{name: product.get(name) for name in ("currency", "availability")},
     }

@@ -22,7 +22,7 @@ from denoise.search.difference import (
     require_same_chain,
     require_texts,
 )
-from denoise.search.opensearch import Index, read_origin
+from denoise.search.opensearch import Index
 from denoise.search.target import CONTENT, Request, Row
 from denoise.spark.export import open_with_corpus
 from denoise.spark.memory import Memory
@@ -42,7 +42,7 @@ _TARGET_ERRORS = (errors.TargetUnreachableError, errors.TargetLockedError, error
 
 def sync(request: Request, master: str | None, progress: Progress) -> Difference:
     index = Index.at(request.target)
-    origin = read_origin(replace(index, waits=index.waits[:_FIRST_WAITS], timeout=15))
+    origin = steps.read_origin(replace(index, waits=index.waits[:_FIRST_WAITS], timeout=15))
     progress.begin("start")
     try:
         with open_spark(Config(), master) as spark:
