@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,6 +32,8 @@ class Entry(NamedTuple):
     # Each paragraph is then a section.
     has_sections: bool = True
     language: str = "en"
+    # In euros. It is then a product that is in stock.
+    price: str | None = None
 
 
 def write_run(
@@ -88,6 +91,7 @@ def _index_row(entry: Entry) -> dict[str, Any]:
         "duplicate_of": entry.duplicate_of,
         "metadata_hash": _hash(f"{entry.title} {entry.language}"),
         "markdown_hash": _hash(entry.text),
+        "product_hash": entry.price and _hash(entry.price),
         "parts_hash": _hash(entry.text) if entry.has_sections else None,
     }
 
@@ -108,6 +112,7 @@ def _corpus_row(entry: Entry) -> dict[str, Any]:
         "published": FIRST_NIGHT.date(),
         "text": entry.text,
         "markdown": entry.text,
+        "product": entry.price and {"price": Decimal(entry.price), "currency": "EUR", "availability": "InStock"},
         "sections": sections if entry.has_sections else None,
     }
 

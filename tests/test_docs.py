@@ -3,7 +3,7 @@
 import random
 import re
 from contextlib import chdir
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -45,15 +45,6 @@ def run_examples(sample_folder, sample_run, tmp_path_factory):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(run_examples, page):
     assert run_examples(page).keys() - {"__builtins__"}
-
-
-def test_search_finds_a_reposted_story_once_and_chinese_words(run_examples):
-    names = run_examples(ROOT / "docs/downstream.md")
-    search = partial(names["search"], names["index"])
-    assert sum("Electric ferry begins trials" in title for _, title in search("electric ferry")) == 1
-    assert search("茉莉花茶")[0][0].endswith("/item/1019")
-    assert search('" OR *') == search("or")
-    assert search("") == []
 
 
 def test_clusters_follow_the_topics_better_than_chance(run_examples, sample_folder):

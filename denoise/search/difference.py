@@ -17,7 +17,7 @@ from denoise.store.manifest import Manifest
 # What the plan reads of the searchable rows of index/. `stored` is no version: an overwritten run reuses it.
 SERVED = (
     *("doc_id", "site", "duplicate_of", "stored"),
-    *("content_hash", "page_type", "metadata_hash", "markdown_hash", "parts_hash"),
+    *("content_hash", "page_type", "metadata_hash", "markdown_hash", "parts_hash", "product_hash"),
 )
 COUNTS = "SELECT action, count(*), count(stored) FROM {plan} GROUP BY action"
 
@@ -28,7 +28,8 @@ def plan_query(*, sections: bool) -> str:
     A hash that an earlier format lacks is replaced by :chain, which is the id of the run that stored that text.
     """
     hashes = ["page_type", "metadata_hash", "markdown_hash", *(["parts_hash"] if sections else [])]
-    version = " || ".join(["site", "' '", "content_hash", *(f"coalesce(' ' || {name}, :chain)" for name in hashes)])
+    version = "site || ' ' || content_hash || coalesce(' product ' || product_hash, '')"
+    version += "".join(f" || coalesce(' ' || {name}, :chain)" for name in hashes)
     return f"""
         SELECT run.doc_id, run.site, run.duplicate_of, stored, run.version,
                CASE WHEN stored IS NOT NULL AND run.version != coalesce(held.version, '') THEN 'upsert'

@@ -23,6 +23,8 @@ from denoise.store.layout import CORPUS
 from denoise.store.run import StoredRun
 
 _CACHE_KB = 32 << 10
+# A row is a whole text, which pages of the default 4 KB hold with much waste.
+_PAGE_BYTES = 16 << 10
 # FTS5 sorts this much in memory before it writes a segment. Its default of 1 MB makes it merge far more.
 _SEGMENT_BYTES = 16 << 20
 
@@ -84,6 +86,7 @@ def _begin(database: Connection, request: Request) -> bool:
     """
     if not is_blank(database, request.target) and not request.dry_run:
         database.execute("PRAGMA journal_mode = WAL")
+    database.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
     database.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
     # Zeroing freed pages would not be enough for a takedown, which _erase_remnants sees to.
     database.execute("PRAGMA secure_delete = OFF")

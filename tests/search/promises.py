@@ -25,12 +25,14 @@ def random_night(chance, before, night):
     """Each text has a word that no other has."""
     entries = {entry.url: entry for entry in before}
     for url in (f"https://{number % 3}.example/{number}" for number in chance.sample(range(30), 14)):
-        event, old = chance.choice(["text", "text", "text", "title", "copy", "delete"]), entries.get(url)
+        event, old = chance.choice(["text", "text", "text", "title", "price", "copy", "delete"]), entries.get(url)
         if event == "text" or old is None:
             parts = [f"night{night} w{chance.randrange(10**9)} 花茶" for _ in range(chance.randint(1, 4))]
             entries[url] = Entry(url, "\n\n".join(parts), "Title", night=night)
         elif event == "title":
             entries[url] = old._replace(title=f"Title {chance.random()}", night=night)
+        elif event == "price":
+            entries[url] = old._replace(price=chance.choice([None, f"{chance.randrange(100)}.90"]), night=night)
         elif event == "copy":
             entries[url] = old._replace(duplicate_of=chance.choice([None, FERRY.url, TEA.url]))
         else:
@@ -53,6 +55,11 @@ class Promises:
         assert (target.found("ferry"), target.found("茉莉")) == ([REPOST.url], [])
         assert target.sync(second) == (0, 0, 0)
 
+    def test_a_price_that_changes_alone_is_sent(self, target, tmp_path):
+        for night, price in enumerate(["19.90", "24.50", None]):
+            assert target.sync(write_run(tmp_path / str(night), [TEA._replace(price=price, night=night)])) == (1, 0, 0)
+            assert target.documents()[0][-4:-1] == ((float(price), "EUR", "InStock") if price else (None,) * 3)
+
     def test_a_dry_run_makes_no_target(self, target, tmp_path):
         assert target.sync(write_run(tmp_path / "1", PAGES), "--dry-run") == (5, 0, 0)
         assert call("search", target.location, "ferry").code == 4
@@ -67,6 +74,8 @@ class Promises:
             ),
             **dict.fromkeys(["NOT", "or NEAR(", "title:", "e-mail", "\x00write\udcff"], (LOGIC,)),
             **dict.fromkeys(["ferry OR tea", "ferr*", "title:ferry", "mail-e", "", '" *', "海上", "🙂"], ()),
+            **dict.fromkeys(["ｆｅｒｒｙ　ＮＥＷＳ", "“ferry”", "ferry -electric", "(ferry) & cafe?"], (FERRY,)),
+            **dict.fromkeys(["《茉莉花茶》", "AB１２型", "iPhone 包装！", "茶 ab12"], (TEA,)),
             "上海": (CITY,),
             "茶": (CITY, TEA),
         }
@@ -93,6 +102,7 @@ class Promises:
         assert target.sync(run, "--sections") == (3, 0, 0)
         assert target.sections() == exported(run, "sections")
         assert target.search("cafe") == [[FERRY.title, f"{FERRY.url}#p1", "A café opens aboard."]]
+        assert len(target.search("news")) == 1
         assert (target.found("electric cafe"), target.found("花茶")) == ([], [TEA.url])
         target.sync(run)
         assert (target.sections(), target.found("electric cafe")) == ([], [FERRY.url])
@@ -125,25 +135,26 @@ class Promises:
     def test_random_nights_rollbacks_and_kills_end_equal_to_the_export(self, target, tmp_path, options):
         chance = random.Random(len(options))
         # A night that follows a rollback has the number, and so the `stored`, of the one that it replaces.
-        history = []
+        history, deaths = [], 0
         for step in range(12):
             if len(history) > 1 and chance.random() < 0.3:
                 del history[chance.randrange(1, len(history)) :]
             if not history or chance.random() < 0.8:
                 before = history[-1][1] if history else []
                 entries = random_night(chance, before, len(history))
-                outdated = [entry for entry in before if entry[:3] not in {each[:3] for each in entries}]
+                current = {(entry.url, entry.night) for entry in entries}
+                outdated = [entry for entry in before if (entry.url, entry.night) not in current]
                 history.append((write_run(tmp_path / str(step), entries, outdated=outdated), entries))
             run, entries = history[-1]
             if step % 4 == 0:
-                target.sync_and_die(chance, run, *options)
+                deaths += target.sync_and_die(chance, run, *options)
             elif step == 11 or chance.random() < 0.8:
                 target.sync(run, *options)
                 assert target.sections() == (exported(run, "sections") if options else [])
                 assert options or target.documents() == exported(run)
-                originals = [entry for entry in entries if not entry.duplicate_of]
                 hits = [url.partition("#")[0] for url in target.found("花茶")]
-                assert hits == sorted(e.url for e in originals for _ in (e.text.split("\n\n") if options else [0]))
+                assert hits == sorted(entry.url for entry in entries if not entry.duplicate_of)
+        assert deaths >= 2
 
     @pytest.mark.spark
     def test_real_runs_from_an_old_format_on_and_back_again(self, denoise, target, tmp_path):

@@ -1,35 +1,41 @@
 """Call the commands on a target, and read back what it holds."""
 
 import io
+import itertools
 import json
+import multiprocessing
+import os
+import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
 
 from denoise import read_corpus
 from denoise.cli import main
+from denoise.search import sqlite_sync
 from tests.conftest import Outcome
 
-FIELDS = ("url", "title", "site", "language", "page_type", "duplicate_of", "markdown")
-# A sync that is killed at its nth SQL statement, with a cache so small that it has written to the disk by then.
-_KILLED_SYNC = """
-import itertools, os, signal, sqlite3, sys
-from denoise.cli import main
-from denoise.search import sqlite_sync
+OFFER = ("price", "currency", "availability")
+FIELDS = ("url", "title", "site", "language", "page_type", "duplicate_of", *OFFER, "markdown")
+# Its processes begin with their imports done.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload([__name__])
 
-def connect(*arguments, connect=sqlite3.connect, **options):
-    database = connect(*arguments, **options)
-    database.set_trace_callback(trace)
-    return database
 
-def trace(statement, count=itertools.count(1)):
-    if statement.startswith(sys.argv[1]) and next(count) == int(sys.argv[2]):
-        os.kill(os.getpid(), signal.SIGKILL)
+def _sync_until_killed(statement, count, arguments):
+    """The cache is so small that the sync has written to the disk by then."""
+    connect, seen = sqlite3.connect, itertools.count(1)
 
-sqlite3.connect, sqlite_sync._CACHE_KB = connect, 1
-main(["sync", *sys.argv[3:]])
-"""
+    def trace(text):
+        if text.startswith(statement) and next(seen) == count:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def traced(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(trace)
+        return database
+
+    sqlite3.connect, sqlite_sync._CACHE_KB = traced, 1
+    call("sync", *arguments)
 
 
 def call(*arguments):
@@ -42,6 +48,9 @@ def exported(run, table="documents"):
     rows = read_corpus(run, table=table).read_all().to_pylist()
     if table == "sections":
         return sorted((row["url"], row["section_index"], row["headings"], row["markdown"]) for row in rows)
+    for row in rows:
+        row |= dict.fromkeys(OFFER) | (row["product"] or {})
+        row["price"] = row["price"] and float(row["price"])
     return sorted(tuple(row[name] for name in FIELDS) for row in rows)
 
 
@@ -57,7 +66,7 @@ class Target:
 
     def search(self, query, *options):
         """Each hit's title, URL and snippet."""
-        outcome = call("search", *options, "--", self.location, query)
+        outcome = call("search", self.location, *options, query)
         assert outcome.code == 0, outcome.err
         return [hit.split("\n") for hit in outcome.out.removesuffix("\n").split("\n\n") if hit]
 
@@ -80,8 +89,12 @@ class SQLiteFile(Target):
         return sorted((url, number, json.loads(headings), markdown) for url, number, headings, markdown in rows)
 
     def sync_and_die(self, chance, run, *options):
-        self.die_at("INSERT INTO words(rowid", chance.randint(1, 4), run, *options)
+        """Whether it died, which it does not if there is too little to do."""
+        return self.die_at("INSERT INTO words(rowid", chance.randint(1, 4), run, *options) == -signal.SIGKILL
 
     def die_at(self, statement, count, run, *options):
-        command = [sys.executable, "-c", _KILLED_SYNC, statement, str(count), run, self.location, *options]
-        return subprocess.run(command, capture_output=True).returncode
+        arguments = (statement, count, [run, self.location, *options])
+        process = _PROCESSES.Process(target=_sync_until_killed, args=arguments)
+        process.start()
+        process.join()
+        return process.exitcode

@@ -103,13 +103,14 @@ def test_a_server_that_does_not_answer_is_reported_before_spark_starts(tmp_path,
 def test_what_is_not_our_index_is_only_looked_at(tmp_path, reply):
     methods = []
     with listening(lambda request, _: methods.append(request.command) or reply) as url:
-        assert call("sync", tmp_path, f"{url}/pages").code == 7
-    assert methods == ["GET"]
+        assert call("sync", tmp_path, f"{url}/pages").code == call("search", f"{url}/pages", "ferry").code == 7
+    assert methods == ["GET", "GET"]
 
 
-def test_tls_is_verified_and_the_password_is_sent_but_never_shown(tmp_path, monkeypatch, caplog):
+@pytest.mark.parametrize("verb", ["sync", "search"])
+def test_tls_is_verified_and_the_password_is_sent_but_never_shown(tmp_path, monkeypatch, caplog, verb):
     key, certificate, logins = tmp_path / "key.pem", tmp_path / "certificate.pem", []
-    command = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
@@ -117,10 +118,13 @@ def test_tls_is_verified_and_the_password_is_sent_but_never_shown(tmp_path, monk
     monkeypatch.setenv("OPENSEARCH_PASSWORD", "hunter2")
     caplog.set_level(logging.DEBUG)
     with listening(lambda request, _: logins.append(request.headers["Authorization"]) or (401, {}), tls) as url:
-        untrusted = call("sync", tmp_path, f"{url}/pages")
+        arguments = (verb, tmp_path, f"{url}/pages") if verb == "sync" else (verb, f"{url}/pages", "ferry")
+        untrusted = call(*arguments)
         assert (untrusted.code, "OPENSEARCH_CA_CERTS" in untrusted.err, logins) == (4, True, [])
         monkeypatch.setenv("OPENSEARCH_CA_CERTS", str(certificate))
-        denied = call("sync", tmp_path, f"{url}/pages")
+        denied = call(*arguments)
+        monkeypatch.setenv("OPENSEARCH_CA_CERTS", str(tmp_path / "missing.pem"))
+        assert call(*arguments).code == 2
     login = base64.b64encode(b"reader:hunter2").decode()
     assert (denied.code, "denies access" in denied.err, logins) == (4, True, [f"Basic {login}"])
     assert not any(secret in untrusted.err + denied.err + caplog.text for secret in ("hunter2", login))

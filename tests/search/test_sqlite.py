@@ -1,3 +1,4 @@
+import os
 import random
 import re
 import resource
@@ -5,8 +6,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from denoise.search import sqlite, sqlite_sync
-from denoise.search.target import fields_of
 from scripts.made_up_runs import Entry, write_run
 from tests.search.promises import FERRY, PAGES, TEA, Promises
 from tests.search.targets import SQLiteFile, call, exported
@@ -22,6 +22,7 @@ from tests.search.targets import SQLiteFile, call, exported
 # FTS5 stores a word without the beginning that it shares with the word before it, so only the end is looked for.
 SECRET = Entry("https://a.example/secret", "The witness is called zzqxjkvwq. " * 300, "zzqxjkvwq")
 TRACE = b"qxjkvwq"
+NOBODY = 65534
 
 
 @pytest.fixture
@@ -172,10 +173,18 @@ def test_neither_command_loads_spark_and_search_loads_nothing_heavy(target, tmp_
     assert not re.search("pyarrow|numpy|pydantic|rich|jieba|opensearchpy", imports("search", target.location, "ferry"))
 
 
-def test_a_products_price_becomes_a_field():
-    document = dict.fromkeys(re.findall(r":(\w+)", sqlite_sync._INSERT_DOCUMENT))
-    fields = fields_of(document | {"product": {"price": Decimal("19.90"), "currency": "EUR"}})
-    assert (fields["price"], fields["currency"], fields_of(document)["price"]) == (19.9, "EUR", None)
+def test_an_index_is_searched_in_a_folder_that_cannot_be_written(tmp_path):
+    # Another user cannot enter pytest's folders, and root may write anywhere.
+    with tempfile.TemporaryDirectory() as folder:
+        target, user = SQLiteFile(Path(folder, "search.db")), os.geteuid()
+        target.sync(write_run(tmp_path / "1", PAGES))
+        expected = target.search("ferry")
+        Path(folder).chmod(0o555)
+        os.seteuid(user or NOBODY)
+        try:
+            assert target.search("ferry") == expected != []
+        finally:
+            os.seteuid(user)
 
 
 @pytest.fixture(scope="module")
@@ -188,7 +197,7 @@ def filled(tmp_path_factory):
 
 @given(st.text(st.one_of(st.characters(), st.sampled_from("\"'*^:(){}-+ 茶，")), max_size=30))
 def test_no_query_is_an_error(filled, query):
-    assert call("search", "--", filled.location, f"ferry {query}").code == 0
+    assert call("search", filled.location, f"ferry {query}").code == 0
 
 
 @given(st.data())

@@ -1,23 +1,29 @@
-"""Two nights of real wget, and the search index that the docs' example keeps from changes/ alone."""
+"""Two nights of real wget, and the search index that `denoise sync` keeps from them."""
 
 import re
 import shutil
-import sqlite3
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import quote, unquote
 
 import pytest
 
+from tests.search.targets import SQLiteFile
 from tests.spark.crawls import page, report, rows
 
 pytestmark = [pytest.mark.spark, pytest.mark.skipif(not shutil.which("wget"), reason="wget is not on PATH")]
 
-DOCS = Path(__file__).parents[2] / "docs"
+# Only its data has the price.
+PRODUCT = page("a", 9).html.replace(
+    "<head>",
+    '<head><script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": "Kettle",'
+    '"offers": {"@type": "Offer", "price": "19.90", "priceCurrency": "EUR"}}</script>',
+)
 FIRST = {f"/{number}": (200, page("a", number).html) for number in range(8)} | {"/渡轮": (200, page("a", 8).html)}
+FIRST["/kettle"] = (200, PRODUCT)
 SECOND = FIRST | {
+    "/kettle": (200, PRODUCT.replace("19.90", "24.50")),
     "/0": (404, "Not found"),
     "/1": (301, "/moved"),
     "/moved": FIRST["/1"],
@@ -49,11 +55,9 @@ def server():
         listening.shutdown()
 
 
-def test_the_documented_index_stays_right_over_two_crawls(denoise, server, tmp_path):
+def test_a_synced_index_stays_right_over_two_crawls(denoise, server, tmp_path):
     host = f"http://127.0.0.1:{server.server_port}"
-    example, names = re.search(r"```python\n(.*?)```", (DOCS / "downstream.md").read_text("utf-8"), re.DOTALL)[1], {}
-    exec(example, names)
-    index = sqlite3.connect(":memory:")
+    index = SQLiteFile(tmp_path / "search.db")
     for night, pages, wget, options in (
         ("1", FIRST, [], []),
         ("2", SECOND, ["--warc-dedup=1.cdx"], ["--previous", tmp_path / "1", "--set", "output.unchanged=false"]),
@@ -63,7 +67,7 @@ def test_the_documented_index_stays_right_over_two_crawls(denoise, server, tmp_p
         subprocess.run([*command, f"--warc-file={night}", *(host + quote(path) for path in FIRST)], cwd=tmp_path)
         outcome = denoise("run", tmp_path / f"{night}.warc.gz", "--output", tmp_path / night, *options)
         assert outcome.code == 0, outcome.err
-        names["update"](index, tmp_path / night)
+        index.sync(tmp_path / night)
 
     assert report(tmp_path / "2")["records"]["skipped_by_reason"]["revisit"] == 3
     changes = {
@@ -75,11 +79,13 @@ def test_the_documented_index_stays_right_over_two_crawls(denoise, server, tmp_p
         "/moved": ("new", None),
         "/2": ("text", None),
         "/3": ("noindex", None),
+        "/kettle": ("product", None),
     }
-    titles = {unquote(url.removeprefix(host)): title for url, title in index.execute("SELECT url, title FROM pages")}
+    titles = {unquote(url.removeprefix(host)): title for url, title in index.query("SELECT url, title FROM documents")}
     expected = {
         path: (FIRST if path in ("/4", "/5") else SECOND)[path][1] for path in SECOND.keys() - {"/0", "/1", "/3"}
     }
     assert titles == {path: re.search("<title>(.*?)<", html)[1] for path, html in expected.items()}
-    assert names["search"](index, titles["/moved"]) == [(f"{host}/moved", titles["/moved"])]
+    assert index.found(titles["/moved"]) == [f"{host}/moved"]
+    assert index.query("SELECT url, price FROM documents WHERE currency = 'EUR'") == [(f"{host}/kettle", 24.5)]
     assert denoise("explain", tmp_path / "2", f"{host}/渡轮#top", "--output", tmp_path / "why.html").code == 0

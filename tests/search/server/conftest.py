@@ -88,8 +88,9 @@ class ServerIndex(Target):
             return 500, {}
 
         self.on_bulk = deliver_some
-        call("sync", run, self.location, *options)
+        outcome = call("sync", run, self.location, *options)
         self.on_bulk = None
+        return outcome.code == 1
 
 
 @pytest.fixture(scope="session")

@@ -89,8 +89,13 @@ def test_an_alias_stands_for_its_index_and_the_fields_filter(target, tmp_path):
     target.sync(write_run(tmp_path / "1", [FERRY]))
     target.ask("PUT", f"/_alias/{target.name}-alias")
     target.location += "-alias"
-    assert target.sync(write_run(tmp_path / "2", [FERRY, TEA._replace(language="zh"), CITY])) == (2, 0, 0)
+    assert target.sync(write_run(tmp_path / "2", [FERRY, TEA._replace(language="zh", price="19.90"), CITY])) == (
+        2,
+        0,
+        0,
+    )
     terms = [{"term": pair} for pair in ({"site": "c.example"}, {"language": "zh"}, {"page_type": "article"})]
+    terms += [{"term": {"currency": "EUR"}}, {"term": {"availability": "InStock"}}, {"range": {"price": {"lt": 20}}}]
     found = target.items({"bool": {"filter": [*terms, {"range": {"published": {"gte": "2026-01-01"}}}]}})
     assert [item["url"] for item in found] == [TEA.url]
 
