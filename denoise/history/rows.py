@@ -47,6 +47,7 @@ HISTORIES = pa.schema(
 _version_of = itemgetter(*Version._fields)
 _OWN = [name for name in UrlState._fields if name not in ("page", "answers")]
 _OF_A_CAPTURE = ("capture_id", "fetched_at", "source_file", "offset", "digest")
+_OF_FIELDS = ("product_hash", "comments_hash", "fields_hash")
 _MARKED = ("page_type", "confidence", "fit", "language", "page_chars", "text_chars", "is_cut")
 
 
@@ -115,7 +116,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
         page, event = past.page._replace(**{name: record[name] for name in _OF_A_CAPTURE}), Event.PAGE
     elif body["content_hash"] is not None:
         event = event_of(row["url"], None, body["page_type"] or "article", body["moved_to"], body["is_cut"])
-        page = Version._make(_version_of(body)) if event == Event.PAGE else None
+        page = Version._make(_version_of(body)) if event == Event.PAGE or record["is_recleaned"] else None
     else:
         event = event_of(row["url"], record["status"], None, record["moved_to"], False)
     if row["source"] and page:
@@ -126,7 +127,7 @@ def _sighting_of(row: Row, past: UrlState | None, night: datetime) -> Sighting:
         url=row["url"],
         doc_id=row["doc_id"],
         site=row["site"],
-        event=event,
+        event=Event.RECLEANED if record["is_recleaned"] else event,
         time=time if time and time <= night else None,
         place=(record["source_file"] or "", record["offset"] or 0),
         page=page,
@@ -177,6 +178,7 @@ def _change_of(page: Version, past: UrlState | None, noindex: bool | None) -> st
     earlier = past.page
     compared = ("content_hash", "metadata_hash", "page_type", "markdown_hash")
     differs = any(getattr(earlier, name) not in (None, getattr(page, name)) for name in compared)
+    differs |= any(getattr(earlier, name) != getattr(page, name) for name in _OF_FIELDS)
     return "changed" if differs or noindex not in (None, past.noindex) else "unchanged"
 
 

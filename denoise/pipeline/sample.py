@@ -11,6 +11,7 @@ from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
 from denoise.model.judgement import Opinion
 from denoise.pipeline.documents import may_be_sampled, outline_columns
 from denoise.pipeline.examine import Examination, examine
+from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, pointer_row
@@ -40,18 +41,27 @@ class SampledPage:
 
 
 def read_sample(
-    captures: Iterable[Capture], night: datetime | None, resources: Resources, *, keep_parsed: bool = False
+    captures: Iterable[Capture],
+    night: datetime | None,
+    resources: Resources,
+    *,
+    keep_parsed: bool = False,
+    isolated: bool = False,
 ) -> Iterator[SampledPage]:
     """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
     made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
-    for capture in captures:
+
+    def read(capture: Capture) -> SampledPage | None:
         try:
             found = examine(PendingPage(capture, None, resources, keeps_outline=True))
         except Exception:
-            continue
-        if may_be_sampled(found):
-            row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
-            yield SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+            return None
+        if not may_be_sampled(found):
+            return None
+        row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
+        return SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+
+    return (page for _, page in map_pages(read, captures, isolated=isolated) if page)
 
 
 def _unstored(found: Examination) -> Unstored:

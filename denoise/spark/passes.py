@@ -3,30 +3,32 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
 import pyarrow as pa
-from pyspark import Broadcast
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from denoise.config import Config
 from denoise.crawl.planning import Split
-from denoise.crawl.reading import read_captures, read_split
+from denoise.crawl.reading import read_split
 from denoise.crawl.records import Answer, Capture, Record, Reject
+from denoise.crawl.rereading import reread
 from denoise.history.takedowns import Takedowns
+from denoise.hosts import patterns_of
+from denoise.page.urls import host_of
 from denoise.pipeline.extract import extract
-from denoise.pipeline.pending import PendingPage, pending_pages, triage, unless_waiting
+from denoise.pipeline.pending import PendingPage, Wait, pending_pages
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, record_row
 from denoise.spark.delivery import Delivery, ProfileCache
 from denoise.spark.runtime.counter import Tally
 from denoise.store.schemas import EXTRACTED
 
-# What the first pass counts, beside the captures of each day.
-RECORDS, REVISITS = "records", "revisits"
+# What the first pass counts, beside the captures of each day. A site pattern follows MATCHED.
+RECORDS, REVISITS, MATCHED = "records", "revisits", "matched "
 Counted = date | str | None
 
 ROWS = from_arrow_schema(EXTRACTED)
@@ -52,31 +54,37 @@ def first_pass(
     resources: "Broadcast[Resources]",
     takedowns: Takedowns,
     tally: Tally[Counted],
+    wait: Wait,
 ) -> DataFrame:
     """EXTRACTED rows, one partition for each task. Only the pages of sites with a broadcast profile can be cleaned."""
     shared_tasks, profiles = spark.sparkContext.broadcast(tasks), delivery.shared
     shared_takedowns = spark.sparkContext.broadcast(takedowns)
 
     def records(number: int, counts: Counter[Counted]) -> Iterator[Record]:
+        config = resources.value.config
         for split in shared_tasks.value[number]:
-            for record in shared_takedowns.value.applied_to(read_split(split, resources.value.config)):
-                counts[RECORDS] += record.records if isinstance(record, Reject) else 1
-                if isinstance(record, Capture | Answer):
-                    counts[record.fetched_at and record.fetched_at.date()] += 1
-                if isinstance(record, Answer) and (record.digest or record.refers_to):
-                    counts[REVISITS] += 1
+            for record in shared_takedowns.value.applied_to(read_split(split, config)):
+                _count(record, config, counts)
                 yield record
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        tools, counts = resources.value, Counter[Counted]()
-        holds_back = not tools.config.output.unchanged
+        counts = Counter[Counted]()
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            orders = pending_pages(records(number, counts), profiles.value.get, tools)
-            for batch in extract(triage(orders, partial(unless_waiting, hold_back=holds_back)), tools):
-                yield in_task(batch, number)
+            pages = pending_pages(records(number, counts), profiles.value.get, resources.value, wait)
+            yield from (in_task(batch, number) for batch in extract(pages, isolated=is_retry()))
         tally.report(counts)
 
     return spark.range(len(tasks), numPartitions=max(1, len(tasks))).mapInArrow(run_task, ROWS)
+
+
+def _count(record: Record, config: Config, counts: Counter[Counted]) -> None:
+    counts[RECORDS] += record.records if isinstance(record, Reject) else 1
+    if isinstance(record, Answer) and (record.digest or record.refers_to):
+        counts[REVISITS] += 1
+    if isinstance(record, Capture | Answer):
+        counts[record.fetched_at and record.fetched_at.date()] += 1
+        if config.sites:
+            counts.update(MATCHED + name for name in patterns_of(host_of(record.url)) if name in config.sites)
 
 
 def later_pass(
@@ -85,33 +93,25 @@ def later_pass(
     delivery: Delivery,
     resources: "Broadcast[Resources]",
     tally: Tally[None],
-    *,
-    may_wait: bool,
+    wait: Wait,
 ) -> DataFrame:
-    """EXTRACTED rows for the requests: pointers, with `keeps_outline` and what the index knows of their URLs.
-
-    A page with the `fingerprint` that the index knows is not parsed.
-    """
+    """EXTRACTED rows for the requests: pointers, with `keeps_outline` and what the index knows of their URLs."""
     profiles = delivery.shared
 
-    def items(rows: list[Row], tools: Resources) -> Iterator[PendingPage | Row]:
+    def items(rows: list[Row]) -> Iterator[PendingPage | Row]:
         cache = ProfileCache({row["site"]: row["profile"] for row in rows if row.get("profile")}, profiles.value)
-        for request, record in reread((row for row in rows if row["url"]), tools.config):
+        for request, record in reread((row for row in rows if row["url"]), resources.value.config):
             if isinstance(record, Reject):
-                yield record_row(record, tools.config) | {name: request[name] for name in POINTER}
-                continue
-            pending = PendingPage(record, cache.get(request["site"]), tools, request["keeps_outline"])
-            yield from triage([pending], partial(decide, request))
-
-    def decide(request: Row, pending: PendingPage) -> PendingPage | Row:
-        item, known = unless_waiting(pending) if may_wait else pending, request["fingerprint"]
-        is_known = item is pending and known and known in pending.fingerprints
-        return request | {"outcome": "unchanged", "records": 1} if is_known else item
+                yield record_row(record, resources.value.config) | {name: request[name] for name in POINTER}
+            else:
+                known = {name: request[name] for name in ("fingerprint", "fit", "page_type")}
+                profile = cache.get(request["site"])
+                yield PendingPage(record, profile, resources.value, request["keeps_outline"], wait, known)
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0
         for number, rows in groupby((row for batch in batches for row in batch.to_pylist()), itemgetter("task")):
-            for batch in extract(items(list(rows), resources.value), resources.value):
+            for batch in extract(items(list(rows)), isolated=is_retry()):
                 done += len(batch)
                 yield in_task(batch, number)
         tally.report(Counter({None: done}))
@@ -122,13 +122,10 @@ def later_pass(
     return spread.sortWithinPartitions("task").mapInArrow(run_task, ROWS)
 
 
-def reread(pointers: Iterable[Row], config: Config) -> Iterator[tuple[Row, Capture | Reject]]:
-    """Each pointer with its record, in the order of the files."""
-    in_order = sorted(pointers, key=itemgetter("source_file", "offset"))
-    for source_file, of_file in groupby(in_order, itemgetter("source_file")):
-        by_offset = {pointer["offset"]: pointer for pointer in of_file}
-        for record in read_captures(source_file, list(by_offset), config):
-            yield by_offset[record.offset], record
+def is_retry() -> bool:
+    """Whether this task has failed before, perhaps because a page killed its worker."""
+    task = TaskContext.get()
+    return bool(task and task.attemptNumber())
 
 
 def in_task(batch: pa.RecordBatch, number: int) -> pa.RecordBatch:

@@ -1,33 +1,36 @@
 """The four stages of a run. Each reads what the earlier ones wrote, so any of them can be the first of a process."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from pyspark.sql import DataFrame
 
+from denoise.config import Config
 from denoise.crawl.listing import InputFile
 from denoise.crawl.planning import plan_tasks
 from denoise.history import profiles
 from denoise.history.site_night import SiteNight
 from denoise.history.takedowns import Takedowns
+from denoise.pipeline.pending import Wait
 from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
-from denoise.spark import learn, requests, takedowns
+from denoise.spark import learn, reclean, requests, takedowns
 from denoise.spark.chain import Chain
 from denoise.spark.closing import Closing, corpus_files
 from denoise.spark.delivery import Delivery
 from denoise.spark.mark import IS_SIGHTING, Past, mark
 from denoise.spark.memory import Memory
 from denoise.spark.night import night_of
-from denoise.spark.passes import RECORDS, REVISITS, Counted, first_pass, later_pass
+from denoise.spark.passes import MATCHED, RECORDS, REVISITS, Counted, first_pass, later_pass
 from denoise.spark.publishing import Publisher
 from denoise.spark.results import rejects_of
 from denoise.spark.runtime.counter import Tally
 from denoise.spark.runtime.output import Claim
 from denoise.spark.runtime.session import MB, SMALL_INPUT, broadcast_if_few, fit_to_size, in_one_task_if_few, query
 from denoise.spark.summary import summarise
-from denoise.spark.work import UNCHANGED, Work
+from denoise.spark.work import HELD, IS_DUE, Work
 from denoise.store import schemas
 from denoise.store.layout import FORMAT, FORMAT_FILE, MEMORY, PROFILES, SAMPLES, format_record
 from denoise.store.manifest import data_files
@@ -47,6 +50,7 @@ class Stages:
         self,
         files: list[InputFile],
         resources: Resources,
+        reclean_sites: Sequence[str],
         listed: Takedowns,
         output: Claim,
         chain: Chain,
@@ -59,7 +63,7 @@ class Stages:
         self._previous = previous = chain.previous
         self._index_bytes = sum(previous.files_of("index", "gone").values()) if previous else 0
         self._profile_bytes = sum(previous.files_of(PROFILES, SAMPLES).values()) if previous else 0
-        self._takedowns = listed
+        self._takedowns, self._reclean = listed, list(reclean_sites)
         self._taken_down: DataFrame | None = None
         self._spark = output.work.spark
         self._context = self._spark.sparkContext
@@ -81,27 +85,46 @@ class Stages:
 
     def _parse(self, facts: Facts) -> Facts:
         """Read every record, and clean the pages of the sites that are known."""
-        known, work = self._current(self._memory.profiles), self._work
+        known, work, previous = self._current(self._memory.profiles), self._work, self._previous
+        old_pages = self._pages_to_reclean()
         # A small night reads its pages twice rather than wait for the profiles of every site.
-        delivery = Delivery.plan(known, min(self._room, max(self._input_bytes, SMALL_INPUT)))
+        room = min(self._room, max(self._input_bytes, SMALL_INPUT))
+        delivery = Delivery.plan(known, room) if previous else Delivery.empty(self._context)
         tally = Tally[Counted](self._context)
         self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
-        work.add_pass(1, first_pass(self._spark, self._tasks, delivery, self._shared_resources, self._takedowns, tally))
-        counts = tally.counts()
+        wait = Wait.FOR_INDEX if previous and not self._config.output.unchanged else Wait.FOR_PROFILE
+        rows = first_pass(self._spark, self._tasks, delivery, self._shared_resources, self._takedowns, tally, wait)
+        work.add_pass(1, rows)
+        counts, recleaned = tally.counts(), self._add_old_pages(old_pages) if old_pages else Counter[str]()
 
-        if self._previous and (delivery.joined or not self._config.output.unchanged):
-            held = work.hold(requests.held_back(work.latest(1), known, self._index_to_skip_by()), "held")
-            work.save(requests.as_unchanged(held), UNCHANGED)
-            due = held.where("NOT is_unchanged")
+        if delivery.joined or wait == Wait.FOR_INDEX:
+            due = work.save(requests.held_back(work.latest(1), known, self._index_to_skip_by()), HELD).where(IS_DUE)
             self._later_pass(2, due, due.count(), self._delivery_for(due, known) if delivery.joined else delivery)
 
         days = Counter({day: count for day, count in counts.items() if not isinstance(day, str)})
-        last_written = datetime.fromtimestamp(max(file.mtime for file in self._files) / 1e9, UTC).date()
-        night = night_of(
-            days, last_written, self._previous.manifest.night if self._previous else None, datetime.now(UTC)
-        )
-        records = {"read": counts[RECORDS], "revisits": counts[REVISITS]}
-        return {"night": night.isoformat(), "records": records, "captures": days.total()}
+        last_written = datetime.fromtimestamp(max((file.mtime for file in self._files), default=0) / 1e9, UTC).date()
+        night = night_of(days, last_written, previous.manifest.night if previous else None, datetime.now(UTC))
+        return {
+            "night": night.isoformat(),
+            "records": {"read": counts[RECORDS] + recleaned[reclean.FOUND], "revisits": counts[REVISITS]},
+            "captures": days.total() + recleaned[reclean.FOUND],
+            "recleaned": {"sites": self._reclean} | {key: recleaned[key] for key in (reclean.FOUND, reclean.MISSING)},
+            "unmatched_sites": [name for name in self._config.sites if self._files and not counts[MATCHED + name]],
+        }
+
+    def _pages_to_reclean(self) -> DataFrame | None:
+        if not (self._reclean and self._previous):
+            return None
+        earlier = Config.model_validate(self._previous.manifest.report["config"])
+        urls = self._memory.urls.join(self._taken_down, "doc_id", "anti") if self._taken_down else self._memory.urls
+        return reclean.known_pointers(urls, self._reclean, earlier)
+
+    def _add_old_pages(self, pointers: DataFrame) -> Counter[str]:
+        """A capture that is in tonight's input too is cleaned anyway."""
+        tally, places = Tally[str](self._context), ["url", "source_file", "offset"]
+        old = self._work.hold(pointers.join(self._work.rows().select(places), places, "anti"), "old-pages")
+        self._work.add_to_first_pass(reclean.waiting_pages(old, self._shared_resources, tally))
+        return tally.counts()
 
     def _learn(self, facts: Facts) -> Facts:
         """Learn the sites that are new, have grown, or no longer fit their profiles."""
@@ -110,9 +133,10 @@ class Stages:
         plan = work.save(query(planned, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan")
         studied = broadcast_if_few(plan.where("is_studied").select("site", "voters"))
         if sites_studied := studied.count():
-            partitions = min(self._partitions_for(sites_studied * self._config.profiles.sample_pages), len(self._tasks))
+            partitions = self._partitions_for(sites_studied * self._config.profiles.sample_pages)
+            partitions = min(partitions, max(len(self._tasks), 1))
             teachers = sightings.where(profiles.MAY_TEACH).join(studied, "site", "semi")
-            captures = learn.read_sample(learn.choose_pointers(teachers, self._config), partitions, self._config)
+            captures = learn.read_chosen(learn.choose_pointers(teachers, self._config), partitions, self._config)
             stored = memory.samples.join(studied, "site", "inner") if self._previous else None
             rows = learn.learn_profiles(captures, stored, night, self._shared_resources)
             work.save(learn.as_frame(self._spark, rows), "learned")
@@ -169,12 +193,15 @@ class Stages:
         tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
         if is_last:
             self._progress.follow(lambda: (tally.counts().total(), min(tally.counts().total() / pages, 1)))
-        rows = later_pass(asked, partitions, delivery, self._shared_resources, tally, may_wait=not is_last)
+        wait = Wait.NEVER if is_last else Wait.FOR_PROFILE
+        rows = later_pass(asked, partitions, delivery, self._shared_resources, tally, wait)
         self._work.add_pass(number, rows)
 
     def _partitions_for(self, pages: int) -> int:
         """For pages that are read again. There are more ranges than tasks, so that the small last tasks stay apart."""
         worthwhile = max(pages // _PAGES_WORTH_A_TASK, self._context.defaultParallelism)
+        if self._reclean:
+            return worthwhile
         return min(worthwhile, 4 * len(self._tasks)) if len(self._tasks) > 1 else 1
 
     def _delivery_for(self, asked: DataFrame, known: DataFrame) -> Delivery:

@@ -177,7 +177,11 @@ def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
     if master:
         conf.setMaster(master)
     defaults = dict(_CONTEXT)
-    if _LOCAL_MASTER.fullmatch(conf.get("spark.master", "local")):
+    _share_storage_settings(conf)
+    if local := _LOCAL_MASTER.fullmatch(conf.get("spark.master", "local")):
+        # A cluster tries a failed task again, and the retry is what survives a page that kills its worker.
+        threads = (local[1] or "[1]").strip("[]")
+        conf.setMaster(f"local[{threads}]" if "," in threads else f"local[{threads},2]")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         defaults |= _LOCAL_CONTEXT
         if Path(daemon.__file__).is_file():  # What --py-files sends arrives too late for the workers' parent.
@@ -187,6 +191,8 @@ def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
     for key, value in defaults.items():
         conf.setIfMissing(key, value)
     context = SparkContext(conf=conf, gateway=gateway)
+    if local:
+        threading.Thread(target=_start_workers, args=[context], daemon=True).start()
 
     def interrupt(*_: object) -> None:
         # PySpark's own handler cancels on the interrupted connection, which fails. Another thread has its own.
@@ -196,6 +202,19 @@ def _start_context(master: str | None, *, is_short_run: bool) -> SparkContext:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, interrupt)
     return context
+
+
+def _share_storage_settings(conf: SparkConf) -> None:
+    """The driver lists the input that the executors read, so it needs their S3 endpoint and region."""
+    for key, value in conf.getAll():
+        if key.startswith("spark.executorEnv.AWS_"):
+            os.environ.setdefault(key.removeprefix("spark.executorEnv."), value)
+
+
+def _start_workers(context: SparkContext) -> None:
+    """Python loads its libraries on one core while Spark loads its SQL engine on another."""
+    with suppress(Py4JError, ConnectionError):
+        context.parallelize([], 1).count()
 
 
 def _set_defaults(spark: SparkSession, settings: dict[str, str]) -> None:
