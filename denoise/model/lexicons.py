@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """What words say, looked up by their hashes: for or against content, and for a type of page."""
 
 from __future__ import annotations
@@ -5,6 +6,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cython
 import numpy as np
@@ -17,35 +19,47 @@ from denoise.page_types import CONTENT_TYPES
 SLOT_BITS = 21
 TYPE_WEIGHT_STEPS = 32
 _SLOT_SHIFT = cython.declare(cython.int, 64 - SLOT_BITS)
-# The byte that stands for a score of 0.
-_NEUTRAL = cython.declare(cython.int, 128)
+_TYPES = cython.declare(cython.int, len(CONTENT_TYPES))
 
 
 @cython.final
 @cython.cclass
 class WordScores:
-    _table: views.Bytes
+    """A lexicon as one page reads it: each type of page has its say by the chance that this is one."""
 
-    def __init__(self, slots: list[int], scores: list[int]) -> None:
-        table = np.full(1 << SLOT_BITS, _NEUTRAL, np.uint8)
-        table[slots] = np.add(scores, _NEUTRAL)
-        self._table = table.data
+    _rows: views.Ints
+    _scores: views.Floats
+    _chances: views.Doubles
+
+    def __init__(self, lexicon: Lexicon, chances: list[float]) -> None:
+        self._rows, self._scores = lexicon.tables
+        self._chances = views.doubles(chances)
 
     @cython.ccall
-    def of(self, word: cython.ulonglong) -> cython.int:
-        return self._table[word >> _SLOT_SHIFT] - _NEUTRAL
+    def of(self, word: cython.ulonglong) -> cython.double:
+        first = _TYPES * self._rows[word >> _SLOT_SHIFT]
+        score = 0.0
+        for page_type in range(_TYPES if first else 0):
+            score += self._chances[page_type] * self._scores[first + page_type]
+        return score
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Words that speak for or against content: log-odds in sixteenths, by the leading bits of a word's hash."""
+    """Words that speak for or against content: log-odds in sixteenths, by the leading bits of a word's hash.
+
+    `scores` has a list for each of CONTENT_TYPES, because a "card" is noise in an article and content in a listing.
+    """
 
     slots: list[int]
-    scores: list[int]
+    scores: list[list[int]]
 
     @cached_property
-    def table(self) -> WordScores:
-        return WordScores(self.slots, self.scores)
+    def tables(self) -> tuple[Any, Any]:
+        """Each slot's row, and the rows. Row 0 is that of unknown words."""
+        rows = np.zeros(1 << SLOT_BITS, np.int32)
+        rows[self.slots] = np.arange(len(self.slots)) + 1
+        return rows.data, views.floats(np.pad(np.transpose(self.scores), ((1, 0), (0, 0))))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ _OF_A_WRAPPER = cython.declare(cython.double, 1)
 _OF_A_SPECK = cython.declare(cython.double, 33)
 # An element that holds this much of a page is a wrapper, whatever it is called.
 _WRAPPER_SHARE = cython.declare(cython.double, 0.9)
+_FRAME = cython.declare(cython.int, Hint.MENU | Hint.FOOTER | Hint.POPUP)
+_LARGEST_FRAME = cython.declare(cython.double, 0.4)
 
 
 @cython.final
@@ -42,6 +44,8 @@ class Ancestor:
     # By its share of the page's text, prose counting most.
     is_wrapper: cython.bint
     smallness: float
+    # Whether it is, or lies in, a small part of the page that is marked as a menu, a footer or the like.
+    is_framed: cython.bint
 
 
 @cython.final
@@ -67,10 +71,17 @@ class Ancestors:
             share = ratio(prose.between(node.first_leaf, node.end_leaf) + 3 * (node.end_leaf - node.first_leaf), whole)
             ancestor.is_wrapper = share >= _WRAPPER_SHARE
             ancestor.smallness = floor(_OF_A_SPECK - sqrt(share) * (_OF_A_SPECK - _OF_A_WRAPPER))
+            ancestor.is_framed = node.index != 0 and (
+                self.all[ancestor.parent].is_framed or (node.hints & _FRAME != 0 and share < _LARGEST_FRAME)
+            )
             home[node.index] = ancestor.index
             self.all.append(ancestor)
         for leaf in page.leaves:
             self.of_leaf[leaf.index] = home[leaf.node.index]
+
+    @cython.ccall
+    def is_framed(self, leaf: cython.int) -> cython.bint:
+        return self.all[self.of_leaf[leaf]].is_framed
 
 
 def put_hints(ancestors: Ancestors, prose: Totals, measures: Measures) -> None:

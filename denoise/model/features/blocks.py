@@ -9,11 +9,13 @@ from denoise import views
 from denoise.model.features.measures import Measures, ratio
 from denoise.page.nodes import Node
 from denoise.page.page import Page
+from denoise.page.words import mix
 from denoise.site.numbering import Numbering
 from denoise.site.outline import step_of
 
 # The distance to a leaf that the page does not have.
 FAR = 999
+_ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 
 @cython.final
@@ -34,6 +36,8 @@ class Block:
     children: cython.int
     # Stands for its tag and name.
     step: cython.ulonglong
+    # Stands for its step and those of the blocks round it.
+    route: cython.ulonglong
     is_article: cython.bint
     # How many it holds at any depth, hidden ones too.
     images: cython.int
@@ -81,6 +85,7 @@ class Blocks:
         block.level = self.all[parent].level + 1 if block.index else 0
         block.first, block.end, block.leaves = node.first_leaf, node.end_leaf, node.end_leaf - node.first_leaf
         block.step, block.is_article = step_of(node), node.tag == "article"
+        block.route = mix(block.step + (self.all[parent].route if block.index else 0) & _ALL_BITS)
         block.children = block.images = block.controls = 0
         self.all.append(block)
         return block.index

@@ -74,6 +74,8 @@ def _put_sections(features: PageFeatures, prior: views.Doubles, content: Totals)
     measures, records, size = features.measures, features.records, features.size_totals
     twins_content: views.Doubles = records.sums(content)
     twins_size: views.Doubles = records.sums(size)
+    list_content: views.Doubles = features.lists.sums(content)
+    list_size: views.Doubles = features.lists.sums(size)
     first = end = 0
     for leaf in range(features.leaves):
         if leaf == end:
@@ -82,6 +84,9 @@ def _put_sections(features: PageFeatures, prior: views.Doubles, content: Totals)
                 end += 1
         block, since_heading = features.blocks.of_leaf[leaf].index, features.since_heading[leaf]
         inner, outer = records.inner[block], records.outer[block]
+        item = features.lists.item[block]
+        measures.put("list_prior", leaf, ratio(list_content[item], list_size[item]) if item else -1)
+        measures.put("list_content_share", leaf, ratio(list_content[item], content.whole) if item else -1)
         measures.put("heading_prior", leaf, prior[leaf - since_heading] if since_heading < _FAR else -1)
         measures.put("section_prior", leaf, ratio(content.between(first, end), size.between(first, end)))
         measures.put("record_prior", leaf, ratio(twins_content[inner], twins_size[inner]) if inner else -1)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from denoise import views
 from denoise.model.features.ancestors import Ancestors, put_hints
 from denoise.model.features.blocks import Block, Blocks, Distances, Groups, Totals
+from denoise.model.features.lists import Lists
 from denoise.model.features.measures import Measures, ratio
 from denoise.model.features.records import Records, put_records
 from denoise.model.features.summary import Summary
@@ -20,6 +21,7 @@ from denoise.page.tags import HEADING
 from denoise.site.outline import ending_of
 
 _PROSE_OF_A_STORY = cython.declare(cython.int, 120)
+_FARTHEST_PRICE = cython.declare(cython.int, 40)
 # Few labelled pages have a text of more leaves. These measures grow with it.
 _LEAVES_OF_A_LONG_TEXT = cython.declare(cython.int, 150)
 _OF_LENGTH = "page_leaves page_prose headline_story_prose after_headline path_leaves block1_children place_in_block"
@@ -34,6 +36,7 @@ class PageFeatures:
     measures: Measures
     blocks: Blocks
     records: Records
+    lists: Lists
     texts: Texts
     ancestors: Ancestors
     vocabulary: NDArray[np.intp]
@@ -88,6 +91,9 @@ class PageFeatures:
         self.headline = _put_headline(self, page)
         put_hints(self.ancestors, self.prose_totals, measures)
         put_records(self.records, self.size_totals, self.prose_totals, numeric, linked_headings, measures)
+        self.lists = Lists(self.blocks, self.texts, self.ancestors, self.size, link_size, self.headline)
+        self.lists.put(self.size_totals, self.prose_totals, measures)
+        _put_offer(self)
         summary.put_claims(measures)
         _shorten_long_text(self)
 
@@ -95,13 +101,27 @@ class PageFeatures:
 @cython.cfunc
 def _put_markup(features: PageFeatures, page: Page) -> cython.void:
     measures = features.measures
+    images: cython.int = 0
     for leaf in page.leaves:
         index, tag = leaf.index, leaf.block.tag
         is_last: cython.bint = index == features.leaves - 1
         measures.put("size", index, leaf.size)
         measures.put("link_share", index, features.link_share[index])
         measures.put("is_partly_link", index, leaf.link_size < leaf.size < 2 * leaf.link_size)
-        measures.put("links_within_page", index, _links_within_page(page, leaf))
+        piece = page.pieces[leaf.first_piece]
+        target: str = page.nodes[piece.link].get("href") if piece.link else ""
+        measures.put("links_within_page", index, target.startswith("#") or target.startswith("javascript"))
+        measures.put("link_has_query", index, "?" in target)
+        measures.put("link_length", index, len(target))
+        measures.put("links", index, leaf.links)
+        inner, outer = piece.node.tag, page.nodes[piece.node.parent].tag
+        measures.put("is_control", index, inner in ("button", "label") or outer in ("button", "label"))
+        measures.put("is_bold", index, inner in ("b", "strong") or outer in ("b", "strong"))
+        measures.put("is_slight", index, inner in ("em", "i", "small") or outer in ("em", "i", "small"))
+        seen = images
+        while images < len(page.images) and page.images[images].index < piece.nodes_before:
+            images += 1
+        measures.put("images_before", index, images - seen)
         measures.put("is_paragraph", index, tag == "p")
         measures.put("is_code", index, tag == "pre")
         measures.put("is_item", index, tag == "li")
@@ -117,13 +137,25 @@ def _put_markup(features: PageFeatures, page: Page) -> cython.void:
 
 
 @cython.cfunc
-def _links_within_page(page: Page, leaf: Leaf) -> cython.int:
-    links = 0
-    for index in range(leaf.first_piece, leaf.end_piece):
-        piece = page.pieces[index]
-        if piece.starts_link and page.nodes[piece.link].get("href").startswith("#"):
-            links += 1
-    return links
+def _put_offer(features: PageFeatures) -> cython.void:
+    """The price closest to the headline is a product's own. The block that joins the two is its buy box."""
+    measures, blocks, prices, headline = features.measures, features.blocks, features.lists.prices, features.headline
+    price: cython.int = -1
+    distance: cython.int = _FARTHEST_PRICE
+    for leaf in range(max(headline - _FARTHEST_PRICE // 4, 0), min(headline + _FARTHEST_PRICE, features.leaves)):
+        away: cython.int = max(leaf - headline, 4 * (headline - leaf))
+        if features.texts.is_price[leaf] and away < distance:
+            price, distance = leaf, away
+    box = blocks.of_leaf[price] if price >= 0 else blocks.all[0]
+    while box.index and not box.holds(headline):
+        box = blocks.around(box)
+    measures.put_for_page("page_prices", prices.whole)
+    measures.put_for_page("price_distance", distance)
+    measures.put_for_page("buy_box_prices", prices.within(box) if price >= 0 else 0)
+    for leaf in range(features.leaves):
+        measures.put("in_buy_box", leaf, 10 / (box.leaves + 10) if price >= 0 and box.holds(leaf) else 0)
+        measures.put("near_prices", leaf, prices.between(leaf - 3, leaf + 4))
+        measures.put("prices_since_headline", leaf, prices.before(leaf) - prices.before(headline))
 
 
 @cython.cfunc
@@ -252,6 +284,7 @@ def _put_headline(features: PageFeatures, page: Page) -> cython.int:
     for block in blocks.all:
         in_article[block.index] = 2 * block.holds(headline) - 1 if block.is_article else in_article[block.parent]
     with_headline: list[Block] = blocks.shared_with(headline)
+    headings: cython.int = 0
     for leaf in range(features.leaves):
         block = blocks.of_leaf[leaf]
         shared = with_headline[block.index]
@@ -260,6 +293,9 @@ def _put_headline(features: PageFeatures, page: Page) -> cython.int:
         measures.put("with_headline_share", leaf, ratio(prose.within(shared), prose.whole))
         measures.put("levels_above_headline_story", leaf, story.level - shared.level)
         measures.put("in_headline_article", leaf, in_article[block.index])
+        measures.put("levels_above_headline", leaf, blocks.of_leaf[headline].level - shared.level)
+        headings += leaf > headline and features.is_heading[leaf]
+        measures.put("headings_since_headline", leaf, headings)
     return headline
 
 
@@ -269,7 +305,8 @@ def _headline_likeness(features: PageFeatures, leaf: Leaf) -> cython.double:
     index, prose = leaf.index, features.prose_totals
     as_heading = (1 if features.is_heading[index] else 0) - features.link_share[index]
     before_prose = min(ratio(prose.between(index + 1, index + 15), prose.whole / 10), 1.0)
-    return features.texts.title_match[index] + 0.3 * (leaf.block.tag == "h1") + 0.15 * as_heading + 0.15 * before_prose
+    as_markup = (leaf.block.tag == "h1") - 0.7 * features.ancestors.is_framed(index)
+    return features.texts.title_match[index] + 0.3 * as_markup + 0.15 * as_heading + 0.15 * before_prose
 
 
 @cython.cfunc

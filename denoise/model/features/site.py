@@ -20,7 +20,7 @@ from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
 
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
-_DISCOUNT = cython.declare(cython.double, 0.85)
+_DISCOUNT = 0.85
 _LONGEST_LABEL = cython.declare(cython.double, 80)
 _STEPS = cython.declare(cython.double, PRIOR_STEPS)
 # A page that shares less of its layout with its site is judged as if it were alone.
@@ -47,6 +47,8 @@ def put_site(features: PageFeatures, outline: Outline, site: SiteStatistics, pro
         vote[leaf] = belief[leaf] * (path.vote / path.voters / _STEPS if path.voters else site.page_vote[leaf])
         measures.put("path_prior", leaf, belief[leaf] * site.page_vote[leaf])
         measures.put("path_vote", leaf, vote[leaf])
+        measures.put("lone_prior", leaf, outline.priors[leaf] / _STEPS)
+        measures.put("lone_vote", leaf, vote[leaf] / belief[leaf])
         size = features.size[leaf] if repeats[leaf] < 0.3 else 0.0
         own_size.add(size)
         own_gain.add(rounded((2 * vote[leaf] - 1) * size))

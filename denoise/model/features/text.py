@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import re
+
 import cython
 
 from denoise import views
@@ -19,6 +21,9 @@ _OPENING = cython.declare(cython.ulonglong, 0x5555_5555_5555_5555)
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 # The title's and the description's words are marked in a table of this many bits. One in a hundred matches by chance.
 _SLOT_BITS = cython.declare(cython.int, 12)
+_WORDS_OF_A_PRICE = cython.declare(cython.int, 12)
+_LONGEST_LABEL = cython.declare(cython.int, 30)
+_CURRENCY_IN_LETTERS = re.compile(r"\b(?:USD|EUR|GBP|CHF|AUD|CAD|INR|Rs|Rp|RM|KSh|kr|Kč|zł|lei|Ft|TL|руб|грн)\b")
 
 
 @cython.final
@@ -35,6 +40,7 @@ class Texts:
     hashes: views.Hashes
     copies: Groups
     is_numeric: list[bool]
+    is_price: list[bool]
     # From 0 to 1, how well each leaf and the title cover each other.
     title_match: views.Doubles
 
@@ -42,7 +48,7 @@ class Texts:
         count = len(page.leaves)
         self.bounds, self.hashes = views.zero_ints(count + 1), views.zero_hashes(count)
         self.terms, self.pairs = views.zero_hashes(page.words.count), views.zero_hashes(page.words.count)
-        self.is_numeric, self.title_match = [], views.zero_doubles(count)
+        self.is_numeric, self.is_price, self.title_match = [], [], views.zero_doubles(count)
         for leaf in page.leaves:
             self._read_words(page.words, leaf, measures)
             _put_closing(page, leaf, measures)
@@ -75,7 +81,10 @@ class Texts:
         index, count = leaf.index, leaf.end_word - leaf.first_word
         self.bounds[index + 1], self.hashes[index] = leaf.end_word, mix(whole)
         is_numeric: cython.bint = ratio(numbers, count) > _NUMERIC_SHARE
+        is_price: cython.bint = numbers > 0 and count <= _WORDS_OF_A_PRICE and _has_currency(leaf.text)
         self.is_numeric.append(is_numeric)
+        self.is_price.append(is_price)
+        measures.put("is_price", index, is_price)
         measures.put("words", index, count)
         measures.put("number_share", index, ratio(numbers, count))
         measures.put("capital_share", index, ratio(capitals, count))
@@ -110,3 +119,19 @@ def _put_closing(page: Page, leaf: Leaf, measures: Measures) -> cython.void:
     measures.put("ends_label", leaf.index, last in ":：")
     measures.put("ends_bracket", leaf.index, last in ")）]】")
     measures.put("ends_link", leaf.index, ends_link)
+    measures.put("ends_cut", leaf.index, last == "…" or (last == "." and leaf.text.endswith("..")))
+    colon = 0
+    character: cython.Py_UCS4
+    for at in range(min(len(leaf.text) - 1, _LONGEST_LABEL)):
+        character = leaf.text[at]
+        colon += character == "：" or (character == ":" and leaf.text[at + 1] == " ")
+    measures.put("is_labelled", leaf.index, colon > 0)
+
+
+@cython.cfunc
+def _has_currency(text: str) -> cython.bint:
+    character: cython.Py_UCS4
+    for character in text:
+        if character in "$€£¥￥₹₽₩₺₦₫₴₱৳฿元円":
+            return True
+    return _CURRENCY_IN_LETTERS.search(text) is not None

@@ -19,11 +19,12 @@ _FAR = cython.declare(cython.int, FAR)
 
 
 def put_wording(features: PageFeatures, lexicons: Lexicons) -> None:
-    for name, chance in zip(CONTENT_TYPES, lexicons.types.chances(features.vocabulary), strict=True):
+    chances = lexicons.types.chances(features.vocabulary)
+    for name, chance in zip(CONTENT_TYPES, chances, strict=True):
         features.measures.put_for_page(f"page_worded_as_{name}", chance)
     if features.leaves:
-        _put_surrounding_words(features, _put_own_words(features, lexicons.text.table))
-        _put_trusted(features, _put_labels(features, lexicons.labels.table))
+        _put_surrounding_words(features, _put_own_words(features, WordScores(lexicons.text, chances)))
+        _put_trusted(features, _put_labels(features, WordScores(lexicons.labels, chances)))
 
 
 @cython.cfunc
@@ -33,7 +34,7 @@ def _put_own_words(features: PageFeatures, scores: WordScores) -> views.Doubles:
     wording: views.Doubles = views.zero_doubles(features.leaves)
     for leaf in range(features.leaves):
         first, count = texts.bounds[leaf], texts.words_in(leaf)
-        total = worst = opening = 0
+        total = worst = opening = 0.0
         for word in range(first, first + count):
             single, paired = scores.of(texts.terms[word]), scores.of(texts.pairs[word])
             total += single + paired
@@ -62,8 +63,18 @@ def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cy
             features.headline
         )
         worst_opening[block.index] = min(worst_opening[block.parent], wording[block.first] if is_caption else 0.0)
+    of_list: views.Doubles = features.lists.sums(totals)
+    worst_heading = 0.0
     for leaf in range(features.leaves):
         block, since_heading = blocks.of_leaf[leaf], features.since_heading[leaf]
+        if leaf > features.headline and features.is_heading[leaf]:
+            worst_heading = min(worst_heading, wording[leaf])
+        item = blocks.all[features.lists.item[block.index]]
+        opening = blocks.all[features.lists.routes.first[item.index]].first
+        measures.put("worst_heading_wording", leaf, worst_heading)
+        measures.put("list_opening_wording", leaf, wording[opening - 1] if opening else 0)
+        measures.put("list_wording", leaf, of_list[item.index] / features.lists.routes.sizes[item.index] / item.leaves)
+        measures.put("previous_wording", leaf, wording[leaf - 1] if leaf else 0)
         measures.put("path_wording", leaf, of_path[paths.first[leaf]] / paths.sizes[leaf])
         measures.put("heading_wording", leaf, wording[leaf - since_heading] if since_heading < _FAR else 0)
         measures.put("block1_wording", leaf, ratio(totals.within(block), block.leaves))
@@ -107,7 +118,7 @@ def _put_labels(features: PageFeatures, scores: WordScores) -> views.Doubles:
 
 @cython.cfunc
 def _score_of(label: Label, scores: WordScores) -> cython.double:
-    total = 0
+    total = 0.0
     for word in label.words:
         total += scores.of(word)
     return rounded(total / sqrt(len(label.words))) if total else 0.0

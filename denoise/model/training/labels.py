@@ -1,7 +1,7 @@
 """Labels a page's leaves from its gold text."""
 
 from collections import Counter
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ def label_leaves(gold: str | None, page: Page, features: PageFeatures) -> LeafLa
     counts = [leaf.end_word - leaf.first_word for leaf in page.leaves]
     is_content = [2 * sum(in_gold[leaf.first_word : leaf.end_word]) > counts[leaf.index] for leaf in page.leaves]
     _add_short_lines(is_content, gold or "", page, features)
+    _add_leftovers(is_content, wanted, page, features)
     # A leaf without words, such as a rule of dashes, goes with its neighbours.
     to_words = Distances([count > 0 for count in counts])
     for leaf, count in enumerate(counts):
@@ -47,7 +48,7 @@ def label_leaves(gold: str | None, page: Page, features: PageFeatures) -> LeafLa
         headline = features.headline
         opens_content = features.is_heading[headline] and any(is_content[headline + 1 : headline + _NEAR])
         is_content[headline] |= opens_content or features.measures.of_page["headline_likeness"] > 0.6
-    is_usable = len(wanted) > 0 and sum(in_gold) >= _LEAST_FOUND * len(wanted)
+    is_usable = len(wanted) > 0 and max(sum(in_gold), sum(compress(counts, is_content))) >= _LEAST_FOUND * len(wanted)
     cost = np.minimum((np.array(counts) + _RUN_WORDS - 1) * is_usable / (len(wanted) + _WORDS_ADDED), _HIGHEST_COST)
     return LeafLabels(np.array(is_content, bool), cost, len(wanted))
 
@@ -60,6 +61,26 @@ def _add_short_lines(is_content: list[bool], gold: str, page: Page, features: Pa
         if 0 < len(words) < _RUN_WORDS and leaf.link_size < leaf.size and sum(words) in lines:
             is_near = min(to_content.back[index], to_content.on[index]) <= 2
             is_content[index] |= is_near or features.texts.copies.sizes[index] == 1
+
+
+def _add_leftovers(is_content: list[bool], gold: views.Hashes, page: Page, features: PageFeatures) -> None:
+    """A card's title and price may be parted by a button on the page, so that no run of the gold text is found.
+
+    What is left of that text goes to the leaves that spell it, those closest to content first.
+    """
+    words, counts = np.asarray(page.words.hashes), np.diff(features.texts.bounds)
+    found = np.ascontiguousarray(words[np.repeat(np.array(is_content, bool), counts)])
+    left = bytearray(np.where(words_in_gold(gold, found.data), np.uint64(0), gold).tobytes())
+    unclaimed = Counter(np.asarray(gold).tolist()) - Counter(found.tolist())
+    to_content = Distances(is_content)
+    distances = np.minimum(to_content.back, to_content.on)
+    for index in np.argsort(distances, kind="stable").tolist() if unclaimed else ():
+        own = words[features.texts.bounds[index] : features.texts.bounds[index + 1]]
+        is_telling = len(own) > 1 or (len(own) == 1 and distances[index] <= 1)
+        if is_telling and not is_content[index] and not features.ancestors.is_framed(index):
+            if all(unclaimed[word] > 0 for word in own.tolist()) and (at := left.find(own.tobytes())) >= 0:
+                left[at : at + own.nbytes], is_content[index] = bytes(own.nbytes), True
+                unclaimed.subtract(own.tolist())
 
 
 def words_in_gold(page: views.Hashes, gold: views.Hashes) -> list[bool]:

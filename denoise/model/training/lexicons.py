@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 import xxhash
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from denoise.model.features.summary import VOCABULARY_BITS
 from denoise.model.lexicons import SLOT_BITS, TYPE_WEIGHT_STEPS, Lexicon, Lexicons, TypeLexicon
@@ -24,6 +24,8 @@ Uses = tuple[NDArray[np.uint64], Floats]
 # A word that few sites use would only name those sites.
 _FEWEST_SITES = 6
 _DOUBT = 6
+# On each type of page a word starts from what it says on all, which counts as so many sites.
+_DOUBT_OF_A_TYPE = 5
 # The words of longer leaves tell their topic, not their role.
 _SHORT_LEAF_WORDS = 40
 # Gradient descent for the type lexicon. It stops early in place of a penalty.
@@ -37,16 +39,18 @@ class _Votes(NamedTuple):
     """For each word and each site that uses it, the share of its uses that are content."""
 
     site: Ints
+    page_type: Ints
     slot: Ints
     share: Floats
 
     @classmethod
-    def of(cls, sites: Iterable[tuple[int, Iterable[Uses]]]) -> "_Votes":
+    def of(cls, sites: Iterable[tuple[tuple[int, int], Iterable[Uses]]]) -> "_Votes":
         votes = []
-        for site, uses in sites:
+        for (site, page_type), uses in sites:
             words, share = map(np.concatenate, zip(*uses, strict=True))
             slot, group = np.unique((words >> 64 - SLOT_BITS).astype(np.int64), return_inverse=True)
-            votes.append((np.full(len(slot), site), slot, np.bincount(group, share) / np.bincount(group)))
+            shares = np.bincount(group, share) / np.bincount(group)
+            votes.append((np.full(len(slot), site), np.full(len(slot), page_type), slot, shares))
         return cls(*map(np.concatenate, zip(*votes, strict=True)))
 
     def lexicon(self, sites: Ints) -> Lexicon:
@@ -56,16 +60,21 @@ class _Votes(NamedTuple):
         known = (voters >= _FEWEST_SITES).nonzero()[0]
         usual = (share.sum() + 1) / (len(share) + 2)
         chance = (votes[known] + _DOUBT * usual) / (voters[known] + _DOUBT)
-        scores = np.rint(16 * (np.log(chance / (1 - chance)) - np.log(usual / (1 - usual)))).clip(-127, 127)
-        return Lexicon(known.tolist(), scores.astype(int).tolist())
+        scores = []
+        for page_type in range(len(CONTENT_TYPES)):
+            own = self.page_type[counts] == page_type
+            own_voters, own_votes = (np.bincount(slot[own], each, len(voters))[known] for each in (None, share[own]))
+            own_chance = (own_votes + _DOUBT_OF_A_TYPE * chance) / (own_voters + _DOUBT_OF_A_TYPE)
+            scores.append(np.rint(16 * (logit(own_chance) - logit(usual))).astype(int).tolist())
+        return Lexicon(known.tolist(), scores)
 
 
 class WordCounts:
     """The words of labelled pages, from which the lexicons of any of their sites can be learned."""
 
     def __init__(self, pages: Sequence[TrainingPage]) -> None:
-        real = sorted((page for page in pages if not page.is_noisy), key=lambda page: page.example.host)
-        sites = [(_site_number(host), list(own)) for host, own in groupby(real, lambda page: page.example.host)]
+        real = sorted((page for page in pages if not page.is_noisy), key=_voter)
+        sites = [(voter, list(own)) for voter, own in groupby(real, _voter)]
         self._text = _Votes.of((site, (uses for page in own for uses in _text_uses(page))) for site, own in sites)
         self._labels = _Votes.of((site, map(_label_uses, own)) for site, own in sites)
         self._vocabularies, self._site, self._page_type, self._weight = _typed_pages(pages)
@@ -77,6 +86,11 @@ class WordCounts:
             self._vocabularies[chosen], self._site[chosen], self._page_type[chosen], self._weight[chosen]
         )
         return Lexicons(self._text.lexicon(sites), self._labels.lexicon(sites), types)
+
+
+def _voter(page: TrainingPage) -> tuple[int, int]:
+    page_type = page.example.page_type
+    return _site_number(page.example.host), CONTENT_TYPES.index(page_type) if page_type else -1
 
 
 def _site_number(host: str) -> int:
