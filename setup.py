@@ -3,12 +3,14 @@
 import ast
 import hashlib
 import json
+import multiprocessing
 import os
 import runpy
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
+import cython
 import lxml
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -26,7 +28,8 @@ SHARED = "denoise._cython"
 # With these checks, a fault raises an exception, as it does uncompiled, and does not end the process.
 DIRECTIVES = {"language_level": 3, "nonecheck": True, "auto_pickle": False, "show_performance_hints": False}
 # A fused multiply-add would round otherwise than Python does.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
+FLAGS = ["-g0", "-ffp-contract=off", "-Wno-unused-function"]
+OPTIMISATION = [] if "-O" in os.environ.get("CFLAGS", "") else ["-O3"]
 
 # A build's backend does not put the project on the import path.
 declarations = runpy.run_path("scripts/declarations.py")
@@ -48,10 +51,8 @@ def declare_modules() -> None:
             pxd.write_text(text, "utf-8")
     for name, pxd in pxd_files.items():
         needed = [pxd_files[other] for other in declarations["needed_by"](name, modules)]
-        digest, stamp = (
-            digest_of(Path("setup.py"), PACKAGE / "views.pxd", SOURCES[name], *needed),
-            pxd.with_suffix(".sha"),
-        )
+        digest = f"{digest_of(PACKAGE / 'views.pxd', SOURCES[name], *needed)} {DIRECTIVES} {cython.__version__}"
+        stamp = pxd.with_suffix(".sha")
         if not stamp.exists() or stamp.read_text() != digest:
             pxd.with_suffix(".c").unlink(missing_ok=True)
             stamp.write_text(digest)
@@ -80,6 +81,7 @@ class CompileIfPossible(build_ext):
             built_from.write_text(json.dumps(digests, indent=1), "utf-8")
 
     def build_extensions(self) -> None:
+        self._try_compiler()
         declare_modules()
         translated = cythonize(
             self.extensions,
@@ -89,12 +91,21 @@ class CompileIfPossible(build_ext):
             compiler_directives=DIRECTIVES,
             annotate=bool(os.environ.get("ANNOTATE")),
             quiet=True,
+            # Workers that are not forked would run this file again.
+            nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
         )
         c_files = {each.name: each.sources for each in translated}
         for extension in self.extensions:
             extension.sources = c_files[extension.name]
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
+
+    def _try_compiler(self) -> None:
+        """Translating takes a minute, which is wasted if there is no compiler, or Python has no headers."""
+        probe = GENERATED / "probe.c"
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.write_text("#include <Python.h>\n")
+        self.compiler.compile([str(probe)], output_dir=self.build_temp)
 
 
 def remove_modules(folder: Path) -> None:
@@ -104,7 +115,7 @@ def remove_modules(folder: Path) -> None:
 
 setup(
     ext_modules=[
-        Extension(name, [str(path)], include_dirs=lxml.get_include(), extra_compile_args=FLAGS)
+        Extension(name, [str(path)], include_dirs=lxml.get_include(), extra_compile_args=OPTIMISATION + FLAGS)
         for name, path in {**SOURCES, SHARED: PACKAGE / "_cython.c"}.items()
     ],
     cmdclass={"build_ext": CompileIfPossible},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from html import escape
 
 import cython
 
@@ -13,18 +13,17 @@ from denoise.page.words import Words, find_words, mix
 
 _MOST_REMEMBERED = 1 << 15
 # A longer value is searched only so far for conventions, and is not remembered.
-_LONGEST_VALUE = 1000
+_LONGEST_VALUE = cython.declare(cython.int, 1000)
 _LONGEST_WORD = 60
 _CAMEL_CASE_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_CLASS = cython.declare(cython.int, Convention.OFTEN_HIDDEN | Convention.FOR_SCREEN_READERS)
 _SHOWN_ON_SOME_SCREENS = re.compile(
     r"(?:sm|md|lg|xl):(?:not-sr-only|block|inline|flex|grid|table)|\bd-(?:sm|md|lg|xl)-"
 )
-_ESCAPES = (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ('"', "&quot;"))
-_LETTERS = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,1000}")
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 
 _remembered = cython.declare(dict, {})
+_letters = cython.declare(dict, {})
 
 
 @cython.final
@@ -46,33 +45,63 @@ class Label:
         self.conventions = _conventions_of(text[:_LONGEST_VALUE])
         self.hints = 0
         # Stored paths and models know a label as markup writes it.
-        for character, escape in _ESCAPES:
-            text = text.replace(character, escape)
-        first, _, others = text.partition(" ")
-        in_name: list[int] = self._read(first)
-        self.name = mix(sum(in_name) & _ALL_BITS)
-        self.words = tuple(in_name + self._read(others))
-
-    @cython.cfunc
-    def _read(self, text: str) -> list[int]:
-        """Add the hints of the text's words, and return their hashes."""
+        if "&" in text or "<" in text or ">" in text or '"' in text:
+            text = escape(text, quote=False).replace('"', "&quot;")
         words: list[int] = []
-        for letters in _LETTERS.findall(text):
-            hashes, hints = _words_in(letters)
-            words += hashes
-            self.hints |= hints
-        return words
+        name: cython.ulonglong = 0
+        is_in_name: cython.bint = True
+        at: cython.Py_ssize_t = 0
+        while at < len(text):
+            start: cython.Py_ssize_t = at
+            while at < len(text) and at - start < _LONGEST_VALUE and _is_letter(text[at]):
+                at += 1
+            if at == start:
+                is_in_name &= text[at] != " "
+                at += 1
+            else:
+                letters: _Letters = _read(text[start:at])
+                words += letters.words
+                self.hints |= letters.hints
+                name = name + letters.total & _ALL_BITS if is_in_name else name
+        self.name, self.words = mix(name), tuple(words)
 
 
-@lru_cache(maxsize=1 << 16)
-def _words_in(letters: str) -> tuple[list[int], int]:
-    """Their hashes and their hints. Only beyond ASCII can there be several."""
-    words: Words = find_words(letters)
-    hints: cython.int = 0
-    for word in range(words.count):
-        for part in _CAMEL_CASE_PART.findall(letters[words.starts[word] : words.ends[word]][:_LONGEST_WORD]):
-            hints |= hints_of_word(part.lower())
-    return [words.rough_hashes[word] for word in range(words.count)], hints
+@cython.final
+@cython.no_gc
+@cython.cclass
+class _Letters:
+    """A stretch of letters in a label. Only beyond ASCII can it be several words."""
+
+    # Their rough hashes, and the sum of those.
+    words: list[int]
+    total: cython.ulonglong
+    hints: cython.int
+
+    def __init__(self, letters: str) -> None:
+        self.words, self.total, self.hints = [], 0, 0
+        found: Words = find_words(letters)
+        word: cython.int
+        for word in range(found.count):
+            self.words.append(found.rough_hashes[word])
+            self.total = self.total + found.rough_hashes[word] & _ALL_BITS
+            for part in _CAMEL_CASE_PART.findall(letters[found.starts[word] : found.ends[word]][:_LONGEST_WORD]):
+                self.hints |= hints_of_word(part.lower())
+
+
+@cython.cfunc
+@cython.inline
+def _is_letter(character: cython.Py_UCS4) -> cython.bint:
+    return ord(character) >= 0x80 or "a" <= character <= "z" or "A" <= character <= "Z"
+
+
+@cython.cfunc
+def _read(text: str) -> _Letters:
+    letters: _Letters | None = _letters.get(text)
+    if letters is None:
+        if len(_letters) >= _MOST_REMEMBERED:
+            _letters.clear()
+        letters = _letters[text] = _Letters(text)
+    return letters
 
 
 @cython.cfunc

@@ -72,9 +72,8 @@ class Words:
 
     def __init__(self, capacity: cython.Py_ssize_t) -> None:
         # Memory that is never written costs nothing.
-        self.hashes = np.empty(capacity, np.uint64).data
-        self.sizes = np.empty(capacity, np.uint8).data
-        narrow: views.Ints = np.empty(3 * capacity, np.int32).data
+        self.hashes, self.sizes = views.zero_hashes(capacity), views.zero_bytes(capacity)
+        narrow: views.Ints = views.zero_ints(3 * capacity)
         self.starts, self.ends = narrow[:capacity], narrow[capacity : 2 * capacity]
         self.initials = narrow[2 * capacity :]
         # One array serves for both hashes until they differ. Chinese has the most words, and no long ones.
@@ -132,7 +131,7 @@ class Words:
             head = head + mix(tail + size & _ALL_BITS) & _ALL_BITS
         word: cython.int = self.count
         if middle and not self._has_long_word:
-            self.rough_hashes, self._has_long_word = np.empty(len(self.hashes), np.uint64).data, True
+            self.rough_hashes, self._has_long_word = views.zero_hashes(len(self.hashes)), True
             self.rough_hashes[:word] = self.hashes[:word]
         rough: cython.ulonglong = mix(head)
         self.rough_hashes[word] = rough
