@@ -36,11 +36,14 @@ def signature(text: str, settings: Duplicates) -> bytes | None:
     words: Words = find_words(text)
     if words.count < max(settings.min_words, SHINGLE_WORDS):
         return None
-    smallest: views.Hashes = np.full(SIGNATURE_BYTES, _EMPTY, np.uint64).data
+    place: cython.int
+    smallest: views.Hashes = views.zero_hashes(_BINS)
+    for place in range(_BINS):
+        smallest[place] = _EMPTY
     # Stored signatures are of rough hashes. A sketch loses nothing by their rare collisions.
     hashes: views.Hashes = shingles(words.rough_hashes, SHINGLE_WORDS)
     for shingle in range(len(hashes)):
-        place: cython.int = hashes[shingle] & _BINS - 1
+        place = hashes[shingle] & _BINS - 1
         smallest[place] = min(smallest[place], hashes[shingle])
     sketch: views.Bytes = views.zero_bytes(_BINS)
     for place in range(_BINS):

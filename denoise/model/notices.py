@@ -84,13 +84,20 @@ def notices() -> dict[str, Notice]:
 
 def tells_of_removal(line: str) -> bool:
     """Whether a line in lower case opens by saying that its own page was removed, and not just for a while."""
-    said = _removal().search(line[:_LONGEST_REMOVAL])
+    said = _fate().search(line, 0, _LONGEST_REMOVAL) and _removal().search(line[:_LONGEST_REMOVAL])
     return bool(said and len(_SENTENCE_END.findall(line, 0, said.start() + 1)) <= 1 and not _FOR_A_WHILE.search(line))
 
 
 @cache
 def _wording() -> dict[str, Any]:
     return tomllib.loads(resources.files(__package__).joinpath("notices.toml").read_text("utf-8"))
+
+
+@cache
+def _fate() -> re.Pattern[str]:
+    """Every removal notice has one of these. They are found far faster than a whole notice."""
+    listed = [lists[name] for lists in _wording()["removal"].values() for name in ("deeds", "fates")]
+    return re.compile("|".join([" down", *_phrases("".join(listed))]))
 
 
 @cache
@@ -113,4 +120,5 @@ def _any_of(listed: str) -> re.Pattern[str]:
     branches = (
         f"{first}(?:{'|'.join(phrase[1:] for phrase in alike)})" for first, alike in groupby(phrases, itemgetter(0))
     )
-    return re.compile(f"(?<![{_NOT_AFTER}])(?:{'|'.join(branches)})")
+    initials = "".join(sorted({phrase[0] for phrase in phrases}))
+    return re.compile(f"(?<![{_NOT_AFTER}])(?=[{initials}])(?:{'|'.join(branches)})")

@@ -84,7 +84,7 @@ class Forest:
                 still: cython.int = 0
                 for tree in range(count):
                     node = walking[tree]
-                    node = walking[still] = self._child(node, rows[row * width + self._measures[node]])
+                    node = walking[still] = _child(self, node, rows[row * width + self._measures[node]])
                     total += self._outputs[node]
                     still += node < self._splits
                 count = still
@@ -97,19 +97,23 @@ class Forest:
         for tree in range(len(self._roots)):
             node = self._roots[tree]
             while node < self._splits:
-                child = self._child(node, row[self._measures[node]])
+                child = _child(self, node, row[self._measures[node]])
                 moves[self._measures[node]] += self._means[child] - self._means[node]
                 node = child
         return moves
 
-    @cython.cfunc
-    @cython.inline
-    @cython.boundscheck(False)
-    @cython.wraparound(False)
-    def _child(self, split: cython.int, value: cython.double) -> cython.int:
-        is_missing: cython.int = value != value
-        goes_right: cython.int = (value > self._thresholds[split]) + is_missing * self._missing_goes_right[split]
-        return self._children[2 * split + goes_right]
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+@cython.nonecheck(False)
+@cython.boundscheck(False)
+@cython.wraparound(False)
+def _child(forest: Forest, split: cython.int, value: cython.double) -> cython.int:
+    """As a method, it would be followed by a check for an exception that takes as long as the step."""
+    is_missing: cython.int = value != value
+    goes_right: cython.int = (value > forest._thresholds[split]) + is_missing * forest._missing_goes_right[split]
+    return forest._children[2 * split + goes_right]
 
 
 @dataclass(frozen=True)
