@@ -18,7 +18,7 @@ from denoise.crawl.records import Capture, Record
 from denoise.errors import DenoiseError
 from denoise.fields.posts import Post
 from denoise.fields.product import Product
-from denoise.pipeline.extract import rows_of
+from denoise.pipeline.extract import rows_of_each
 from denoise.pipeline.learn import stored_profile, with_profiles
 from denoise.pipeline.pending import PendingPage, pending_pages
 from denoise.pipeline.resources import Resources
@@ -172,8 +172,8 @@ def _records(pages: Iterable[Page], config: Config) -> Iterator[Record]:
 def _documents(items: Iterable[PendingPage | Row]) -> tuple[list[Document], list[str]]:
     """The documents in the order of the records, and a sentence for each thing that was skipped or rejected."""
     rows, losses, skipped = [], [], Counter[str]()
-    for item in items:
-        for row in rows_of(item, for_history=False) if isinstance(item, PendingPage) else [item]:
+    for _, own_rows in rows_of_each(items, for_history=False):
+        for row in own_rows:
             if row["outcome"] == "rejected":
                 losses.append(f"rejected {row['scope']} {row['url']}: {row['message']}")
             elif "reason" in row:

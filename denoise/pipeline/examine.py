@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from denoise.fields import Fields, read_fields
 from denoise.metadata import Metadata, read_metadata
 from denoise.model.judgement import Judgement, Opinion, Outcome, form_opinion, judge, settle
-from denoise.page.page import Page, read_page
+from denoise.page.page import Page
+from denoise.page.tree import parse_tree
 from denoise.page_types import CONTENT_TYPES
 from denoise.pipeline.pending import PendingPage
+from denoise.pipeline.turns import Steps, finish
 from denoise.render.headline import without_second_headline
 from denoise.tables.find import Findings, tables_of_page
 from denoise.tables.standing import Standing
@@ -33,32 +35,47 @@ class Examination:
 
 def examine(pending: PendingPage) -> Examination:
     """Raises PageError if the page cannot be read whole."""
-    found = _examine(pending, pending.body)
+    return finish(examining(pending))
+
+
+def examining(pending: PendingPage) -> Steps[Examination]:
+    found = yield from _steps(pending, pending.body)
     # A page that has nothing but a box of headlines may be the list of them.
     if pending.body is not pending.capture.body and not (found.has_content and any(found.kept)):
-        return replace(_examine(pending, pending.capture.body), rests_on_all_bytes=True)
+        found = yield from _steps(pending, pending.capture.body)
+        return replace(found, rests_on_all_bytes=True)
     return found
 
 
-def _examine(pending: PendingPage, body: bytes) -> Examination:
+def _steps(pending: PendingPage, body: bytes) -> Steps[Examination]:
     config, model, profile = pending.resources.config, pending.resources.model, pending.profile
-    judgement = judge(_opinion(pending, body), profile, model, config.method)
+    opinion = yield from _opinion(pending, body)
+    yield
+    judgement = judge(opinion, profile, model, config.method)
     page = judgement.page
+    yield
     tables = tables_of_page(page, Standing(judgement.kept, judgement.site.is_template), config.tables)
+    yield
     outcome = settle(judgement, [table.cells for table in tables.tables], model)
+    yield
     habits = profile.habits if profile else {}
     metadata = read_metadata(page, judgement.chance, habits, is_listing=outcome.page_type == "listing")
+    yield
     fields = read_fields(page, outcome.page_type, judgement.chance, metadata, habits)
     kept = fields.narrow(page, without_second_headline(page, outcome.kept))
     rests_on_all_bytes = outcome.has_read_source or metadata.rests_on_scripts
     return Examination(page, judgement, outcome, kept, metadata, fields, tables, rests_on_all_bytes)
 
 
-def _opinion(pending: PendingPage, body: bytes) -> Opinion:
+def _opinion(pending: PendingPage, body: bytes) -> Steps[Opinion]:
     capture, resources, profile = pending.capture, pending.resources, pending.profile
     is_rough = bool(profile and profile.is_rough)
     if pending.parsed and body is capture.body and not is_rough:
         return pending.parsed
-    page = read_page(capture if body is capture.body else replace(capture, body=body), resources.config.sites)
+    capture = capture if body is capture.body else replace(capture, body=body)
+    root = parse_tree(capture)
+    yield
+    page = Page(capture, root, resources.config.sites)
+    yield
     segmenter = resources.segmenter if profile or pending.keeps_outline else None
     return form_opinion(page, resources.model, segmenter, is_rough)

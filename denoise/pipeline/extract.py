@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import pyarrow as pa
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
 from denoise.pipeline.documents import document_row, history_columns
-from denoise.pipeline.examine import examine
+from denoise.pipeline.examine import examining
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, pointer_row, skipped_row
+from denoise.pipeline.turns import Steps, finish, in_turns
 from denoise.tables.find import tables_of_data
 from denoise.tables.rows import reading_rows, table_columns
 
@@ -20,17 +22,17 @@ _BATCH_ROWS, _BATCH_BYTES = 1024, 16 << 20
 
 
 def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterator[pa.RecordBatch]:
-    """Batches of schemas.EXTRACTED. Rows pass through. Each item is finished before the next is asked for."""
+    """Batches of schemas.EXTRACTED. Rows pass through."""
     skipped: Counter[str] = Counter()
     rows: list[Row] = []
     size = 0
-    for item in items:
-        for row in rows_of(item) if isinstance(item, PendingPage) else [item]:
+    for item, own_rows in rows_of_each(items):
+        for row in own_rows:
             if row["outcome"] == "skipped":
                 skipped[row["reason"]] += row["records"]
             else:
                 rows.append(row)
-        size += len(item.capture.body) if isinstance(item, PendingPage) else 0
+        size += _size_of(item)
         if len(rows) >= _BATCH_ROWS or (rows and size >= _BATCH_BYTES):
             yield batch_of(rows)
             rows, size = [], 0
@@ -40,20 +42,40 @@ def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterato
 
 def rows_of(pending: PendingPage, *, for_history: bool = True) -> list[Row]:
     """A capture's row, and then a reject for each table that it lost. A capture that fails is a reject itself."""
-    capture, config = pending.capture, pending.resources.config
+    return finish(_rows(pending, for_history))
+
+
+def rows_of_each(
+    items: Iterable[PendingPage | Row], *, for_history: bool = True
+) -> Iterator[tuple[PendingPage | Row, list[Row]]]:
+    """As `rows_of`, but faster. It reads a few items ahead."""
+    return in_turns(partial(_rows, for_history=for_history), items, _size_of)
+
+
+def _size_of(item: PendingPage | Row) -> int:
+    return len(item.capture.body) if isinstance(item, PendingPage) else 0
+
+
+def _rows(item: PendingPage | Row, for_history: bool) -> Steps[list[Row]]:
+    if not isinstance(item, PendingPage):
+        return [item]
+    capture, config = item.capture, item.resources.config
     try:
-        return _page_rows(pending, for_history) if capture.kind == "html" else _data_rows(capture, config)
+        return (yield from _page_rows(item, for_history)) if capture.kind == "html" else _data_rows(capture, config)
     except Exception as error:
         return [failure_row(capture, error, config)]
 
 
-def _page_rows(pending: PendingPage, for_history: bool) -> list[Row]:
+def _page_rows(pending: PendingPage, for_history: bool) -> Steps[list[Row]]:
     capture, config = pending.capture, pending.resources.config
     for fingerprint in pending.fingerprints if for_history else ():
         if fingerprint in pending.known:
             return [pointer_row("unchanged", capture, config) | {"fingerprint": fingerprint}]
-    found = examine(pending)
+    yield
+    found = yield from examining(pending)
+    yield
     row = document_row(pending, found)
+    yield
     if for_history:
         row |= history_columns(pending, found, row)
     return [row, *(lost_table_row(capture, table, config) for table in found.tables.lost)]

@@ -10,10 +10,11 @@ from denoise.crawl.records import Capture
 from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
 from denoise.model.judgement import Opinion
 from denoise.pipeline.documents import may_be_sampled, outline_columns
-from denoise.pipeline.examine import Examination, examine
+from denoise.pipeline.examine import Examination, examining
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, pointer_row
+from denoise.pipeline.turns import Steps, in_turns
 from denoise.site.boxes import find_lists
 
 _LONG_LINES, _LONGEST_LINE = 12, 300
@@ -44,14 +45,19 @@ def read_sample(
 ) -> Iterator[SampledPage]:
     """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
     made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
-    for capture in captures:
+
+    def sampled(capture: Capture) -> Steps[SampledPage | None]:
         try:
-            found = examine(PendingPage(capture, None, resources, keeps_outline=True))
+            found = yield from examining(PendingPage(capture, None, resources, keeps_outline=True))
         except Exception:
-            continue
-        if may_be_sampled(found):
-            row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
-            yield SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+            return None
+        yield
+        if not may_be_sampled(found):
+            return None
+        row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
+        return SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+
+    return (page for _, page in in_turns(sampled, captures, lambda capture: len(capture.body)) if page)
 
 
 def _unstored(found: Examination) -> Unstored:
