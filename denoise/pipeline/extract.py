@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from denoise.config import Config
 from denoise.crawl.records import Capture
+from denoise.page.tree import PageError
 from denoise.pipeline.documents import document_row, history_columns
 from denoise.pipeline.examine import examining
+from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
-from denoise.pipeline.resources import Resources
-from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, pointer_row, skipped_row
+from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, skipped_row
 from denoise.pipeline.turns import Steps, finish, in_turns
 from denoise.tables.find import tables_of_data
 from denoise.tables.rows import reading_rows, table_columns
@@ -21,13 +22,13 @@ from denoise.tables.rows import reading_rows, table_columns
 _BATCH_ROWS, _BATCH_BYTES = 1024, 16 << 20
 
 
-def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterator[pa.RecordBatch]:
-    """Batches of schemas.EXTRACTED. Rows pass through."""
+def extract(items: Iterable[PendingPage | Row], *, isolated: bool = False) -> Iterator[pa.RecordBatch]:
+    """Batches of schemas.EXTRACTED. Rows pass through. It is slower `isolated`, but survives a page that crashes."""
     skipped: Counter[str] = Counter()
     rows: list[Row] = []
     size = 0
-    for item, own_rows in rows_of_each(items):
-        for row in own_rows:
+    for item, made in map_pages(_rows, items, _size_of, isolated=isolated):
+        for row in made or _rows_of_crash(item):
             if row["outcome"] == "skipped":
                 skipped[row["reason"]] += row["records"]
             else:
@@ -40,23 +41,28 @@ def extract(items: Iterable[PendingPage | Row], resources: Resources) -> Iterato
         yield batch_of(rows)
 
 
+def _size_of(item: PendingPage | Row) -> int:
+    return len(item.capture.body) if isinstance(item, PendingPage) else 0
+
+
+def _rows_of_crash(item: PendingPage | Row) -> list[Row]:
+    if not isinstance(item, PendingPage):
+        return [item]
+    error = PageError("crashed", "the process that cleaned this page crashed, or was killed for want of memory")
+    return [failure_row(item.capture, error, item.resources.config)]
+
+
 def rows_of(pending: PendingPage, *, for_history: bool = True) -> list[Row]:
     """A capture's row, and then a reject for each table that it lost. A capture that fails is a reject itself."""
     return finish(_rows(pending, for_history))
 
 
-def rows_of_each(
-    items: Iterable[PendingPage | Row], *, for_history: bool = True
-) -> Iterator[tuple[PendingPage | Row, list[Row]]]:
-    """As `rows_of`, but faster. It reads a few items ahead."""
-    return in_turns(partial(_rows, for_history=for_history), items, _size_of)
+def rows_for_readers(items: Iterable[PendingPage | Row]) -> Iterator[Row]:
+    """As `rows_of` each page, without the columns that only later nights need. Rows pass through."""
+    return (row for _, rows in in_turns(partial(_rows, for_history=False), items, _size_of) for row in rows)
 
 
-def _size_of(item: PendingPage | Row) -> int:
-    return len(item.capture.body) if isinstance(item, PendingPage) else 0
-
-
-def _rows(item: PendingPage | Row, for_history: bool) -> Steps[list[Row]]:
+def _rows(item: PendingPage | Row, for_history: bool = True) -> Steps[list[Row]]:
     if not isinstance(item, PendingPage):
         return [item]
     capture, config = item.capture, item.resources.config
@@ -68,10 +74,8 @@ def _rows(item: PendingPage | Row, for_history: bool) -> Steps[list[Row]]:
 
 def _page_rows(pending: PendingPage, for_history: bool) -> Steps[list[Row]]:
     capture, config = pending.capture, pending.resources.config
-    for fingerprint in pending.fingerprints if for_history else ():
-        if fingerprint in pending.known:
-            return [pointer_row("unchanged", capture, config) | {"fingerprint": fingerprint}]
-    yield
+    if unparsed := pending.unparsed_row():
+        return [unparsed]
     found = yield from examining(pending)
     yield
     row = document_row(pending, found)

@@ -18,7 +18,7 @@ from denoise.store.layout import segmentation_of
 _SEPARATORS = str.maketrans(',;，"', "    ")
 
 _WITHOUT_EFFECT_ON_A_DOCUMENT: dict[str, Any] = {
-    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords", "feed"), True),
+    **dict.fromkeys(("input", "limits", "profiles", "model", "keywords", "feed", "sites"), True),
     "duplicates": {"similarity", "expire_days"},
     "output": {"unchanged", "file_mb"},
 }
@@ -62,7 +62,7 @@ class Resources:
 
     @cached_property
     def extraction_id(self) -> str:
-        """Stands for all that a document depends on, beside its page and its site's profile."""
+        """Stands for all that a document depends on, beside its page and its site's profile and settings."""
         settings = self.config.model_dump_json(exclude=_WITHOUT_EFFECT_ON_A_DOCUMENT)
         return _digest((__version__, self.model_id, settings))
 

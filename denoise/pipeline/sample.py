@@ -11,10 +11,11 @@ from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
 from denoise.model.judgement import Opinion
 from denoise.pipeline.documents import may_be_sampled, outline_columns
 from denoise.pipeline.examine import Examination, examining
+from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, pointer_row
-from denoise.pipeline.turns import Steps, in_turns
+from denoise.pipeline.turns import Steps
 from denoise.site.boxes import find_lists
 
 _LONG_LINES, _LONGEST_LINE = 12, 300
@@ -41,12 +42,17 @@ class SampledPage:
 
 
 def read_sample(
-    captures: Iterable[Capture], night: datetime | None, resources: Resources, *, keep_parsed: bool = False
+    captures: Iterable[Capture],
+    night: datetime | None,
+    resources: Resources,
+    *,
+    keep_parsed: bool = False,
+    isolated: bool = False,
 ) -> Iterator[SampledPage]:
     """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
     made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
 
-    def sampled(capture: Capture) -> Steps[SampledPage | None]:
+    def read(capture: Capture) -> Steps[SampledPage | None]:
         try:
             found = yield from examining(PendingPage(capture, None, resources, keeps_outline=True))
         except Exception:
@@ -57,7 +63,8 @@ def read_sample(
         row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
         return SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
 
-    return (page for _, page in in_turns(sampled, captures, lambda capture: len(capture.body)) if page)
+    pages = map_pages(read, captures, lambda capture: len(capture.body), isolated=isolated)
+    return (page for _, page in pages if page)
 
 
 def _unstored(found: Examination) -> Unstored:

@@ -10,9 +10,10 @@ from importlib.metadata import version
 from typing import Any
 
 from denoise import __version__
+from denoise.compiled import why_slow
 from denoise.config import Config
-from denoise.crawl.listing import InputFile, list_inputs
-from denoise.errors import CheckError
+from denoise.crawl.listing import list_inputs
+from denoise.errors import CheckError, UsageError
 from denoise.history.takedowns import Takedowns
 from denoise.pipeline.resources import Resources
 from denoise.report.progress import Progress
@@ -26,7 +27,7 @@ from denoise.spark.runtime.session import open_spark, start_if_submitted
 from denoise.spark.stages import Stages
 from denoise.store.layout import FORMAT, REPORT, REPORT_PAGE
 
-_LIBRARIES = ("pyarrow", "lxml", "numpy", "lightgbm")
+_LIBRARIES = ("pyarrow", "lxml", "numpy")
 # These only judge the result, so a run that failed a check can be accepted without doing its work again.
 _CHECK_LIMITS = {"limits": {"rejected_share", "rejected_records", "empty_share_rise"}}
 
@@ -39,22 +40,28 @@ class Job:
     previous: str | None = None
     master: str | None = None
     overwrite: bool = False
+    reclean: Sequence[str] = ()
 
 
 def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     """Return the content of report.json. A run that fails a check writes it too, and then raises CheckError."""
     started = datetime.now(UTC)
+    _require_work(job)
     start_if_submitted(job.master)
     files = list_inputs(job.inputs, job.config, outside=[job.output, *filter(None, [job.previous])])
     input_bytes = sum(file.size for file in files)
     resources, takedowns = Resources.load(job.config), Takedowns.load(job.config.feed.takedowns)
+    if reason := why_slow():
+        progress.note(reason)
     progress.begin("start Spark")
     with open_spark(job.config, job.master, input_bytes) as spark:
         root = Folder(spark, job.output)
         chain = Chain.open(root, job.previous, with_corpus=job.config.output.corpus)
         previous = chain.previous
-        with claim_output(root, _fingerprint(files, resources, takedowns, previous), job.overwrite) as output:
-            stages, facts = _take_stages(Stages(files, resources, takedowns, output, chain, progress), output, progress)
+        fingerprint = _fingerprint([*files, *job.reclean], resources, takedowns, previous)
+        with claim_output(root, fingerprint, job.overwrite) as output:
+            steps = Stages(files, resources, job.reclean, takedowns, output, chain, progress)
+            stages, facts = _take_stages(steps, output, progress)
             last_report = previous.manifest.report if previous else None
             failures = failures_of(facts, input_bytes, last_report, job.config.limits)
             finished = datetime.now(UTC)
@@ -82,11 +89,18 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     return report
 
 
-def _fingerprint(files: list[InputFile], resources: Resources, takedowns: Takedowns, previous: Run | None) -> str:
+def _require_work(job: Job) -> None:
+    if job.reclean and not job.previous:
+        raise UsageError("--reclean needs --previous, the run that knows the site's URLs")
+    if not (job.inputs or job.reclean):
+        raise UsageError("name the INPUT to clean")
+
+
+def _fingerprint(inputs: list[object], resources: Resources, takedowns: Takedowns, previous: Run | None) -> str:
     """A digest of all that the stages' results depend on."""
     settings = resources.config.model_dump_json(exclude=_CHECK_LIMITS)
     digest, previous_id = hashlib.sha256(), previous and previous.manifest.run_id
-    for part in (__version__, FORMAT, settings, resources.model_id, takedowns.digest, previous_id, *files):
+    for part in (__version__, FORMAT, settings, resources.model_id, takedowns.digest, previous_id, *inputs):
         digest.update(ascii(part).encode())
     return digest.hexdigest()
 

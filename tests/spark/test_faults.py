@@ -1,5 +1,6 @@
 """Runs that are killed, lose their storage, or fail a check."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,13 @@ from tests.spark.crawls import page, report, rows, site, snapshot, write_parquet
 pytestmark = pytest.mark.spark
 
 STAGES = ["parse", "learn", "clean", "mark"]
+CRASHING_PARSER = """
+import ctypes, sys
+if "denoise.spark.runtime.daemon" in sys.orig_argv:
+    from denoise.pipeline import examine
+    read_page = examine.read_page
+    examine.read_page = lambda page, *more: ctypes.string_at(0) if b"poison" in page.body else read_page(page, *more)
+"""
 
 
 def test_a_driver_killed_in_each_stage_is_finished_by_the_same_command(
@@ -107,3 +115,13 @@ def test_pathological_pages_cost_only_themselves_and_count_against_the_budget(de
     documents, rejects = rows(tmp_path / "out"), rows(tmp_path / "out", "rejects")
     assert len({row["url"] for row in documents + rejects}) == report(tmp_path / "out")["records"]["read"] == 7
     assert {page.url for page in site("a.example", 3)} <= {row["url"] for row in documents if row["text"]}
+
+
+def test_a_page_that_kills_its_worker_costs_only_itself(tmp_path: Path) -> None:
+    (tmp_path / "sitecustomize.py").write_text(CRASHING_PARSER)
+    pages = site("a.example", 6)
+    crawl = write_warc(tmp_path / "crawl.warc.gz", [replace(pages[0], html="<p>poison"), *pages[1:]])
+    command = [sys.executable, "-m", "denoise", "run", crawl, "--output", tmp_path / "out", "--master", "local[2]"]
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True, capture_output=True)
+    assert [(row["url"], row["reason"]) for row in rows(tmp_path / "out", "rejects")] == [(pages[0].url, "crashed")]
+    assert [row["site_pages"] for row in rows(tmp_path / "out")] == [5] * 5
