@@ -24,7 +24,8 @@ def document_row(pending: PendingPage, found: Examination) -> Row:
     row = pointer_row("page", pending.capture, config)
     row |= {name: getattr(metadata, name) for name, _ in METADATA}
     row |= found.fields.columns()
-    row |= render(page, found.kept, found.tables.tables, config.output, found.fields.thread.starts)
+    is_product = found.outcome.page_type == "product"
+    row |= render(page, found.kept, found.tables.tables, config.output, found.fields.thread.starts, is_product)
     row |= table_columns(found.tables, chars, found.kept)
     row |= {
         "page_type": found.outcome.page_type,

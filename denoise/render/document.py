@@ -13,6 +13,7 @@ from denoise.page.page import Page
 from denoise.page.tree import PageError
 from denoise.render.addresses import Addresses
 from denoise.render.footnotes import find_footnotes
+from denoise.render.gallery import find_gallery
 from denoise.render.images import Image, kept_images
 from denoise.render.layout import Layout
 from denoise.render.lines import LineBuilder, plain_text
@@ -25,9 +26,11 @@ MAX_SIGNS = 500_000
 _SLOW_SIGNS = (*"$_#&`\\", "://", "www.")
 
 
-def render(page: Page, kept: list[bool], tables: Sequence[Table], output: Output, posts: PostStarts) -> dict[str, Any]:
+def render(
+    page: Page, kept: list[bool], tables: Sequence[Table], output: Output, posts: PostStarts, is_product: bool
+) -> dict[str, Any]:
     addresses: Addresses = Addresses(page)
-    images: list[Image] = kept_images(page, kept, addresses)
+    images: list[Image] = kept_images(page, kept, addresses, find_gallery(page, kept) if is_product else {})
     footnotes = find_footnotes(page, kept)
     built: LineBuilder = LineBuilder(page, Layout(page, tables, footnotes.of_note), addresses)
     built.add_kept(kept, images)
