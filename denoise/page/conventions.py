@@ -39,6 +39,8 @@ class Convention(IntFlag):
     OPENS_A_PANEL = auto()
     # What a script would have put in its place.
     EMBEDDED = auto()
+    # Either a term, or the explanation that appears when the pointer rests on one.
+    TOOLTIP = auto()
 
 
 class Rules:
@@ -66,10 +68,11 @@ LABELS = Rules(
         r"|hljs-ln-numbers|blob-num|crayon-nums",
         Convention.CODE_LINE: r"(?:code-?|token-)?line",
         Convention.CODE_BLOCK: r"syntaxhighlighter|js-file-line-container|crayon-pre|cm-content",
-        Convention.KEEPS_LINES: r"(?:u-|text-|ws-|white-?space-{1,2})?pre-?(?:wrap|line)"
-        r"|whitespace-(?:pre|break-spaces)",
+        Convention.KEEPS_LINES: r"(?:[a-z_:-]*[-_:])?pre-?(?:wrap|line)|(?:ws|white-?space)-+(?:pre|break-spaces)"
+        r"|preserve-?(?:white-?space|(?:new-?)?lines|(?:line-?)?breaks)",
         Convention.JOINS_LINES: r"whitespace-(?:normal|nowrap)",
-        Convention.SIDENOTE: r"(?:side|margin)[-_]?note",
+        Convention.SIDENOTE: r"(?:side|margin|inline)[-_]?(?:foot)?note(?:[-_]+(?:content|text|body))?",
+        Convention.TOOLTIP: r"[a-z_-]*(?:tooltip|popover|hovercard)[a-z_-]*",
         Convention.PANEL: r"tab[-_]*(?:panel?|content|item)|tabs?[-_]+panel|collapse|[a-z_-]*accordion[a-z_-]*"
         r"|[a-z_-]*faq[-_]*(?:answer|content|body)|spoiler[a-z_-]*|(?:elementor-)?(?:toggle|tab)[-_]content",
         Convention.FOOTNOTE_MARK: r"footnote[-_]?(?:ref(?:erence)?|anchor)|doc-noteref|fnref\S*",

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-import orjson
 from lxml import etree
 from lxml.etree import _Element
 
 from denoise.page.declared import linked_nodes
-from denoise.page.rich_text import DEEPEST, html_of, is_document, is_react_element
+from denoise.page.rich_text import DEEPEST, html_of, is_document, is_react_element, loaded
 
 # Marks what a script would have put in its place: the offered article, or a part that was streamed late.
 EMBEDDED = "embedded"
@@ -38,8 +37,8 @@ _NOT_THE_ARTICLE = re.compile(
     r"|^(?:more|next|prev|previous|other|latest|recent|popular|similar|trending)[-_]?(?:post|article|stor|news|entr)",
     re.I,
 )
-_SENTENCE_ENDS = tuple(".!?。！？”")
-_TITLE_KEYS = ("title", "headline", "name", "subject")
+_SENTENCE_END = re.compile(r"[.!?][\"”]?(?:\s|$)|[。！？]")
+_TITLE_KEYS = ("title", "headline", "name", "subject", "slug")
 _DECLARES_TITLE = {"og:title", "twitter:title"}
 _TAG = re.compile(r"<[^<>]*>")
 
@@ -89,19 +88,19 @@ def preloaded_states(root: _Element) -> list[str]:
     return [state for element in root.iter("div") if (state := element.get("data-preloaded"))]
 
 
-def find_article(root: _Element, scripts: Scripts) -> str | None:
+def find_article(root: _Element, scripts: Scripts, url: str) -> str | None:
     """The HTML of the longest article in the page's data."""
     bodies = (node.get("articleBody") for source in _within_limit(scripts.linked) for node in linked_nodes(source))
     articles = [html_of(body) for body in bodies if isinstance(body, str)][:1]
     states = [state for state in scripts.states if len(state) > _SHORTEST_ARTICLE]
     if (states or scripts.flight) and (shown := _teaser(root)) is not None:
         data = [*map(_decoded, _within_limit(states)), _flight_rows(_within_limit(scripts.flight))]
-        title = _titles_of(root)
+        clues = f"{_titles_of(root)} {url.rstrip('/').rpartition('/')[2]}"
         is_bare = len(shown.encode()) < _NEXT_TO_NOTHING
-        # Data also holds other pages' articles. This page's has its title or its teaser, unless the page gives no clue.
+        # Data also holds other pages' articles. This page's has its title, slug or teaser, unless it gives no clue.
         found = [
-            (bool(name and name in title) or _TAG.sub("", body).strip()[:_PROBE_CHARS] in shown, size, body)
-            for name, body in _bodies(data, "", DEEPEST, _TRIES)
+            (any(name in clues for name in names) or _TAG.sub("", body).strip()[:_PROBE_CHARS] in shown, size, body)
+            for names, body in _bodies(data, [], DEEPEST, _TRIES)
             if (size := _sentence_bytes(body)) >= _SHORTEST_ARTICLE
         ]
         if found and ((best := max(found))[0] or (is_bare and best[1] >= _LONGER_THAN_A_NOTICE)):
@@ -163,14 +162,7 @@ def _decoded(source: str) -> Any:
         return json.JSONDecoder(strict=False).raw_decode(source.lstrip())[0]
     except (ValueError, RecursionError):
         literals = (literal for literal in _LONG_STRING.findall(source) if len(literal) > _SHORTEST_ARTICLE)
-        return [_loaded(literal) for literal in literals]
-
-
-def _loaded(source: str | bytes) -> Any:
-    try:
-        return orjson.loads(source)
-    except orjson.JSONDecodeError:
-        return None
+        return [loaded(literal) for literal in literals]
 
 
 def _flight_rows(pushes: list[str]) -> list[Any]:
@@ -180,7 +172,7 @@ def _flight_rows(pushes: list[str]) -> list[Any]:
     rows, at = {}, 0
     while row := _FLIGHT_ROW.match(flight, at):
         at = row.end() + int(row[2] or b"0", 16)
-        rows[row[1].decode()] = flight[row.end() : at].decode(errors="replace") if row[2] else _loaded(row[3])
+        rows[row[1].decode()] = flight[row.end() : at].decode(errors="replace") if row[2] else loaded(row[3])
 
     def resolved(value: Any, depth: int) -> Any:
         if not depth:
@@ -202,8 +194,10 @@ def _flight_rows(pushes: list[str]) -> list[Any]:
     return list(rows.values())
 
 
-def _bodies(value: Any, title: str, depth: int, tries: int, *, is_read: bool = False) -> Iterator[tuple[str, str]]:
-    """Everything in the data that may be an article: the closest title above it, and its HTML.
+def _bodies(
+    value: Any, titles: list[str], depth: int, tries: int, *, is_read: bool = False
+) -> Iterator[tuple[list[str], str]]:
+    """Everything in the data that may be an article: the closest titles above it, and its HTML.
 
     What is named like a body but has no text is searched further, `tries` times on one path. React's elements are read
     once, from the outermost, and then only their props are searched.
@@ -212,32 +206,43 @@ def _bodies(value: Any, title: str, depth: int, tries: int, *, is_read: bool = F
         return
     if isinstance(value, str):
         if len(value) > _SHORTEST_ARTICLE and value[0] in "{[":
-            yield from _bodies(_loaded(value), title, depth - 1, tries)
+            yield from _bodies(loaded(value), titles, depth - 1, tries)
         elif "</p>" in value:
-            yield title, value
+            yield titles, value
     elif isinstance(value, list):
         if is_react_element(value) and not is_read:
-            yield title, html_of(value)
+            yield titles, html_of(value)
             is_read = True
         for item in value:
-            yield from _bodies(item, title, depth - 1, tries, is_read=is_read)
+            yield from _bodies(item, titles, depth - 1, tries, is_read=is_read)
     elif isinstance(value, dict):
-        own_title = next((name for key in _TITLE_KEYS if isinstance(name := value.get(key), str)), None)
-        title = title if own_title is None else own_title
+        own_titles = _titles_in(value)
+        titles = own_titles or titles
         for key, item in value.items():
             is_short = len(item) < _SHORTEST_SENTENCE if isinstance(item, str) else not isinstance(item, list | dict)
             if is_short or _NOT_THE_ARTICLE.search(key):
                 continue
-            is_body = bool(_BODY_KEY.search(key) or is_document(item) or (own_title and _is_prose(item)))
+            is_body = bool(_BODY_KEY.search(key) or is_document(item) or (own_titles and _is_prose(item)))
             if is_body and (body := html_of(item)):
-                yield title, body
+                yield titles, body
             else:
-                yield from _bodies(item, title, depth - 1, tries - is_body, is_read=is_read)
+                yield from _bodies(item, titles, depth - 1, tries - is_body, is_read=is_read)
+
+
+def _titles_in(record: dict[str, Any]) -> list[str]:
+    """WordPress gives a title as an object."""
+    given = [record[key] for key in _TITLE_KEYS if key in record]
+    titles = [each.get("rendered") if isinstance(each, dict) else each for each in given]
+    return [title for title in titles if title and isinstance(title, str)]
 
 
 def _is_prose(value: Any) -> bool:
-    """Paragraphs of plain text. Beside a title, they are its article, whatever their key."""
-    return isinstance(value, str) and "\n" in (text := value.strip()) and text.endswith(_SENTENCE_ENDS)
+    """Several sentences, in a text or in a list of texts. Beside a title, they are its article, whatever their key."""
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        return False
+    whole = "\n".join(texts).strip()
+    return not whole.startswith(("{", "[")) and len(_SENTENCE_END.findall(whole)) > (1 if "\n" in whole else 2)
 
 
 def _sentence_bytes(html: str) -> int:

@@ -20,8 +20,10 @@ _FORMULA_ADDRESS = re.compile(r"latex\.|/equation\?|/math/|m(?:ath|ime)tex|[?;&]
 _WORD, _SIGN_OF_TEX = re.compile(r"[^\W\d_]{4}"), re.compile(r"[\\^={]")
 # An icon's name is a word or two. A longer text describes a picture, and one with a dot is a file's name.
 _ICON_NAME = re.compile(r"[^\s.]{1,20}(?: [^\s.]{1,12})?", re.ASCII)
-# Pictographs and what joins or varies them; or a keycap.
-_EMOJI = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff\u200d\ufe0f\U000e0020-\U000e007f]{1,16}|[0-9#*]\ufe0f?\u20e3")
+# Pictographs and what joins or varies them; a sign in its coloured form; or a keycap.
+_EMOJI = re.compile(
+    r"(?:[\u2190-\u2bff\U0001f000-\U0001faff\u200d\ufe0f\U000e0020-\U000e007f]|.\ufe0f){1,16}+\u20e3?|[0-9#*]\u20e3"
+)
 _WIDE = re.compile(r"[5-9][0-9]|[0-9]{3}")
 
 
@@ -38,11 +40,17 @@ def _shows_formula(nodes: list[Node], image: Node) -> cython.bint:
     if image.conventions & _FORMULA:
         return True
     alt: str = image.get("alt")
-    if not alt or (_WORD.search(alt) and not _SIGN_OF_TEX.search(alt)):
-        return False
     parent: Node = nodes[image.parent]
     is_declared: cython.bint = (parent.conventions | nodes[parent.parent].conventions) & _FORMULA != 0
-    return is_declared or _FORMULA_ADDRESS.search(image.get("src")) is not None
+    if not alt or not (is_declared or _has_address_of_formula(image.get("src"))):
+        return False
+    return not _WORD.search(alt) or _SIGN_OF_TEX.search(alt) is not None
+
+
+@cython.cfunc
+def _has_address_of_formula(address: str) -> cython.bint:
+    may_have = "tex" in address or "/math/" in address or "?" in address or "=tx" in address or "ql-" in address
+    return may_have and _FORMULA_ADDRESS.search(address) is not None
 
 
 @cython.ccall

@@ -21,7 +21,7 @@ _NESTING_TAG = re.compile(
 )
 _HIDING_TAG = re.compile(rb"^<(?:%b)|(?<![-\w])hidden|display\s*:\s*none" % _NEVER_SHOWN, re.I)
 
-_CELL_AFTER_ROW = re.compile(rb"(</tr>\s*)(?=<t[dh][\s>])", re.I)
+_CELL_AFTER_ROW = re.compile(rb"(</tr>(?:\s|<!--[^<>]*>)*+)(?=<t[dh][\s>])", re.I)
 
 _ENDS_DRAWING = frozenset([*BLOCK, "b", "br", "code", "em", "i", "img", "span", "strong"])
 _DRAWING_DEPTH = 6

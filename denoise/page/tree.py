@@ -68,7 +68,7 @@ def parse_tree(capture: Capture) -> Element:
     scripts = _simplify(root)
     if b"data-preloaded=" in utf8:
         scripts.states += embedded.preloaded_states(root)
-    if source := embedded.find_article(root, scripts):
+    if source := embedded.find_article(root, scripts, capture.url):
         holder = _parse(f"<body>{source}".encode(errors="replace"))
         _simplify(holder)
         embedded.offer_article(root, holder[0])

@@ -16,6 +16,7 @@ from denoise.page.unfolding import hidden_articles, hide_teasers, panels
 _KEEP = cython.declare(cython.int, KEEP)
 _HIDDEN = cython.declare(cython.int, Convention.HIDDEN)
 _OFTEN_HIDDEN = cython.declare(cython.int, Convention.OFTEN_HIDDEN)
+_TOOLTIP = cython.declare(cython.int, Convention.TOOLTIP)
 _TINY = cython.declare(cython.int, Convention.TINY)
 _FOR_SCREEN_READERS = cython.declare(cython.int, Convention.FOR_SCREEN_READERS)
 _LINE_NUMBER = cython.declare(cython.int, Convention.LINE_NUMBER)
@@ -73,11 +74,20 @@ def _hides_itself(nodes: list[Node], runs: list[Run], node: Node) -> cython.bint
         return True
     if node.conventions & _OFTEN_HIDDEN and (nodes[node.parent].cell or node.tag not in BLOCK):
         return True
+    if node.conventions & _TOOLTIP and _explains_term(nodes[node.parent], node):
+        return True
     if not node.conventions & _FOR_SCREEN_READERS or not node.ink:
         return False
     # The bar of a fraction is drawn, and so is the icon that such words stand for when they are all of a cell.
     is_bar: cython.bint = node.ink == 1 and runs[node.first_run].trimmed() == "/"
     return not is_bar and not (node.cell and nodes[node.cell].ink == node.ink)
+
+
+@cython.cfunc
+def _explains_term(term: Node, tooltip: Node) -> cython.bint:
+    """An explanation ends the inline element of its term, and is the longer of the two."""
+    is_last: cython.bint = term.first_run < tooltip.first_run and tooltip.end_run == term.end_run
+    return is_last and not term.is_block and 2 * tooltip.ink > term.ink and not tooltip.has("title")
 
 
 @cython.cfunc

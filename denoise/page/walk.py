@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 import cython
@@ -12,7 +13,7 @@ from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Label, conventions_of_style, label_of
 from denoise.page.nodes import Node, Run
 from denoise.page.spacing import size_of
-from denoise.page.tags import BLOCK, CELL, CODES, NAMES, PREFORMATTED, by_code, tag_set
+from denoise.page.tags import BLOCK, CELL, CODES, HEADING, NAMES, PREFORMATTED, by_code, tag_set
 from denoise.page.tree import MAX_DEPTH, Element, PageError
 
 _CODES = cython.declare(dict, CODES)
@@ -27,7 +28,8 @@ _HIDDEN = cython.declare(cython.int, Convention.HIDDEN)
 _OFTEN_HIDDEN = cython.declare(cython.int, Convention.OFTEN_HIDDEN)
 _KEEPS_LINES = cython.declare(cython.int, Convention.KEEPS_LINES)
 _JOINS_LINES = cython.declare(cython.int, Convention.JOINS_LINES)
-_NOT_OF_ARTICLES = cython.declare(cython.int, Convention.CODE_BLOCK | Convention.STRUCK)
+_STRUCK = cython.declare(cython.int, Convention.STRUCK)
+_NAMES_A_LINE = re.compile(r"\bline\b")
 _ELEMENTS_TO_TELL = 50
 _CODE_BLOCK = cython.declare(cython.int, Convention.CODE_BLOCK)
 _STYLED_AS_PRE = cython.declare(cython.int, Convention.KEEPS_LINES | Convention.CODE_LINE)
@@ -168,12 +170,17 @@ def _add_attribute(node: Node, name: str, value: str) -> cython.void:
 def _add_label(node: Node, value: str) -> Label:
     label: Label = _NO_LABEL if _IS_OUTERMOST[node.code] else label_of(value)
     node.hints |= label.hints
-    is_misleading: cython.bint = label.conventions & _NOT_OF_ARTICLES != 0 and _holds_article(node)
-    node.conventions |= label.conventions & ~_NOT_OF_ARTICLES if is_misleading else label.conventions
+    node.conventions |= label.conventions
+    if label.conventions & (_CODE_BLOCK | _STRUCK):
+        node.conventions &= ~(label.conventions & _belied_by_content(node))
     return label
 
 
-def _holds_article(node: Node) -> bool:
-    """Round a heading or several paragraphs, a class such as `strike` or `cm-content` means something else."""
-    tags = [each.tag for each in islice(node.element.iterdescendants(), _ELEMENTS_TO_TELL)]
-    return "h1" in tags or "h2" in tags or tags.count("p") > 2
+def _belied_by_content(node: Node) -> int:
+    """Round a heading or paragraphs, `strike` means something else. So does `cm-content` without lines of code."""
+    inner = list(islice(node.element.iterdescendants(), _ELEMENTS_TO_TELL))
+    tags = [each.tag for each in inner]
+    if not HEADING.isdisjoint(tags) or tags.count("p") > 1:
+        return _CODE_BLOCK | _STRUCK
+    has_lines = "code" in tags or "tr" in tags or any(_NAMES_A_LINE.search(each.get("class", "")) for each in inner)
+    return 0 if has_lines else _CODE_BLOCK

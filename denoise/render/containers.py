@@ -57,9 +57,12 @@ def add_items(page: Page, holder: Node, outer: Container, items: dict[int, Conta
     children: list[Node] = []
     index: cython.int = holder.index + 1
     while index < holder.end:
-        if not page.nodes[index].is_hidden:
-            children.append(page.nodes[index])
-        index = page.nodes[index].end
+        node: Node = page.nodes[index]
+        is_own: cython.bint = node.tag in ("li", "ul", "ol")
+        if is_own and not node.is_hidden:
+            children.append(node)
+        # Other elements may wrap items.
+        index = node.end if is_own else index + 1
 
     is_numbered: cython.bint = holder.tag == "ol"
     step: cython.int = -1 if is_numbered and holder.has("reversed") else 1
@@ -81,10 +84,14 @@ def add_items(page: Page, holder: Node, outer: Container, items: dict[int, Conta
 @cython.ccall
 def checkbox_of(page: Page, item: Node) -> str:
     """What opens an item of a task list: `[x] ` or `[ ] `."""
-    for index in range(item.index + 1, page.pieces[item.first_piece].nodes_before):
+    index: cython.int
+    for index in range(item.index, page.pieces[item.first_piece].nodes_before):
         node: Node = page.nodes[index]
         if node.tag == "input" and not node.is_hidden and node.get("type").lower() == "checkbox":
             return "[x] " if node.has("checked") else "[ ] "
+        state: str = node.get("aria-checked") or node.get("data-checked")
+        if state in ("true", "false"):
+            return "[x] " if state == "true" else "[ ] "
     return ""
 
 

@@ -9,7 +9,7 @@ import cython
 
 from denoise.page.nodes import Node
 from denoise.page.page import Page
-from denoise.page.tags import PREFORMATTED, tag_set
+from denoise.page.tags import CELL, PREFORMATTED, tag_set
 from denoise.render.containers import Container, add_items
 from denoise.tables.table import Table
 
@@ -19,9 +19,10 @@ _HAVE_A_SAY = (
     PREFORMATTED | _CODE | tag_set("h1 h2 h3 h4 h5 h6 table tr td th ul ol li blockquote figure b strong i em")
 )
 _NOT_IN_A_LINE = PREFORMATTED | tag_set("table h1 h2 li")
+_HOLDS_ROWS = tag_set("table thead tbody tfoot")
 _LONGEST_ROW = 600
 # Online editors wrap what is copied from them in a <b> that is not bold.
-_NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|lighter|[1-5]00)", re.IGNORECASE)
+_NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|lighter|inherit|initial|unset|[1-5]00)", re.IGNORECASE)
 _NOT_ITALIC = re.compile(r"font-style\s*:\s*normal", re.IGNORECASE)
 
 
@@ -88,9 +89,10 @@ class Layout:
     data_cells: dict[int, tuple[int, int, int]]
     footnotes: dict[int, str]
     items: dict[int, Container]
+    loose_rows: dict[int, int]
 
     def __init__(self, page: Page, tables: Sequence[Table], footnotes: dict[int, str]) -> None:
-        self.page, self.footnotes, self.items = page, footnotes, {}
+        self.page, self.footnotes, self.items, self.loose_rows = page, footnotes, {}, {}
         self.settings = [None] * len(page.nodes)
         self.settings[0] = Setting(Container("page", page.nodes[0], None))
         self.data_cells = {
@@ -128,16 +130,29 @@ class Layout:
         elif node.tag == "figure":
             setting.figure = node.index
         elif node.tag == "table":
-            # A cell that was left without a row has its table for one.
             setting.table, setting.row, setting.row_is_a_line = node.index, node.index, False
         elif node.tag == "tr":
             setting.row, setting.row_is_a_line = node.index, _reads_as_line(self.page, node)
         elif node.tag in ("td", "th"):
+            if self.page.nodes[node.parent].tag in _HOLDS_ROWS:
+                setting.row = self._row_of_loose(node)
             place = self.data_cells.get(node.index)
             setting.cell = (
                 Cell(setting.row, setting.container, place or (0, 0, 0)) if place or setting.row_is_a_line else None
             )
         return setting
+
+    @cython.cfunc
+    def _row_of_loose(self, cell: Node) -> cython.int:
+        """Cells that follow each other outside any row make one. The first of them stands for it."""
+        if cell.index not in self.loose_rows:
+            index: cython.int = cell.parent + 1
+            first: cython.int = 0
+            while index < self.page.nodes[cell.parent].end:
+                first = (first or index) if self.page.nodes[index].tag in CELL else 0
+                self.loose_rows[index] = first
+                index = self.page.nodes[index].end
+        return self.loose_rows[cell.index]
 
     @cython.cfunc
     def _container_of(self, node: Node, outer: Container) -> Container:

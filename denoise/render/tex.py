@@ -10,6 +10,8 @@ _COMMAND = re.compile(r"\\[A-Za-z]|[_^]\{|\^[\w*]")
 _OPERATION = re.compile(r"\w ?[=*<_] ?[\w\[(-]|^\w$")
 _TEXT_IN_TEX = re.compile(r"\\(?:text\w*|mbox|mathrm|operatorname) ?\{[^{}]*\}")
 _PROSE = re.compile(r"(?<![\\\w])(?:[^\W\d_]{2,},? ){3}|\b[A-Z]:\\[A-Z]\w\w")
+# In "$HOME\bin and $PATH", the second sign opens a word.
+_ENDS_IN_WORD = re.compile(r" (?!d\w )[^\W\d_]{2,},? $")
 _TEX = re.compile(
     r"""\$\$(?P<display>[^$]++)\$\$ | \\\[(?P<bracketed>(?:[^\\]|\\[^][])++)\\\]
     | \$(?!(?<=\d\$)[\s,.)])(?:(?=[^$]*\\[A-Za-z])|(?=[^\s$](?:[^$]*[^\s$])?\$)) (?P<inline>[^$]++)\$(?!\d)
@@ -33,7 +35,8 @@ def without_tex(text: str, written: list[str]) -> str:
         displayed = match["display"] or match["bracketed"] or match["environment"]
         tex = displayed or match["inline"] or match["parenthesised"]
         if match["inline"]:
-            is_formula = bool(_COMMAND.search(tex) and not _PROSE.search(_TEXT_IN_TEX.sub("", tex)))
+            is_prose = _PROSE.search(_TEXT_IN_TEX.sub("", tex)) or _ENDS_IN_WORD.search(tex)
+            is_formula = bool(_COMMAND.search(tex) and not is_prose)
         else:
             is_formula = bool(_COMMAND.search(tex) or _OPERATION.search(tex))
         if not is_formula:

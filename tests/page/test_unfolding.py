@@ -4,7 +4,7 @@ import json
 import pytest
 
 from denoise.page.embedded import may_hold_content
-from tests.pages import CLOSING, MIDDLE, OPENING, leaves_of, page_of
+from tests.pages import CLOSING, MIDDLE, OPENING, leaves_of, page_of, whole
 
 PARAGRAPHS = [OPENING, MIDDLE, CLOSING]
 ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
@@ -134,8 +134,58 @@ def test_markdown_in_data_is_read_as_markdown():
     assert page.leaves[2].block.tag == "h2"
 
 
-def test_paragraphs_beside_the_title_are_the_article_under_any_key():
-    assert leaves_of("<h1>Ferries</h1>" + next_data(story="\n".join(PARAGRAPHS))) == ["Ferries", *PARAGRAPHS]
+@pytest.mark.parametrize("story", ["\n".join(PARAGRAPHS), " ".join(PARAGRAPHS), PARAGRAPHS])
+def test_sentences_beside_the_title_are_the_article_under_any_key(story):
+    assert " ".join(leaves_of("<h1>Ferries</h1>" + next_data(story=story))) == " ".join(["Ferries", *PARAGRAPHS])
+
+
+LEAD, URL = f"{OPENING} {MIDDLE} ", "https://a.example/"
+
+
+def text(words, **fields):
+    return {"type": "text", "text": words, **fields}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lexical("root", lexical("paragraph", LEAD, text("now ", format=1), lexical("link", "here", url=URL))),
+        json.dumps(
+            {
+                "type": "doc",
+                "content": [
+                    {
+                        "type": "paragraph",
+                        "content": [
+                            text(LEAD),
+                            text("now ", marks=[{"type": "bold"}]),
+                            text("here", marks=[{"type": "link", "attrs": {"href": URL}}]),
+                        ],
+                    }
+                ],
+            }
+        ),
+        [{"children": [{"text": LEAD}, {"text": "now ", "bold": True}, lexical("link", "here", url=URL)]}],
+        {
+            "ops": [
+                {"insert": LEAD},
+                {"insert": "now ", "attributes": {"bold": True}},
+                {"insert": "here", "attributes": {"link": URL}},
+                {"insert": "\n"},
+            ]
+        },
+    ],
+    ids=["Lexical", "ProseMirror", "Slate", "Quill"],
+)
+def test_an_editors_emphasis_and_links_are_kept(content):
+    markdown = whole("<h1>Ferries</h1>" + next_data(content=content))["markdown"]
+    assert markdown == f"# Ferries\n\n{LEAD}**now** [here]({URL})"
+
+
+@pytest.mark.parametrize("name", [{"slug": "ferry"}, {"title": {"rendered": "Boats"}}])
+def test_the_pages_article_is_known_by_its_slug_or_by_a_wrapped_title(name):
+    data = as_json([{"slug": "apples", "body": OTHER}, {**name, "body": ARTICLE}])
+    assert leaves_of(f"<title>Boats</title><body><script type=application/json>{data}</script>") == PARAGRAPHS
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,10 @@ TABLE = "<table><tr><th>Boat<th>Seats<tr><td>{}<td>120<tr><td>Gull<td>90</table>
         (r"so \(a_{i}\) and $$\sum_i x$$ but $5 or *$6", r"so $a_{i}$ and $$\sum_i x$$ but $5 or \*$6"),
         (r"20$ for C:\Tides, or 55$ a year", r"20$ for C:\\Tides, or 55$ a year"),
         (r"$PATH has the folder \bin and $HOME", r"$PATH has the folder \\bin and $HOME"),
+        (r"$HOME\bin and $PATH", r"$HOME\\bin and $PATH"),
+        ("<div class=cm-content><div>a</div><div>b</div></div>", "a\n\nb"),
+        ("<div class=cm-content><div class=cm-line>a</div><div class=cm-line>b</div></div>", "```\na\nb\n```"),
+        ("<div class=strike><p>a<p>b</div>", "a\n\nb"),
         (r"2$\sigma$, $\text{as it is now} \pi$", r"2$\sigma$, $\text{as it is now} \pi$"),
         (
             "<b style='font-weight:normal'>a <i>b</i></b> <b>c <span style='font-weight:400'>d</span></b>",
@@ -89,6 +93,7 @@ def test_a_fence_names_the_language_that_the_page_declares(opening, language):
         "<img src='data:,' data-lazy-src=/a.jpg alt=Pier><noscript><img src=/a.jpg alt=Pier></noscript>",
         "<img src=/blank.gif><noscript><img src=/a.jpg alt=Pier></noscript>",
         "<img srcset='/w_1,h_2/small.jpg 300w, /a.jpg 900w' alt=Pier>",
+        "<img src=/s.gif data-any-name=/a.jpg title=b.jpg alt=Pier>",
         "<picture><source srcset=/a.jpg><img alt=Pier></picture>",
         "<img src=/a.jpg alt=Pier><img src=/pixel.gif width=1><img src='javascript:go()'>",
     ],
@@ -98,6 +103,17 @@ def test_an_image_stands_in_its_place_once(image):
     assert document["markdown"] == f"before\n\n![Pier]({HOST}/a.jpg)\n\n- after"
     assert document["images"] == [{"url": f"{HOST}/a.jpg", "alt": "Pier"}]
     assert document["text"] == "before\n\nafter"
+
+
+def test_a_width_that_a_script_would_fill_in_is_given():
+    assert whole("<p>a<img data-src='/a_{width}x.jpg'>")["images"][0]["url"] == f"{HOST}/a_800x.jpg"
+
+
+def test_cells_without_a_row_are_parted_where_a_browser_parts_them():
+    table = (
+        "<table><th>Boat</th><th>Seats</th><tr><td>Tern<td>120</tr><td>Gull</td><td>90</td><tr><td>Skua<td>40</table>"
+    )
+    assert whole(table)["markdown"] == "| Boat | Seats |\n| --- | --- |\n| Tern | 120 |\n| Gull | 90 |\n| Skua | 40 |"
 
 
 def test_an_image_in_a_sentence_or_a_cell_stays_there_and_an_icon_is_left_out():

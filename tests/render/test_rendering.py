@@ -146,6 +146,7 @@ def test_a_page_that_would_grow_many_times_is_rejected_and_its_neighbour_is_kept
         ("<ol reversed start=9><li>a<li>b</ol>", [9, 8]),
         ("<ol><li value=4>a<li>b<li value=9>c<li>d</ol>", [4, 5, 9, 10]),
         ("<ol><li>a<li>b</ol><ol><li>c<li>d</ol><ol><li>e</ol>", [1, 2, 1, 2, 1]),
+        ("<ol start=3><div><li>a</li></div><div><li>b</li></div></ol>", [3, 4]),
         ("<ol><li>a<li hidden>b<li>c</ol><ol start=3><li>d</ol>", [1, 2, 3]),
     ],
 )
@@ -158,6 +159,7 @@ def test_a_renderer_numbers_items_as_a_browser_does(page, numbers):
     ("page", "markdown"),
     [
         ("<ol><li>a</li><ul><li>b<li>c</ul><li>d</ol>", "1. a\n   - b\n   - c\n2. d"),
+        ("<ul><li data-checked=true>a<li><i role=checkbox aria-checked=false></i>b</ul>", "- [x] a\n- [ ] b"),
         ("<ul><li><input type=checkbox checked> a<li><p><input type=checkbox> b<li>c</ul>", "- [x] a\n- [ ] b\n- c"),
     ],
 )
