@@ -12,7 +12,7 @@ from denoise.metadata.byline import Byline, find_prose, has_own_date, place_habi
 from denoise.metadata.dates import Locale, country_by_order, has_year_last
 from denoise.metadata.language import language_of
 from denoise.metadata.lines import PageLines
-from denoise.metadata.published import Day, Days
+from denoise.metadata.published import Day, Days, day_habit
 from denoise.metadata.site_names import SiteNames
 from denoise.metadata.title import Titles
 from denoise.page.declared import Declared
@@ -51,7 +51,7 @@ def read_metadata(
     scores: Sequence[float],
     habits: Mapping[str, float] = MappingProxyType({}),
     *,
-    is_listing: bool = False,
+    page_type: str = "article",
 ) -> Metadata:
     """`scores` has the probability that each of the page's leaves is content.
 
@@ -61,13 +61,16 @@ def read_metadata(
     site, prose = SiteNames.of(declared, capture.url), find_prose(lines)
     language = language_of(lines, declared.language or capture.language)
     titles = Titles(declared, lines, prose)
-    title = titles.best(site, habits, is_listing=is_listing)
+    title = titles.best(site, habits, page_type)
     # The bylines of a listing are those of its items. A notice that is a list of names or files has its own.
-    is_listing = is_listing and not has_own_date(lines, title.line)
+    is_listing = page_type == "listing" and not has_own_date(lines, title.line)
     byline = Byline(lines) if is_listing else Byline.of(lines, title.line, prose)
+    if page_type == "product":
+        # The names and dates after a product's description are its reviewers'.
+        byline.closing = range(0)
     author = author_of(declared, site, byline, habits, language)
     days = Days(declared, capture, byline, Locale(language, _country(declared, capture, byline)))
-    published = Day(None) if is_listing else days.published(habits)
+    published = Day(None) if is_listing else days.published(habits, is_article=page_type == "article")
     modified = days.modified(published.day, is_rare=habits.get(_NO_MODIFIED) == 1)
     barred = barred_from("\n".join(declared.values("robots")))
     return Metadata(
@@ -91,6 +94,8 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
         yield place_habit(byline.lines, "author", author.line)
     if published.line is not None:
         yield place_habit(byline.lines, "published", published.line)
+    if published.day:
+        yield day_habit(published.day)
     if not modified.day:
         yield _NO_MODIFIED
 

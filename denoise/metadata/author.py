@@ -104,7 +104,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from (credit for credit in linked if any(map(is_person, credit.names)))
     yield from _labelled(byline, byline.below)
     yield from _labelled(byline, byline.opening)
-    yield from (credit for credit in _labelled(byline, byline.above) if _is_in_article(credit, byline))
+    yield from (credit for credit in _labelled(byline, byline.above) if _is_beside_headline(credit, byline))
     yield from (credit for credit in linked if any(map(_is_one_word, credit.names)))
     yield from (_in_meta(declared, name) for name in _META_NAMES if name in declared.metas)
     if declared.first("twitter:label1").endswith((" by", " von", " par", " por")):
@@ -146,7 +146,7 @@ def _shown_names(text: str) -> list[str]:
     return han_names(text) or names_in(tidy(text if credit is None else credit))
 
 
-def _is_in_article(credit: Credit, byline: Byline) -> bool:
+def _is_beside_headline(credit: Credit, byline: Byline) -> bool:
     return credit.line is not None and byline.is_beside_headline(credit.line)
 
 
@@ -155,6 +155,8 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
     for number in lines_with_cues(byline.text(stretch)) if stretch else ():
         line = stretch[number]
         text = texts[line][:_LONGEST_LINE]
+        if byline.headline is not None and text.endswith(texts[byline.headline]):
+            continue
         if text.endswith(("作者：", "作者:")) and byline.lines.goes_on(line):
             text += "".join(texts[line + 1 : line + 2])[:20]
         names = han_names(text)
@@ -169,7 +171,7 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
             names = names_in(tidy(credit))
             if names and not _suits_label(names[0], text):
                 continue
-        if names and byline.is_own(line):
+        if names and byline.is_own(line) and not byline.is_label_of_field(line):
             yield Credit(names, line)
 
 
@@ -204,7 +206,7 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
         credit = next((text for text in lines.texts_in(node)[:3] if after_label(text) != ""), "")
         if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(node), node):
             before = f"{lines.texts[line - 1]} {lines.texts[line]}".partition(names[0])[0]
-            if _CREDITS_HELPER.search(before[-20:].lower()):
+            if _CREDITS_HELPER.search(before[-20:].lower()) or byline.is_label_of_field(line):
                 continue
             is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
             is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
@@ -231,7 +233,7 @@ def _unlabelled(byline: Byline, stretch: range) -> Iterator[Credit]:
         text = texts[line]
         if len(text) >= 80 or GIVEN_NAMES.isdisjoint(text.lower().replace("-", " ").replace("(", " ").split()):
             continue
-        for part in _BETWEEN_FIELDS.split(text.strip("-–— ()"), 2):
+        for part in _BETWEEN_FIELDS.split(text.strip("-–— ()"), 3):
             if has_given_name(part) and (names := names_in(tidy(part))) and is_person(names[0]):
                 # Headlines, labels, quotations and pictures also come with names.
                 is_subject = byline.headline is not None and names[0] in texts[byline.headline]

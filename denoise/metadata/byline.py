@@ -15,6 +15,7 @@ from denoise.page.nodes import Node
 
 _LINES_ABOVE, _LINES_BELOW, _LINES_OPENING, _LINES_CLOSING = 8, 14, 8, 14
 _LONGEST_LINE = 250
+_LONGEST_LABEL = 16
 # A place is a site's habit if this share of its sampled pages use it.
 _USUAL_PLACE = 0.3
 _LINES_BESIDE_HEADLINE = 3
@@ -146,6 +147,24 @@ class Byline:
             if may_be_other and _OTHER_VOICE.search(f"{outer.classes.text} {outer.id.text}"):
                 return False
         return True
+
+    def is_in_article(self, line: int) -> bool:
+        """Whether a line is in the closest element round headline and text, and that is less than the whole page."""
+        lines: PageLines = self.lines
+        if not self.anchors:
+            return False
+        article: Node = self.anchors[0]
+        while not article.holds(self.anchors[-1]):
+            article = lines.parent(article)
+        return article.first_leaf <= line < article.end_leaf and article.end_leaf - article.first_leaf < len(lines)
+
+    def is_label_of_field(self, line: int) -> bool:
+        """Forms for logging in, searching and commenting ask for a "user name" or an "author"."""
+        lines: PageLines = self.lines
+        box = lines.field_after(line) if len(lines.texts[line]) <= _LONGEST_LABEL else None
+        return box is not None and any(
+            node.holds(box) for node in lines.lineage(lines.leaves[line].node, self.anchors)[:3]
+        )
 
     def is_beside_headline(self, line: int) -> bool:
         """For a line above the headline: whether it belongs to the article rather than to the site's header."""

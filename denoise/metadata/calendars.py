@@ -43,11 +43,15 @@ _LAST_HIJRI_YEAR = 1500
 
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _OTHER_SCRIPT = re.compile(f"[{_LETTER}]")
+_TYPESET_HYPHEN = re.compile(r"[\u2010-\u2013](?<=\d.)(?=\d)")
+_NARROW_SPACE = re.compile("[\u2000-\u200a\u202f]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u061c]")
 
 
 def in_gregorian(text: str, language: str | None) -> str:
     """The text with its lines as they are, and its dates in a form that `find_dates` reads."""
+    if not text.isascii():
+        text = _NARROW_SPACE.sub(" ", _TYPESET_HYPHEN.sub("-", text))
     if language == "zh":
         text = _TAIWANESE_YEAR.sub(lambda year: str(int(year[0]) + _ERAS["民國"]), text)
     elif language == "ja":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from denoise.metadata.calendars import in_gregorian
@@ -18,10 +18,10 @@ _DAY_LEADS_IN = frozenset({"gb", "uk", "ie", "au", "nz", "in", "za", "sg", "de",
 # Every date has one of these: a full year, three numbers, or a short year after a month's name.
 _CORE = re.compile(
     r"\d(?<!\d\d)(?:(?P<year>(?<=1)[7-9]\d\d|(?<=2)0\d\d)(?:(?!\d)|(?=\d\d?:\d\d))"
-    r"|(?<![\w./:-]\d)(?P<numbers>\d?([-./])\d\d?\3\d\d)(?![\w/:-]|[.,]\d)"
+    r"|(?<![\w./:-]\d)(?P<numbers>\d?([-./])\d\d?\3\d\d)(?:(?![\w/:-]|[.,]\d)|(?=\d\d:\d\d))"
     r"|(?P<worded>\d?\.?[ -][^\W\d]{3,12}\.?(?: ['’]\d\d\b|-\d\d\b| \d\d(?=,? \(?\d\d?:\d\d))))"
 )
-_AFTER_YEAR = re.compile(r" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?:(?!\d)|(?=\d\d:))")
+_AFTER_YEAR = re.compile(r"( ?[-/.年년] ?)(\d\d?)( ?[-/.月월] ?)(\d\d?)(?:(?!\d)|(?=\d\d:))")
 _WORDS_AFTER_YEAR = re.compile(r"[,.]?[ -]([^\W\d]{3,12})\.?[ -](\d\d?)\b(?![,.:]? ?\d)")
 _NUMBERS_BEFORE = re.compile(r"(?<![\d.])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?$")
 _YEAR_LAST = re.compile(r"(?<![\w/-])(\d\d?)([/-])(\d\d?)(?:/\d\d|\2(?:19|20)\d\d)(?![\w/-])")
@@ -34,6 +34,7 @@ _MONTH_DAY_BEFORE = re.compile(
     r"([^\W\d]{3,12})[.,]?[\s/-]?(\d\d?)(?:st|nd|rd|th)?(?: \d\d:\d\d:\d\d(?: \w{3,4})?)?[\s,./-]{1,3}$"
 )
 _MACHINE_DATE = re.compile(r"(1[7-9]\d\d|20\d\d)(?:-(\d\d)-(\d\d)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6}|[Tt].+)?$)")
+_UNIX_TIME = re.compile(r"1(?!99\d[01])\d{9}(?:\d{3})?")
 
 
 class Locale(NamedTuple):
@@ -57,13 +58,8 @@ def find_dates(text: str, locale: Locale, first_year: int = FIRST_YEAR) -> Itera
             day = _date_of_short_numbers(core[0], locale)
         elif core["worded"]:
             day, _ = _date_before(core[0][:-2].rstrip("'’").lower(), _full_year(core[0][-2:]), locale)
-        elif after := _AFTER_YEAR.match(text, end):
-            day, end = make_date(core[0], after[1], after[2]), after.end()
         else:
-            day, size = _date_before(text[max(start - 32, 0) : start].lower(), int(core[0]), locale)
-            start -= size
-            if not day and (after := _WORDS_AFTER_YEAR.match(text, end)):
-                day, end = make_date(core[0], month_of(after[1].lower(), locale.language), after[2]), after.end()
+            day, start, end = _date_round_year(text, start, end, locale)
         if day and day.year >= first_year:
             yield Mention(day, start, end)
 
@@ -74,6 +70,13 @@ def parse_date(value: str, locale: Locale) -> date | None:
         return make_date(*filter(None, machine.groups()))
     mentions = find_dates(in_gregorian(value, locale.language), locale, first_year=1)
     return next((mention.day for mention in mentions), None)
+
+
+def parse_stamp(value: str, locale: Locale) -> date | None:
+    """As `parse_date`, for a value in markup, which may also count seconds or milliseconds since 1970."""
+    if _UNIX_TIME.fullmatch(value):
+        return datetime.fromtimestamp(int(value[:10]), UTC).date()
+    return parse_date(value, locale)
 
 
 def country_by_order(text: str) -> str | None:
@@ -96,6 +99,21 @@ def make_date(year: str | int, month: str | int, day: str | int) -> date | None:
         return date(int(year), int(month), int(day))
     except ValueError:
         return None
+
+
+def _date_round_year(text: str, start: int, end: int, locale: Locale) -> tuple[date | None, int, int]:
+    """The date to which the year at this place belongs, and its own place."""
+    year, after = text[start:end], _AFTER_YEAR.match(text, end)
+    # In "25.03.2024 - 10.30" a time follows the year, and no month.
+    if not after or (after[1] != after[3] and after[1].isascii()):
+        day, size = _date_before(text[max(start - 32, 0) : start].lower(), int(year), locale)
+        if day or size:
+            return day, start - size, end
+    if after:
+        return make_date(year, after[2], after[4]), start, after.end()
+    if words := _WORDS_AFTER_YEAR.match(text, end):
+        return make_date(year, month_of(words[1], locale.language), words[2]), start, words.end()
+    return None, start, end
 
 
 def _date_before(text: str, year: int, locale: Locale) -> tuple[date | None, int]:

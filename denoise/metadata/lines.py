@@ -18,6 +18,8 @@ _MAX_CANDIDATES = 80
 _MAX_INNER_NODES = 40
 _MAX_ANCESTORS = 16
 _MAX_REPEATS = 8
+_LONGEST_DATED_LINE = 100
+_TYPED_INPUTS = ("", "text", "password", "email", "tel")
 _BREAKS_TEXT = HEADING | tag_set("br div p li td dd dt time button address")
 
 
@@ -45,6 +47,15 @@ class PageLines:
 
     def with_path(self, path: cython.ulonglong) -> list[int]:
         return [leaf.index for leaf in self.leaves if leaf.path == path]
+
+    def with_years(self) -> list[int]:
+        """The first short lines that are no links and may have a full year."""
+        found: list[int] = []
+        for leaf in self.leaves:
+            text: str = leaf.text
+            if leaf.link_size < leaf.size and len(text) <= _LONGEST_DATED_LINE and ("20" in text or "199" in text):
+                found.append(leaf.index)
+        return found[:_MAX_CANDIDATES]
 
     def in_h1(self) -> list[Leaf]:
         return [leaf for leaf in self.leaves if leaf.block.tag == "h1"]
@@ -117,6 +128,17 @@ class PageLines:
         if label.cell or not label.is_block:
             return bool(self.parent(label).holds(value))
         return label.holds(value) or (label.parent == value.parent and label.name == value.name) or label.tag == "dt"
+
+    def field_after(self, line: cython.int) -> Node | None:
+        """A box to type or choose in that stands in this line, or before the next."""
+        pieces = self.page.pieces
+        leaf: Leaf = self.leaves[line]
+        start: cython.int = pieces[leaf.first_piece].nodes_before
+        end: cython.int = pieces[leaf.end_piece].nodes_before if leaf.end_piece < len(pieces) else len(self.page.nodes)
+        for node in self.page.nodes[start : min(end, start + _MAX_INNER_NODES)]:
+            if node.tag == "select" or (node.tag == "input" and node.get("type").lower() in _TYPED_INPUTS):
+                return node
+        return None
 
     def naming_authors(self, stretch: range) -> list[Node]:
         """The nodes in and round these lines whose attributes may say "author"."""

@@ -9,7 +9,7 @@ from babel.localedata import exists
 # These are understood on any page, since a site's software may speak another language than its writers.
 _COMMON = ("en", "de", "nl", "sv", "da", "fr", "es", "pt", "it", "pl", "ro", "ru", "uk", "el", "tr", "id")
 _REGIONS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_MA", "ar_DZ", "ar_MR"), "sr": ("sr_Latn",), "fa": ("fa_AF",)}
-_UNLISTED = {"feber": 2, "mrz": 3}
+_UNLISTED = {"feber": 2, "mrz": 3, "maerz": 3, "jaenner": 1}
 _SHORTEST = 3
 # Arabic and Persian writers choose freely among the forms of these letters.
 _PLAIN_LETTERS = str.maketrans("أإآيىكة", "اااییکه", ". \u200c׳'॰")

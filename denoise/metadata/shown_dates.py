@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from denoise.metadata.byline import ABOUT_THE_POST, Byline
 from denoise.metadata.calendars import in_gregorian
-from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, parse_date
+from denoise.metadata.dates import FIRST_YEAR, Locale, find_dates, parse_stamp
+from denoise.metadata.names import after_label
 from denoise.page.nodes import Node
 
 
@@ -35,18 +36,25 @@ _LABEL = re.compile(
     r"|(?P<OTHER>joined|join date|regist(?!rieren|er\b)|since|until|expire|deadline|today|accepted|received"
     r"|retrieved|accessed"
     r"|effective|valid|version|copyright|last post|\bborn|letzte[r ]+(?:beitrag|antwort)|\bseit\b|\bbis\b|\bab\b|heute"
-    r"|termin\b|beginn|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
+    r"|termin\b|beginn|(?:urteil|beschluss) v|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
     r"|(?P<AS_OF>\bstand\b)"
     r"|(?P<PUBLISHED>publi(?:sh|é|ca[dt]|z|k|ce)|posted|started|written|submitted|created(?! using)|veröffentlich"
-    r"|erstellt|erschienen|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|utworz|публик|δημοσ"
-    r"|[发發][布佈表稿]|投稿|公開|掲載|입력|등록|نشر|انتشار|פורסם|เผยแพร่|प्रकाशित|ngày đăng)"
+    r"|erstellt|erschien|abgelegt|(?:presse|medien)(?:mitteilung|meldung|information)|mise? en ligne"
+    r"|geschrieben|verfasst|gepostet|eingestellt|geplaatst|dodan|utworz|публик|δημοσ"
+    r"|[发發][布佈表稿帖]|投稿|公開|掲載|입력|등록|نشر|انتشار|פורסם|เผยแพร่|प्रकाशित|ngày đăng)"
 )
 _LABEL_REACH = 36
 _DIGIT = re.compile(r"\d")
-_TIME_ATTRIBUTES = ("datetime", "content", "data-date", "title")
+_TIME_ATTRIBUTES = ("datetime", "content", "data-date", "data-time", "data-timestamp", "title")
 _MARKS_PUBLISHED = re.compile(r"[pP]ublished|pubdate|[cC]reated|entry-date|dc:date")
 _MARKS_MODIFIED = re.compile(r"[uU]pdated|[mM]odified")
 _NOT_A_SENTENCE = 60
+# "Berlin, 21.03.2023 – The …" and "LEEDS, March 21, 2023 /Wire/ -- The …", unlike "On 21 March 2023, the …".
+_BEFORE_DATELINE = re.compile(
+    r"[(\[]?(?:[^\W\d_][\w ./()-]{1,30}(?:, (?:den )?| ?\(| [-–—] |[.)] )){0,2}|\w+(?:mitteilung|meldung) vom "
+)
+_AFTER_DATELINE = re.compile(r"[\].:]| ?[-–—|/()]| [A-ZÄÖÜ]")
+_NEXT_FIELD = re.compile(r" \w.*[|·•]")
 
 
 def written_dates(byline: Byline, stretch: range, locale: Locale) -> list[ShownDate]:
@@ -61,10 +69,25 @@ def written_dates(byline: Byline, stretch: range, locale: Locale) -> list[ShownD
         own = byline.lines.texts[line]
         if event is Event.UNSTATED and ABOUT_THE_POST.match(own):
             event = Event.PUBLISHED
-        in_sentence = start - line_start > _NOT_A_SENTENCE or (len(own) > _NOT_A_SENTENCE and own.endswith((".", "。")))
-        if (event is not Event.UNSTATED or not in_sentence) and byline.is_own(line):
+        if (event is not Event.UNSTATED or not _is_in_sentence(own, text[line_start:start])) and byline.is_own(line):
             dates.append(ShownDate(day, event, line))
     return dates
+
+
+def datelines(byline: Byline, locale: Locale) -> Iterator[ShownDate]:
+    """A date that opens one of the first paragraphs, or that closes the last in brackets."""
+    texts = byline.lines.texts
+    for line in byline.prose[:3]:
+        text = in_gregorian(texts[line][:80], locale.language)
+        for day, start, end in find_dates(text, locale):
+            is_apart = _BEFORE_DATELINE.fullmatch(text, 0, start) and _AFTER_DATELINE.match(text, end)
+            if is_apart and byline.is_own(line):
+                yield ShownDate(day, Event.UNSTATED, line)
+    for line in byline.prose[-1:]:
+        text = texts[line][-40:]
+        yield from (
+            ShownDate(day, Event.UNSTATED, line) for day, _, end in find_dates(text, locale) if text[end:] == ")"
+        )
 
 
 def marked_dates(byline: Byline, nodes: list[Node], locale: Locale) -> Iterator[ShownDate]:
@@ -83,10 +106,16 @@ def marked_dates(byline: Byline, nodes: list[Node], locale: Locale) -> Iterator[
             yield ShownDate(day, event, line)
 
 
+def _is_in_sentence(line: str, before: str) -> bool:
+    """A long byline has a credit, or signs between its fields."""
+    is_long = len(before) > _NOT_A_SENTENCE or (len(line) > _NOT_A_SENTENCE and line.endswith((".", "。")))
+    return is_long and not before.rstrip().endswith(("|", "·", "•")) and after_label(before[:20]) is None
+
+
 def _date_in_attributes(node: Node, locale: Locale) -> date | None:
     for name in _TIME_ATTRIBUTES:
         value = node.get(name)
-        if 8 <= len(value) <= 60 and (day := parse_date(value, locale)) and day.year >= FIRST_YEAR:
+        if 8 <= len(value) <= 60 and (day := parse_stamp(value, locale)) and day.year >= FIRST_YEAR:
             return day
     return None
 
@@ -101,4 +130,6 @@ def _event_of(lead: str) -> Event:
         return Event.UNSTATED
     event = Event[str(labels[-1].lastgroup)]
     # "Posted in Gardens, Rivers and Weather on" reaches further than other labels.
-    return event if event is Event.PUBLISHED or len(own) - labels[-1].end() <= _LABEL_REACH else Event.UNSTATED
+    between = own[labels[-1].end() :]
+    is_near = len(between) <= _LABEL_REACH and not _NEXT_FIELD.search(between)
+    return event if event is Event.PUBLISHED or is_near else Event.UNSTATED

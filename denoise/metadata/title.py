@@ -31,6 +31,10 @@ _SEPARATOR = re.compile(
     r"( [-–—·•⋅»«›‹>/~:*]{1,3} |::+ | ?[|｜丨]+ ?"
     r"| ?(?:_+|-+|—(?!—)(?<!——)|::) ?(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff？！”》）)])(?:_+|-+) ?)"
 )
+_PAGE_NUMBER = re.compile(r"[-–|:_] ?(?:(?:Page|Seite|Página) \d+(?: (?:of|von|de) \d+)?|第 ?\d+ ?页)(?= ?[-–|_]|$)")
+_INSTITUTION = re.compile(
+    r"[\u4e00-\u9fff]{2,22}(?:[大中小]学|学[院校]|政府|[局厅]|委员会|中心|研究[所院]|医院|公司|[协学商]会|网站?|欢迎您)[!！]?"
+)
 _NOT_A_HEADLINE = re.compile(r"[.。:：]$|[»>]|\d:\d\d")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|\w{3,}")
 _FORUM_LABEL = re.compile(r"(?:re|thema|topic|thread|title|subject|sujet|тема): ?", re.IGNORECASE)
@@ -52,8 +56,9 @@ class Titles:
 
     def __init__(self, declared: Declared, lines: PageLines, prose: range) -> None:
         self._lines, self._prose = lines, prose
-        self._window_title = declared.title
-        self._shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
+        self._window_title = _without_page_number(declared.title)
+        shared_title = declared.first("og:title", "twitter:title") or next(declared.linked("headline"), "")
+        self._shared_title = _without_page_number(shared_title)
         self._h1s = self._read_h1s()
 
     def habits(self, title: Title) -> list[str]:
@@ -63,24 +68,36 @@ class Titles:
         keys = [_HABIT + key for part in dict.fromkeys(parts) if 0 < len(key := name_key(part)) <= _LONGEST_HABIT]
         return keys if title.line is None else [*keys, place_habit(self._lines, "title", title.line)]
 
-    def best(self, site: SiteNames, habits: Mapping[str, float], *, is_listing: bool) -> Title:
+    def best(self, site: SiteNames, habits: Mapping[str, float], page_type: str) -> Title:
         shares = {habit.removeprefix(_HABIT): share for habit, share in habits.items() if habit.startswith(_HABIT)}
         usual = {part for part, share in shares.items() if share >= _USUAL_PART}
         usual |= {name_key(h1.text) for h1 in self._h1s[:2] if self._is_logo(h1)}
-        title = self._best(SiteNames(site.names | usual), is_listing=is_listing)
+        usual |= self._institution()
+        title = self._best(SiteNames(site.names | usual), page_type)
         # The sample may be the pages of one thread or article, which all have its title.
         if usual and not title.text:
-            title = self._best(site, is_listing=is_listing)
-        shared = SiteNames({"", *shares})
+            title = self._best(site, page_type)
+        shared = SiteNames({"", *shares, *usual})
         if self._may_name_section(title, shared) and (
             leaf := unmarked_headline(self._lines, self._prose, habits, shared)
         ):
-            is_own = not is_listing or has_own_date(self._lines, leaf.index)
-            if is_own and len(leaf.text) > len(title.text) and (not title.text or title.text not in leaf.text):
+            is_own = page_type != "listing" or has_own_date(self._lines, leaf.index)
+            is_sites = title.text in shared and not self._is_content(title.line)
+            says_more = len(leaf.text) > len(title.text) and title.text not in leaf.text
+            if is_own and (is_sites or says_more):
                 return Title(_headline_text(leaf.text), leaf.index)
         return title if title.text else Title(self._window_title or self._shared_title)
 
-    def _best(self, site: SiteNames, *, is_listing: bool) -> Title:
+    def _institution(self) -> set[str]:
+        """A <title> that is only the name of a school or an office, and heads no text."""
+        name = self._window_title
+        is_name = _INSTITUTION.fullmatch(name) and not any(map(self._is_content, self._lines.with_text(name)))
+        return {name_key(name)} if is_name else set()
+
+    def _is_content(self, line: int | None) -> bool:
+        return line is not None and self._lines.scores[line] >= 0.5
+
+    def _best(self, site: SiteNames, page_type: str) -> Title:
         # On most pages the <h1> is the title for sharing, or else the start of <title>.
         likeliest = self._shared_title or _SEPARATOR.split(self._window_title, 1)[0]
         h1 = max((h1 for h1 in self._h1s if h1.text == likeliest), key=self._fitness, default=None)
@@ -89,10 +106,23 @@ class Titles:
         declared = self._best_declared(site)
         if declared.line is not None and self._is_placed_well(declared):
             return declared
-        if is_listing:
-            # Any heading but a lone <h1> is that of an item.
-            return self._h1s[0] if len(self._h1s) == 1 and not declared.text else declared
+        if page_type in ("listing", "product") and (name := self._lone_h1(site, declared)):
+            return name
+        # Any other heading of a listing is that of an item.
+        if page_type == "listing":
+            return declared
         return self._best_shown(site, declared) or declared
+
+    def _lone_h1(self, site: SiteNames, declared: Title) -> Title | None:
+        """A shop's <title> is written for search engines, round words of the name that the page shows."""
+        h1s = {h1.text: h1 for h1 in self._h1s if h1.text not in site}
+        if len(h1s) != 1:
+            return None
+        [h1] = h1s.values()
+        shares_word = not set(_WORD.findall(h1.text.lower())).isdisjoint(_WORD.findall(declared.text.lower()))
+        if (declared.text and not shares_word) or len(h1.text) > _LONGEST_HEADLINE:
+            return None
+        return Title(declared.text, h1.line) if self._has_apart(h1, declared.text) else h1
 
     def _may_name_section(self, title: Title, shared: SiteNames) -> bool:
         """Other pages have it too, or it is short and stands apart from the text or above a menu."""
@@ -100,7 +130,7 @@ class Titles:
             return True
         if len(title.text.encode()) > _LONGEST_SECTION:
             return False
-        if title.line is None or self._lines.scores[title.line] < 0.5:
+        if title.line is None or not self._is_content(title.line):
             return True
         following = self._lines.leaves[title.line + 1 : title.line + 3]
         return all(leaf.link_size == leaf.size and self._lines.scores[leaf.index] < 0.5 for leaf in following)
@@ -167,11 +197,13 @@ class Titles:
             weight = self._weight(shown, words) if len(shown.text) <= _LONGEST_HEADLINE else 0
             if weight > best_weight and shown.text not in site:
                 best, best_weight = Title(_headline_text(shown.text), shown.line), weight
-        if not best or best.line is None or declared.text not in best.text:
-            return best
-        # The heading may hold a kicker, a subtitle or a button beside the title, in an element of its own.
-        has_title = declared.text in lines.texts_in(lines.leaves[best.line].block, cut_at_every_tag=True)
-        return Title(declared.text, best.line) if has_title else best
+        return Title(declared.text, best.line) if best and self._has_apart(best, declared.text) else best
+
+    def _has_apart(self, heading: Title, text: str) -> bool:
+        """A heading may hold a kicker, a subtitle or a button beside the title, in an element of its own."""
+        if heading.line is None or text not in heading.text:
+            return False
+        return text in self._lines.texts_in(self._lines.leaves[heading.line].block, cut_at_every_tag=True)
 
     def _weight(self, shown: Title, declared_words: set[str]) -> float:
         assert shown.line is not None
@@ -197,6 +229,11 @@ class Titles:
         is_marked = lines.leaves[line].block.tag in HEADING or lines.leaves[line].node.hints & Hint.TITLE.value
         opens_content = lines.content[:1] == [line] and not _NOT_A_HEADLINE.search(text)
         return bool(is_marked or opens_content) and len(text) > 4 and not self._is_h1(line) and not is_prose(text)
+
+
+def _without_page_number(title: str) -> str:
+    found = _PAGE_NUMBER.search(title)
+    return title[: found.start()].rstrip() + title[found.end() :] if found else title
 
 
 def _headline_text(text: str) -> str:

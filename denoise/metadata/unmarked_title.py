@@ -16,13 +16,16 @@ _LINES_BEFORE_PROSE = 20
 _LINES_ABOVE_BYLINE = 3
 _LONGEST_BYLINE = 120
 _SHORTEST = 5
+_LABEL_VOTES = 4
 _TITLE, _BYLINE_HINT = Hint.TITLE.value, Hint.BYLINE.value
 _DATE = r"20\d\d[-/.年]\d\d?[-/.月]\d"
 # A headline may have a date in it too, but goes on with words.
 _BYLINE = re.compile(
     rf"(?:[发發][布佈表]|更新|添加|录入|日期|时间|来源|來源|作者|浏览|点击)\w{{0,3}} ?[:：]"
-    rf"|{_DATE}\d?日?(?:.{{0,5}}$|\W*\d\d?:\d\d)"
+    rf"|{_DATE}\d?日?(?:.{{0,5}}$|\W*(?:\d\d?:\d\d|阅读|浏览|点击))"
 )
+# Governments put a table of particulars above a document.
+_TITLE_LABEL = re.compile(r"(?:信息|公文|文件)?(?:标\s*题|名\s*称)\s?[:：]?")
 _NO_HEADLINE = re.compile(r"[.。:：|]$|[»>]|^——|^.{0,6}[:：].{0,12}$|[记記]者 |位置[:：]")
 
 
@@ -35,6 +38,8 @@ def unmarked_headline(
     for line in range(max(start - _LINES_BEFORE_PROSE, 1), min(start + 2, len(lines))):
         if len(lines.texts[line]) < _LONGEST_BYLINE and _BYLINE.search(lines.texts[line]):
             places += range(max(line - _LINES_ABOVE_BYLINE, 0), line)
+        elif _TITLE_LABEL.fullmatch(lines.texts[line - 1]):
+            places += [line] * _LABEL_VOTES
     leaves = [lines.leaves[line] for line in places]
     leaves = [leaf for leaf in leaves if _may_be_headline(leaf) and leaf.text not in shared]
     return max(leaves, key=lambda leaf: _weight(lines, leaf) + 0.3 * places.count(leaf.index), default=None)

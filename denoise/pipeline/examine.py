@@ -45,7 +45,7 @@ def _examine(pending: PendingPage, body: bytes) -> Examination:
     tables = tables_of_page(page, Standing(judgement.kept, judgement.site.is_template), config.tables)
     outcome = settle(judgement, [table.cells for table in tables.tables], model)
     habits = profile.habits if profile else {}
-    metadata = read_metadata(page, judgement.chance, habits, is_listing=outcome.page_type == "listing")
+    metadata = read_metadata(page, judgement.chance, habits, page_type=outcome.page_type)
     kept = without_second_headline(page, outcome.kept)
     rests_on_all_bytes = outcome.has_read_source or metadata.rests_on_scripts
     return Examination(page, judgement, outcome, kept, metadata, tables, rests_on_all_bytes)

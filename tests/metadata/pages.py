@@ -12,7 +12,7 @@ PROSE = "The river rose by two metres overnight, and the ferry stayed at its ber
 MENU = f"<nav>{'<li>Menu</li>' * 12}</nav>"
 
 
-def metadata(head="", body="", *, lang="", habits=None, is_listing=False, **capture):
+def metadata(head="", body="", *, lang="", habits=None, page_type="article", **capture):
     """Paragraphs, headings and code are scored as content, unless they are in <nav>, <aside> or <footer>."""
     html = f'<html lang="{lang}"><head>{head}</head><body>{body}</body></html>'
     fields = {"url": "https://www.harbourpost.example/news/flood", "content_type": "text/html; charset=utf-8"}
@@ -22,7 +22,7 @@ def metadata(head="", body="", *, lang="", habits=None, is_listing=False, **capt
         0.9 if leaf.block.tag in ("p", "h1", "h2", "pre") and not any(node.holds(leaf.block) for node in noise) else 0.1
         for leaf in page.leaves
     ]
-    return read_metadata(page, scores, habits or {}, is_listing=is_listing)
+    return read_metadata(page, scores, habits or {}, page_type=page_type)
 
 
 def habits_of(*sample):

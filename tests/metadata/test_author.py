@@ -198,3 +198,30 @@ def test_a_catalogues_comma_parts_no_name():
     assert (
         metadata('<meta name="dc.creator" content="Anna Example, Paul Sample">').author == "Anna Example; Paul Sample"
     )
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("<span>By</span><span>Ada Example</span>", "Ada Example"),
+        ("by Ada Example—10 min read", "Ada Example"),
+        ("Von unserer Redakteurin Ada Example", "Ada Example"),
+        ("Das Gespräch führte Ada Example.", "Ada Example"),
+        ("25. März 2024 in Wetter von Ada Example", "Ada Example"),
+        ("来源江城网| 作者张三、李四", "张三; 李四"),
+        ("供稿：张三值班编辑：李四", "张三"),
+        ("（记者/张三 通讯员/李四）", "张三"),
+        ("2 Door Garden Shed", None),
+        ("作者：系统管理员", None),
+        ('<form><label class="username">学号</label><input></form>', None),
+        ('<form><label class="author">Ihr Name</label><input type="text"></form>', None),
+        ("<form>作者：<select><option>全部</select> 开始时间</form>", None),
+        ('<form>作者：张三<input type="hidden"></form>', "张三"),
+    ],
+)
+def test_credit_is_told_from_labels_of_forms_and_products(byline, author):
+    assert metadata(body=article(byline)).author == author
+
+
+def test_headline_that_is_shown_again_is_no_credit():
+    assert metadata(body=f"<div>Par Luz Placa</div><h1>Par Luz Placa</h1><p>{PROSE}</p>").author is None

@@ -245,7 +245,7 @@ def test_site_shows_where_its_dates_stand():
     def page(closing, habits=None):
         return metadata(body=article(closing=f'{closing}<div class="when">25.03.2024</div>'), habits=habits)
 
-    tags = "<li>Tag</li>" * 20
+    tags = "<li>Tag</li>" * 20 + "<li>Flood of 01.02.2020</li>"
     assert page(tags).published is None
     assert page(tags, habits_of(page(""), page(""))).published == DAY
 

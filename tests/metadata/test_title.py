@@ -83,7 +83,7 @@ def test_pages_of_one_article_keep_the_title_that_they_share():
 def test_listing_takes_neither_title_nor_byline_from_its_first_item():
     item = f'<h2 class="entry-title">River rises</h2><div>By Ada Example, 25 March 2024</div><p>{PROSE}</p>'
     head = '<title>Weather - Harbour Post</title><meta property="article:published_time" content="2024-03-25">'
-    page = metadata(head, MENU + item * 3, is_listing=True)
+    page = metadata(head, MENU + item * 3, page_type="listing")
     assert (page.title, page.author, page.published) == ("Weather", None, None)
 
 
@@ -116,5 +116,30 @@ def test_site_shows_where_its_headlines_stand():
 
 
 def test_notice_that_is_typed_as_a_listing_keeps_its_title_and_date():
-    page = notice(is_listing=True)
+    page = notice(page_type="listing")
     assert (page.title, str(page.published)) == (NOTICE, "2024-03-06")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "<div>停水检修通知</div><div>2024-03-06 阅读105次</div>",
+        "<h2>停水检修通知</h2>",
+        "<table><tr><td>分类：<td>城乡建设、环境保护<tr><td>标 题：<td>停水检修通知</table>",
+    ],
+)
+def test_institutions_name_gives_way_to_a_shorter_headline(header):
+    text = "为保障城区居民用水安全，县供水部门决定从下月起对老旧管网进行分段检修，部分街道将临时停水。"
+    assert metadata("<title>云溪大学信息与通信工程学院</title>", f"{MENU}{header}<p>{text}</p>").title == "停水检修通知"
+
+
+@pytest.mark.parametrize("page_type", ["listing", "product"])
+@pytest.mark.parametrize(("h1", "title"), [("Garden cans", "Garden cans"), ("Welcome", "Buy cheap cans online")])
+def test_shops_page_has_the_name_that_it_shows(page_type, h1, title):
+    page = metadata("<title>Buy cheap cans online</title>", f"<nav><h1>{h1}</h1></nav>", page_type=page_type)
+    assert page.title == title
+
+
+@pytest.mark.parametrize("declared", ["River rises - Page 2 of 3 - Harbour Post", "River rises: 第 1 页"])
+def test_title_loses_its_page_number(declared):
+    assert metadata(f"<title>{declared}</title>").title == "River rises"
