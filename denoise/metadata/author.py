@@ -42,6 +42,9 @@ _HAN_NAMES = re.compile(r"[\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3})*")
 # A summary may end in "Von Ada Example", and the text in "(Ada Example)".
 _SIGNATURE = re.compile(r"[.!?“”\"] (?:\(([^()]{5,60})\)|(?:Von|By|Eine? \w+ von|Text:) ([^()]{5,60}))$")
 _OPENING_CREDIT = re.compile(r"\(?(?:[Vv]on|By) ([^.:|–—)]{5,50}?) ?[.:|–—)]")
+_ABOUT_THE_WRITER = re.compile(
+    r"([^,:]{5,40}?) ist? (?:[\w-]+ ){0,4}\w*(?:olumnist|writer|ournalist|eporter|orrespondent|edakteur)"
+)
 _WEAK_LABEL = re.compile(r"(?:Par|Por|Di|A[vf]|Door) |Auth?or$")
 _BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
 _NOT_A_SIGNATURE = re.compile(
@@ -121,6 +124,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     end = min(byline.closing.stop + _LINES_TO_AUTHOR_BOX, len(byline.lines)) if byline.closing else 0
     marks = _marks(byline, range(byline.closing.start, end))
     yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
+    yield from _introduced(byline)
     yield from _unlabelled(byline, byline.above[-2:])
     yield from _unlabelled(byline, range(byline.prose.stop, byline.closing.stop)[:2] if byline.prose else range(0))
     for line in usual_lines(byline.lines, "author", habits) if byline.anchors else ():
@@ -254,6 +258,16 @@ def _in_prose(byline: Byline) -> Iterator[Credit]:
         elif found := _OPENING_CREDIT.match(start) or _SIGNATURE.search(end):
             names = names_in(tidy(found[found.lastindex or 0]))
             yield Credit([name for name in names if is_person(name) and has_given_name(name)], line)
+
+
+def _introduced(byline: Byline) -> Iterator[Credit]:
+    """A note after the text may say: "Ada Example is a columnist in Leeds"."""
+    texts = byline.lines.texts
+    for line in (*byline.prose[1:][-1:], *byline.closing[:3]) if byline.closing else ():
+        if (found := _ABOUT_THE_WRITER.match(texts[line])) and is_person(name := tidy(found[1])):
+            is_subject = byline.headline is not None and name.split()[-1] in texts[byline.headline]
+            if has_given_name(name) and not is_subject and byline.is_own(line):
+                yield Credit([name], line)
 
 
 def _is_credited(name: str, declared: Declared, byline: Byline) -> bool:

@@ -36,7 +36,7 @@ _LABEL = re.compile(
     r"|(?P<OTHER>joined|join date|regist(?!rieren|er\b)|since|until|expire|deadline|today|accepted|received"
     r"|retrieved|accessed"
     r"|effective|valid|version|copyright|last post|\bborn|letzte[r ]+(?:beitrag|antwort)|\bseit\b|\bbis\b|\bab\b|heute"
-    r"|termin\b|beginn|(?:urteil|beschluss) v|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
+    r"|termin\b|beginn|anmeldungsdatum|angemeldet|(?:urteil|beschluss) v|abgerufen|inscri|регистр|сегодня|注册|建立|截止|今天|生效|实施)"
     r"|(?P<AS_OF>\bstand\b)"
     r"|(?P<PUBLISHED>publi(?:sh|é|ca[dt]|z|k|ce)|posted|started|written|submitted|created(?! using)|veröffentlich"
     r"|erstellt|erschien|abgelegt|(?:presse|medien)(?:mitteilung|meldung|information)|mise? en ligne"

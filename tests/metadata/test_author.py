@@ -225,3 +225,15 @@ def test_credit_is_told_from_labels_of_forms_and_products(byline, author):
 
 def test_headline_that_is_shown_again_is_no_credit():
     assert metadata(body=f"<div>Par Luz Placa</div><h1>Par Luz Placa</h1><p>{PROSE}</p>").author is None
+
+
+@pytest.mark.parametrize(
+    ("note", "author"),
+    [
+        ("Anna Example is a freelance writer in Leeds.", "Anna Example"),
+        ("Anna Example ist Sportredakteurin der Hafenpost.", "Anna Example"),
+        ("Anna Example is the ferry's captain.", None),
+    ],
+)
+def test_note_about_the_writer_names_the_author(note, author):
+    assert metadata(body=article(closing=note)).author == author

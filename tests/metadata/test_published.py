@@ -180,6 +180,7 @@ def test_date_in_the_url_is_the_last_resort(path: str) -> None:
     [
         article("Last updated: 25 March 2024"),
         article("Joined: 25 March 2024"),
+        article("Anmeldungsdatum:<br>25. März 2024"),
         article("更新时间：2024-03-25"),
         article(closing="© 2024"),
         article("<pre>INSERT INTO log VALUES (7, '2024-03-25');</pre>"),
