@@ -101,9 +101,14 @@ def _byline_habits(byline: Byline, author: Credit, published: Day, modified: Day
 
 
 def _country(declared: Declared, capture: Capture, byline: Byline) -> str | None:
-    """What the page's dates show; else the host's, since much software declares "en-US" unless it is told otherwise."""
+    """What the page's dates show, or else the site's."""
     if has_year_last(byline.text(byline.below)) and (shown := country_by_order("\n".join(byline.lines.texts))):
         return shown
+    return country_of(declared, capture)
+
+
+def country_of(declared: Declared, capture: Capture) -> str | None:
+    """The host's comes first, since much software declares "en-US" unless it is told otherwise."""
     ending = host_of(capture.url).rpartition(".")[2]
     if len(ending) == 2:
         return ending

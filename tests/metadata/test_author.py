@@ -236,4 +236,4 @@ def test_headline_that_is_shown_again_is_no_credit():
     ],
 )
 def test_note_about_the_writer_names_the_author(note, author):
-    assert metadata(body=article(closing=note)).author == author
+    assert metadata(body=article(closing=f"{note} She has lived by the river for over twenty years.")).author == author
