@@ -4,10 +4,11 @@ The headline is then known only by its place: above the date and the source, or 
 """
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 
 from denoise.metadata.byline import is_prose, usual_lines
 from denoise.metadata.lines import PageLines
+from denoise.metadata.site_names import SiteNames
 from denoise.page.hints import Hint
 from denoise.page.nodes import Leaf
 from denoise.page.tags import HEADING
@@ -29,9 +30,7 @@ _TITLE_LABEL = re.compile(r"(?:信息|公文|文件)?(?:标\s*题|名\s*称)\s?[
 _NO_HEADLINE = re.compile(r"[.。:：|]$|[»>]|^——|^.{0,6}[:：].{0,12}$|[记記]者 |位置[:：]")
 
 
-def unmarked_headline(
-    lines: PageLines, prose: range, habits: Mapping[str, float], shared: Container[str]
-) -> Leaf | None:
+def unmarked_headline(lines: PageLines, prose: range, habits: Mapping[str, float], shared: SiteNames) -> Leaf | None:
     """`shared` has the texts that other pages of the site have for a title."""
     places = [*usual_lines(lines, "title", habits)]
     start = prose.start if prose else lines.content[0] + 2 if lines.content else 0
