@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
+from denoise.pipeline.turns import Steps, finish, in_turns
+
 Item, Result = TypeVar("Item"), TypeVar("Result")
 
 # A child inherits its pages, so none is pickled. These many repay its start, and all are in memory at once.
@@ -13,26 +15,26 @@ _PAGES_OF_A_CHILD = 64
 
 
 def map_pages(
-    work: Callable[[Item], Result], items: Iterable[Item], *, isolated: bool
+    steps_of: Callable[[Item], Steps[Result]], items: Iterable[Item], size_of: Callable[[Item], int], *, isolated: bool
 ) -> Iterator[tuple[Item, Result | None]]:
     """Each item with its result. If `isolated`, the result is None where the work crashed or was killed."""
     if not isolated:
-        yield from ((item, work(item)) for item in items)
+        yield from in_turns(steps_of, items, size_of)
         return
     remaining = iter(items)
     while some := list(islice(remaining, _PAGES_OF_A_CHILD)):
         while some:
-            results = _until_death(work, some)
+            results = _until_death(steps_of, some)
             yield from zip(some, [*results, None], strict=False)
             some = some[len(results) + 1 :]
 
 
-def _until_death(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+def _until_death(steps_of: Callable[[Item], Steps[Result]], items: list[Item]) -> list[Result]:
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def send_results() -> None:
         for item in items:
-            sender.send(work(item))
+            sender.send(finish(steps_of(item)))
 
     child = multiprocessing.get_context("fork").Process(target=send_results)
     child.start()
