@@ -59,7 +59,7 @@ def _steps(pending: PendingPage, body: bytes) -> Steps[Examination]:
     outcome = settle(judgement, [table.cells for table in tables.tables], model)
     yield
     habits = profile.habits if profile else {}
-    metadata = read_metadata(page, judgement.chance, habits, is_listing=outcome.page_type == "listing")
+    metadata = read_metadata(page, judgement.chance, habits, page_type=outcome.page_type)
     yield
     fields = read_fields(page, outcome.page_type, judgement.chance, metadata, habits)
     kept = fields.narrow(page, without_second_headline(page, outcome.kept))
