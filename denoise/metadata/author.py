@@ -42,6 +42,9 @@ _HAN_NAMES = re.compile(r"[\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3})*")
 # A summary may end in "Von Ada Example", and the text in "(Ada Example)".
 _SIGNATURE = re.compile(r"[.!?“”\"] (?:\(([^()]{5,60})\)|(?:Von|By|Eine? \w+ von|Text:) ([^()]{5,60}))$")
 _OPENING_CREDIT = re.compile(r"\(?(?:[Vv]on|By) ([^.:|–—)]{5,50}?) ?[.:|–—)]")
+_ABOUT_THE_WRITER = re.compile(
+    r"([^,:]{5,40}?) ist? (?:[\w-]+ ){0,4}\w*(?:olumnist|writer|ournalist|eporter|orrespondent|edakteur)"
+)
 _WEAK_LABEL = re.compile(r"(?:Par|Por|Di|A[vf]|Door) |Auth?or$")
 _BETWEEN_FIELDS = re.compile(r" ?[|·•] ?| [-–—/] |(?<=\d{4}),? ")
 _NOT_A_SIGNATURE = re.compile(
@@ -104,7 +107,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     yield from (credit for credit in linked if any(map(is_person, credit.names)))
     yield from _labelled(byline, byline.below)
     yield from _labelled(byline, byline.opening)
-    yield from (credit for credit in _labelled(byline, byline.above) if _is_in_article(credit, byline))
+    yield from (credit for credit in _labelled(byline, byline.above) if _is_beside_headline(credit, byline))
     yield from (credit for credit in linked if any(map(_is_one_word, credit.names)))
     yield from (_in_meta(declared, name) for name in _META_NAMES if name in declared.metas)
     if declared.first("twitter:label1").endswith((" by", " von", " par", " por")):
@@ -121,6 +124,7 @@ def _credits(declared: Declared, byline: Byline, habits: Mapping[str, float]) ->
     end = min(byline.closing.stop + _LINES_TO_AUTHOR_BOX, len(byline.lines)) if byline.closing else 0
     marks = _marks(byline, range(byline.closing.start, end))
     yield from (_with_coauthors(mark, marks, byline) for mark in marks if mark.is_sure)
+    yield from _introduced(byline)
     yield from _unlabelled(byline, byline.above[-2:])
     yield from _unlabelled(byline, range(byline.prose.stop, byline.closing.stop)[:2] if byline.prose else range(0))
     for line in usual_lines(byline.lines, "author", habits) if byline.anchors else ():
@@ -146,7 +150,7 @@ def _shown_names(text: str) -> list[str]:
     return han_names(text) or names_in(tidy(text if credit is None else credit))
 
 
-def _is_in_article(credit: Credit, byline: Byline) -> bool:
+def _is_beside_headline(credit: Credit, byline: Byline) -> bool:
     return credit.line is not None and byline.is_beside_headline(credit.line)
 
 
@@ -155,6 +159,8 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
     for number in lines_with_cues(byline.text(stretch)) if stretch else ():
         line = stretch[number]
         text = texts[line][:_LONGEST_LINE]
+        if byline.headline is not None and text.endswith(texts[byline.headline]):
+            continue
         if text.endswith(("作者：", "作者:")) and byline.lines.goes_on(line):
             text += "".join(texts[line + 1 : line + 2])[:20]
         names = han_names(text)
@@ -169,7 +175,7 @@ def _labelled(byline: Byline, stretch: range) -> Iterator[Credit]:
             names = names_in(tidy(credit))
             if names and not _suits_label(names[0], text):
                 continue
-        if names and byline.is_own(line):
+        if names and byline.is_own(line) and not byline.is_label_of_field(line):
             yield Credit(names, line)
 
 
@@ -204,7 +210,7 @@ def _marks(byline: Byline, stretch: range) -> list[_Mark]:
         credit = next((text for text in lines.texts_in(node)[:3] if after_label(text) != ""), "")
         if (names := _shown_names(credit)) and byline.is_own(line := lines.line_of(node), node):
             before = f"{lines.texts[line - 1]} {lines.texts[line]}".partition(names[0])[0]
-            if _CREDITS_HELPER.search(before[-20:].lower()):
+            if _CREDITS_HELPER.search(before[-20:].lower()) or byline.is_label_of_field(line):
                 continue
             is_login = _is_one_word(names[0]) and _MARKS_NAME.search(markup)
             is_sure = bool(is_login or is_person(names[0]) or _HAN_NAMES.fullmatch(credit))
@@ -231,7 +237,7 @@ def _unlabelled(byline: Byline, stretch: range) -> Iterator[Credit]:
         text = texts[line]
         if len(text) >= 80 or GIVEN_NAMES.isdisjoint(text.lower().replace("-", " ").replace("(", " ").split()):
             continue
-        for part in _BETWEEN_FIELDS.split(text.strip("-–— ()"), 2):
+        for part in _BETWEEN_FIELDS.split(text.strip("-–— ()"), 3):
             if has_given_name(part) and (names := names_in(tidy(part))) and is_person(names[0]):
                 # Headlines, labels, quotations and pictures also come with names.
                 is_subject = byline.headline is not None and names[0] in texts[byline.headline]
@@ -252,6 +258,16 @@ def _in_prose(byline: Byline) -> Iterator[Credit]:
         elif found := _OPENING_CREDIT.match(start) or _SIGNATURE.search(end):
             names = names_in(tidy(found[found.lastindex or 0]))
             yield Credit([name for name in names if is_person(name) and has_given_name(name)], line)
+
+
+def _introduced(byline: Byline) -> Iterator[Credit]:
+    """A note after the text may say: "Ada Example is a columnist in Leeds"."""
+    texts = byline.lines.texts
+    for line in (*byline.prose[1:][-1:], *byline.closing[:3]) if byline.closing else ():
+        if (found := _ABOUT_THE_WRITER.match(texts[line])) and is_person(name := tidy(found[1])):
+            is_subject = byline.headline is not None and name.split()[-1] in texts[byline.headline]
+            if has_given_name(name) and not is_subject and byline.is_own(line):
+                yield Credit([name], line)
 
 
 def _is_credited(name: str, declared: Declared, byline: Byline) -> bool:
