@@ -8,16 +8,17 @@ from types import MappingProxyType
 
 from denoise.fields.breadcrumbs import breadcrumbs_of
 from denoise.fields.next_page import next_url_of
-from denoise.fields.offers import declares_product
 from denoise.fields.posts import Discussion, comments_of, posts_of
-from denoise.fields.product import Product, offers_to_buy, product_of
+from denoise.fields.product import Product, product_of
 from denoise.metadata import Metadata, country_of
 from denoise.metadata.dates import Locale
+from denoise.page.declared import type_of
 from denoise.page.page import Page
 from denoise.page.selectors import KEEP
 from denoise.page_types import CONTENT_TYPES
 
 _ADDRESS_OF_THREAD = re.compile(r"(?i)(?:view|show)(?:topic|thread)|/thread-\d+-\d|/threads/|[?&]topic=\d")
+_TYPES_OF_THREAD = ("DiscussionForumPosting", "QAPage")
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,16 @@ def read_fields(
     if page_type not in CONTENT_TYPES or not page.leaves:
         return Fields(product, thread, comments, [], None, own_habits)
     locale = Locale(metadata.language, country_of(page.declared, page.capture))
-    if page_type == "forum" or _ADDRESS_OF_THREAD.search(page.capture.url):
+    if page_type == "forum" or _is_announced_as_thread(page):
         thread = posts_of(page, scores, locale, habits)
         own_habits = [thread.habit] if thread.posts else []
-    elif page_type == "product" or (
-        page_type != "listing" and (declares_product(page.declared) or offers_to_buy(page))
-    ):
-        product, own_habits = product_of(
-            page, metadata.title or "", scores, locale, habits, is_sure=page_type == "product"
-        )
+    else:
+        product, own_habits = product_of(page, page_type, metadata.title or "", scores, locale, habits)
     if page_type not in ("forum", "listing") and not product and not thread.posts:
         comments = comments_of(page, scores, locale)
     return Fields(product, thread, comments, breadcrumbs_of(page), next_url_of(page), own_habits)
+
+
+def _is_announced_as_thread(page: Page) -> bool:
+    is_declared = any(type_of(work) in _TYPES_OF_THREAD for work in page.declared.works)
+    return is_declared or _ADDRESS_OF_THREAD.search(page.capture.url) is not None

@@ -34,7 +34,7 @@ class Tally:
     heads: views.Ints
     furniture: views.Ints
 
-    def __init__(self, writing: list[float], heads: set[int], furniture: set[int]) -> None:
+    def __init__(self, writing: list[float], heads: list[int], furniture: set[int]) -> None:
         """`writing` says how much of it each leaf has. Heads are the leaves with a post's time or its author."""
         size: cython.int = len(writing) + 1
         self.writing, self.heads, self.furniture = (
@@ -43,10 +43,14 @@ class Tally:
             views.zero_ints(size),
         )
         at: cython.int
+        for at in heads:
+            self.heads[at + 1] = 1
+        for at in furniture:
+            self.furniture[at + 1] = 1
         for at in range(size - 1):
             self.writing[at + 1] = self.writing[at] + writing[at]
-            self.heads[at + 1] = self.heads[at] + (at in heads)
-            self.furniture[at + 1] = self.furniture[at] + (at in furniture)
+            self.heads[at + 1] += self.heads[at]
+            self.furniture[at + 1] += self.furniture[at]
 
     @cython.ccall
     def writing_in(self, node: Node) -> cython.double:
@@ -57,11 +61,13 @@ class Tally:
         return self.heads[min(stop, len(self.heads) - 1)] - self.heads[max(start, 0)]
 
 
-def find_bodies(page: Page, tally: Tally, habits: Mapping[str, float]) -> tuple[list[Node], str]:
-    """The bodies, and the habit that says of what kind they are."""
+def find_bodies(
+    page: Page, tally: Tally, habits: Mapping[str, float], known: list[Node] | None = None
+) -> tuple[list[Node], str]:
+    """The bodies, and the habit that says of what kind they are. None of them overlaps a `known` one."""
     best: list[Node] = []
     best_habit, best_worth = "", 0.0
-    for kind, members in _kinds(page, tally).items():
+    for kind, members in _kinds(page, tally, known or []).items():
         bodies, worth = _alternating(members, tally)
         habit = f"post:{kind:x}"
         worth *= (1.15 if _NAMED_AS_BODY.on(members[0]) else 1.0) * (1 + habits.get(habit, 0.0))
@@ -72,13 +78,18 @@ def find_bodies(page: Page, tally: Tally, habits: Mapping[str, float]) -> tuple[
 
 
 @cython.cfunc
-def _kinds(page: Page, tally: Tally) -> dict[int, list[Node]]:
+def _kinds(page: Page, tally: Tally, known: list[Node]) -> dict[int, list[Node]]:
     """The nodes that hold writing, by tag and name. One without a name goes by its parent's kind."""
     kind_of: views.Hashes = views.zero_hashes(len(page.nodes))
     kinds: dict[int, list[Node]] = {}
+    holds_known: views.Ints = views.zero_ints(len(page.nodes))
+    node: Node
+    for node in known:
+        while not holds_known[node.index]:
+            holds_known[node.index], node = True, page.nodes[node.parent]
     for node in page.nodes:
         kind_of[node.index] = mix((node.name or kind_of[node.parent]) + node.code & _ALL_BITS)
-        if node.index and node.end_leaf > node.first_leaf and tally.writing_in(node) > 0 and _is_whole(page, node):
+        if node.index and not holds_known[node.index] and tally.writing_in(node) > 0 and _is_whole(page, node):
             members: list[Node] = kinds.setdefault(kind_of[node.index], [])
             if not members or not members[-1].holds(node):
                 members.append(node)

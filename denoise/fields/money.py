@@ -1,11 +1,16 @@
-"""Amounts of money as shops write them: `1.299,00 €`, `1 299 zł`, `¥1,299` and `1.2万元`."""
+"""Amounts of money as shops write them: `1.299,00 €`, `1 299 zł`, `¥1,299` and `1.2万元`.
+
+The price-parser library reads one amount of a text and does not say where it stands, and it takes 1.2万 for 1.2.
+"""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+import cython
 from babel.numbers import get_territory_currencies, list_currencies
 
 from denoise.metadata.dates import Locale
@@ -19,6 +24,7 @@ _SIGNS = {
     "￥": "CNY JPY",
     "元": "CNY TWD HKD",
     "kr": "SEK NOK DKK ISK",
+    "Kr": "SEK NOK DKK ISK",
     "Rs": "INR PKR LKR NPR",
     "руб": "RUB BYN",
     "р.": "RUB BYN",
@@ -28,20 +34,26 @@ _SIGNS = {
     **{"lei": "RON", "Lei": "RON", "лв": "BGN", "kn": "HRK", "Kn": "HRK", "Rp": "IDR", "RM": "MYR", "RMB": "CNY"},
     **{"US$": "USD", "US $": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "R$": "BRL"},
     **{"HK$": "HKD", "NT$": "TWD", "S$": "SGD", "MX$": "MXN", "б.р.": "BYN", "Euro": "EUR", "RUR": "RUB"},
+    **{"₦": "NGN", "৳": "BDT", "Tk": "BDT", "KSh": "KES", "₸": "KZT", "₾": "GEL", "đ": "VND", "S/": "PEN"},
+    **{"ر.س": "SAR", "د.إ": "AED", 'ש"ח': "ILS", "บาท": "THB", "дин": "RSD", "EURO": "EUR", "euro": "EUR"},
 }
 _CODES = (
     "USD EUR GBP CHF CAD AUD NZD JPY CNY HKD TWD SGD INR SEK NOK DKK PLN CZK HUF RON RUB UAH BRL MXN ZAR AED SAR TRY"
 )
-_SIGN = "|".join(map(re.escape, sorted([*_SIGNS, *_CODES.split()], key=len, reverse=True)))
-_NUMBER = r"(?:\d{1,3}(?:[ .,'’\xa0\u202f]\d{3}|,\d\d(?=,\d{3})){1,4}(?!\d)|\d{1,12})(?:[.,] ?\d\d(?!\d)|[.,]\d(?!\d))?"
+_CODES += " KRW ILS THB PHP MYR IDR VND PKR BDT NGN KES EGP QAR CLP COP ARS BGN BYN KZT RSD KWD BHD OMR JOD"
+_OF_LANGUAGE = {"ja": "JPY", "no": "NOK", "nb": "NOK", "da": "DKK", "is": "ISK"}
+_IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD")
+_ALL_SIGNS = tuple(sorted([*_SIGNS, *_CODES.split()], key=len, reverse=True))
+_SIGN = "|".join(map(re.escape, _ALL_SIGNS))
+_NUMBER = r"(?:\d{1,3}(?:[ .,'’\xa0\u202f]\d{3}|,\d\d(?=,\d{3})){1,4}(?!\d)|\d{1,12})(?:(?:[.,] ?|[.,]?\^)\d\d(?!\d)|[.,]\d(?!\d))?"
 _MONEY = re.compile(
-    rf"(?<![A-Za-z])(?P<before>{_SIGN})\.? ?(?P<first>{_NUMBER})(?P<times>[万萬])?(?!\d)"
+    rf"(?<![A-Za-z])(?P<before>{_SIGN})(?:(?<=[^\W\d])\.)?[:：]? ?(?P<first>{_NUMBER}|\.\d\d)(?P<times>[万萬])?(?!\d)"
     rf"|(?<![\d.,])(?P<second>{_NUMBER})(?P<also_times>[万萬])?(?:[.,][-–])? ?(?P<after>{_SIGN})"
     rf"(?:(?<=\d€)(?P<cents>\d\d)(?![\d,.])|(?![A-Za-z\d]))"
 )
 _BARE = re.compile(rf"\D{{0,12}}?({_NUMBER})([万萬])?(?:[.,][-–]|\*)?")
 _FOR_MACHINES = re.compile(r"\d{1,14}(?:\.\d{1,20})?")
-_FRACTION = re.compile(r"[.,] ?(\d\d?)$")
+_FRACTION = re.compile(r"[.,^] ?(\d\d?)$")
 _NO_DIGIT = re.compile(r"\D")
 
 
@@ -52,11 +64,30 @@ class Money(NamedTuple):
     end: int
 
 
-def find_money(text: str) -> Iterator[Money]:
+@cython.ccall
+def may_be_money(text: str) -> cython.bint:
+    """Whether the text has a digit with a currency's sign beside it, or 价. Most lines need no search."""
+    at: cython.int
+    for at in range(len(text)):
+        if "0" <= text[at] <= "9":
+            if at and not text[at - 1].isdigit() and text[max(at - 6, 0) : at].rstrip(" .:：").endswith(_ALL_SIGNS):
+                return True
+            is_last: cython.bint = at + 1 < len(text) and not text[at + 1].isdigit()
+            if is_last and text[at + 1 : at + 9].lstrip(" .,-–万萬").startswith(_ALL_SIGNS):
+                return True
+    return "价" in text or "價" in text
+
+
+def find_money(text: str) -> list[Money]:
+    amounts = []
     for found in _MONEY.finditer(text):
         number = found["first"] or found["second"] + (f",{found['cents']}" if found["cents"] else "")
-        if amount := _amount(number, bool(found["times"] or found["also_times"])):
-            yield Money(amount, found["before"] or found["after"], *found.span())
+        sign, amount = found["before"] or found["after"], _amount(number, bool(found["times"] or found["also_times"]))
+        if amount and sign in _IN_THOUSANDTHS and number[-4:-3] == ".":
+            amount = _storable(amount / 1000)
+        if amount:
+            amounts.append(Money(amount, sign, *found.span()))
+    return amounts
 
 
 def bare_amount(text: str) -> Decimal | None:
@@ -80,8 +111,10 @@ def currency_of(sign: str, declared: str | None, locale: Locale) -> str | None:
     meanings = _SIGNS.get(sign, sign).split()
     if not meanings or stated in meanings or (stated and sign == "$"):
         return stated or None
-    local = _currencies_in(locale.country or "") + ["JPY"] * (locale.language == "ja")
-    return next((code for code in local if code in meanings), meanings[0])
+    local = _currencies_in(locale.country or "") + _OF_LANGUAGE.get(locale.language or "", "").split()
+    # A shop that writes Spanish may mean any of a dozen pesos.
+    likeliest = None if sign == "$" and locale.language == "es" else meanings[0]
+    return next((code for code in local if code in meanings), likeliest)
 
 
 def _amount(number: str, in_ten_thousands: bool) -> Decimal | None:

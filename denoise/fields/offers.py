@@ -34,14 +34,15 @@ class Offer:
     brand: str | None = None
     # Whether the page says that it is about a product.
     is_product: bool = False
+    is_named_as_page: bool = False
 
 
 def declared_offer(page: Page, title: str) -> Offer:
     """Each value from the first of the three that has it."""
-    offers = _linked(page, title), _microdata(page), _open_graph(page.declared)
+    offers = _linked(page, title), _microdata(page, title), _open_graph(page.declared, title)
     names = ("name", "prices", "currency", "availability", "sku", "brand", "is_product")
     values = {name: value for offer in reversed(offers) for name in names if (value := getattr(offer, name))}
-    return Offer(**values)
+    return Offer(**values, is_named_as_page=_is_like(values.get("name"), title))
 
 
 def declares_product(declared: Declared) -> bool:
@@ -57,9 +58,8 @@ def _linked(page: Page, title: str) -> Offer:
     if not products:
         return Offer()
     # Related products may be declared too, and a widget for reviews declares the same one again.
-    words = set(title.lower().split())
     product = max(
-        products, key=lambda each: (_likeness(declared, each, words), "offers" in each or "hasVariant" in each)
+        products, key=lambda each: (_is_like(_text(each.get("name")), title), "offers" in each or "hasVariant" in each)
     )
     variants = _things(declared, product.get("hasVariant"))
     offers = [offer for owner in (product, *variants) for offer in _things(declared, owner.get("offers"))]
@@ -79,9 +79,9 @@ def _linked(page: Page, title: str) -> Offer:
     )
 
 
-def _likeness(declared: Declared, product: Thing, words: set[str]) -> bool:
-    own = set((_text(product.get("name")) or "").lower().split())
-    return 2 * len(own & words) > len(own)
+def _is_like(name: str | None, title: str) -> bool:
+    words, title = (name or "").lower().split(), title.lower()
+    return 2 * sum(word in title for word in words) > len(words)
 
 
 def _things(declared: Declared, value: object) -> list[Thing]:
@@ -108,7 +108,7 @@ def _text(value: object) -> str | None:
     return tidy(str(value)) or None if isinstance(value, str | int) and not isinstance(value, bool) else None
 
 
-def _microdata(page: Page) -> Offer:
+def _microdata(page: Page, title: str) -> Offer:
     properties = with_attribute(page, "itemprop")
     scopes = (
         [node for node in with_attribute(page, "itemtype") if _PRODUCT.search(node.get("itemtype"))]
@@ -132,6 +132,7 @@ def _microdata(page: Page) -> Offer:
 
     states = [state for value in values("availability") if (state := _state(value))]
     return Offer(
+        name=next((name for name in values("name") if scopes and _is_like(name, title)), None),
         prices=[price for value in values("price", "lowprice") if (price := declared_amount(value))],
         currency=next(iter(values("pricecurrency")), None),
         availability=min(states, key=_STATES.index, default=None),
@@ -149,14 +150,16 @@ def _value(page: Page, node: Node) -> str:
     return tidy(node.get("content") or (node.get("href") if is_address else text_of(page, node) or node.text.source))
 
 
-def _open_graph(declared: Declared) -> Offer:
+def _open_graph(declared: Declared, title: str) -> Offer:
     amounts = declared.values("product:sale_price:amount", "product:price:amount", "og:price:amount")
     prices = [price for amount in amounts if (price := declared_amount(amount))]
+    is_product = bool(prices) and "product" in declared.first("og:type").lower()
     return Offer(
+        name=title if is_product else None,
         prices=prices,
         currency=declared.first("product:price:currency", "og:price:currency") or None,
         availability=_state(declared.first("product:availability", "og:availability")),
         sku=declared.first("product:retailer_item_id", "product:sku", "product:retailer_part_no") or None,
         brand=declared.first("product:brand", "og:brand") or None,
-        is_product=bool(prices) and "product" in declared.first("og:type").lower(),
+        is_product=is_product,
     )

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TypedDict
 
-from denoise.fields.authors import SURE, Name, choose_authors, names_in
+import cython
+
+from denoise.fields.authors import SURE, Name, choose_authors, names_beside_time, names_in
 from denoise.fields.bodies import Tally, find_bodies
-from denoise.fields.markup import Labels, has_digit, hinted, largest_without, lineage, outermost
-from denoise.fields.stamps import Stamp, stamps_in
+from denoise.fields.frames import Frame, anchor_of, between, frames_of
+from denoise.fields.markup import Labels, hinted, largest_without, outermost
+from denoise.fields.stamps import Stamp, marked_day, stamps_in
+from denoise.fields.times import Calendar
 from denoise.metadata.dates import Locale
-from denoise.page.declared import tidy
 from denoise.page.hints import Hint
-from denoise.page.nodes import Gap, Leaf, Node
+from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
 
 _COMMENTS = Labels(r"comment(?!ary|ator)|kommentar|komentar|comentario|\bcmt|pinglun")
@@ -25,16 +25,15 @@ _OTHER_COMMENTS = Labels(
     r"(?:recent|latest|last|most|top|popular) ?comment|comments? ?(?:count|policy|form)|\bhljs|\btoken\b"
 )
 _FURNITURE = Labels(
-    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form"
-    r"|reactions?\b"
+    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form|reactions?\b"
     r"|\b(?:post|message|comment|reply) ?(?:actions?|controls?|buttons?|footer|tools|options|profile)\b|reply link"
     r"|\buser ?(?:info|details|card|stats|extras)\b|\blikes? (?:summary|bar|list)|attach (?:nopermission|tips)"
-    r"|\baimg tip"
+    r"|\baimg tip|\bjammer\b|expand link"
 )
 _QUOTE = Labels(r"quote(?<!to quote)(?! container)")
 _BREAKS = ("", " ", "\n", "\n\n")
-# How many leaves before its body a post may begin, and after it end.
-_HEAD, _FOOT = 60, 20
+# In bytes. A post that is marked up unlike the others must say this much.
+_SHORTEST_OTHER = 25
 
 
 class Post(TypedDict):
@@ -57,192 +56,192 @@ class Discussion:
 
     @property
     def starts(self) -> list[tuple[int, str | None]]:
-        return [(stretch.start, post["anchor"]) for stretch, post in zip(self.stretches, self.posts, strict=True)]
+        return [(self.stretches[at].start, post["anchor"]) for at, post in enumerate(self.posts)]
 
 
 def posts_of(page: Page, scores: Sequence[float], locale: Locale, habits: Mapping[str, float]) -> Discussion:
     """`scores` has the chance that each leaf is content."""
-    return _discussion(page, page.leaves, [0.1 + score for score in scores], locale, habits, is_thread=True)
-
-
-def comments_of(page: Page, scores: Sequence[float], locale: Locale) -> Discussion:
-    marked = _COMMENTS.among(hinted(page, Hint.COMMENT))
-    if not marked:
+    reader: _Reader = _Reader(page, page.leaves, scores, locale)
+    bodies, habit = find_bodies(page, reader.tally([0.1 + score for score in scores]), habits)
+    node: Node
+    # The rows of a forum's index have names and times too, but beside a link.
+    if not bodies or 3 * sum([node.link_size * 5 > node.size * 4 for node in bodies]) > 2 * len(bodies) + 1:
         return Discussion()
-    # They follow the article's first paragraph, so a wrapper with a class like `has-comments` is none of them.
-    opening = next((leaf.index for leaf in page.leaves if leaf.size > 80 and scores[leaf.index] >= 0.5), 0)
-    areas = outermost([node for node in marked if node.first_leaf > opening])
-    areas = [
-        node for node in areas if node.end_leaf - node.first_leaf > 1 and not _OTHER_COMMENTS.around(page, node, 2)
-    ]
-    leaves = [leaf for node in areas for leaf in page.leaves[node.first_leaf : node.end_leaf]]
-    if len(leaves) < 2:
-        return Discussion()
-    return _discussion(page, leaves, [1.0] * len(page.leaves), locale, {}, is_thread=False)
-
-
-def _discussion(
-    page: Page, leaves: list[Leaf], weights: list[float], locale: Locale, habits: Mapping[str, float], is_thread: bool
-) -> Discussion:
-    stamps = stamps_in(page, leaves, locale)
-    left_out = _leaves_in(_FURNITURE.among(page.nodes), leaves)
-    quoted = _leaves_in([node for node in _QUOTE.among(page.nodes) if node.is_block], leaves)
-    stamps = [stamp for stamp in stamps if stamp.leaf not in quoted]
-    heads = {stamp.leaf for stamp in stamps if stamp.is_of_posting}
-    if len(heads) < 2 - (not is_thread):
-        names = [name for leaf in leaves if leaf.size < 60 for name in names_in(page, leaf.index, leaf.index + 1)]
-        heads |= {name.leaf for name in names if name.score >= SURE}
-    if not heads:
-        return Discussion()
-    furniture = left_out | {stamp.leaf for stamp in stamps}
-    repeats = Counter([leaf.text for leaf in leaves if leaf.index not in quoted])
-    writing = [0.0] * len(page.leaves)
-    for leaf in leaves:
-        if repeats[leaf.text] > 2 and leaf.index not in quoted:
-            furniture.add(leaf.index)
-        if leaf.index not in furniture:
-            writing[leaf.index] = weights[leaf.index] * (leaf.size - 0.9 * leaf.link_size)
-    bodies, habit = find_bodies(page, Tally(writing, heads, furniture), habits)
-    if not bodies:
-        return Discussion()
-    frames = _frames(page, bodies, sorted(heads), range(leaves[0].index, leaves[-1].index + 1))
-    return _read(page, frames, stamps, left_out, habit, is_thread)
-
-
-def _leaves_in(nodes: list[Node], leaves: list[Leaf]) -> set[int]:
-    """A node that holds half of the leaves is a wrapper, whatever its class says."""
-    parts = outermost([node for node in nodes if 2 * (node.end_leaf - node.first_leaf) < max(len(leaves), 20)])
-    return {leaf for node in parts for leaf in range(node.first_leaf, node.end_leaf)}
-
-
-@dataclass(frozen=True, slots=True)
-class _Frame:
-    """A body, the largest element round it that holds no other, and the leaves that belong to it."""
-
-    body: Node
-    box: Node
-    stretch: range
-
-
-def _frames(page: Page, bodies: list[Node], heads: list[int], area: range) -> list[_Frame]:
-    boxes = [_box(page, bodies, at, heads) for at in range(len(bodies))]
-    frames: list[_Frame] = []
-    for at, (body, box) in enumerate(zip(bodies, boxes, strict=True)):
-        earliest = max(frames[-1].stretch.stop if frames else area.start, body.first_leaf - _HEAD)
-        latest = min(boxes[at + 1].first_leaf if at + 1 < len(boxes) else area.stop, body.end_leaf + _FOOT)
-        start, stop = max(box.first_leaf, earliest), max(min(box.end_leaf, latest), body.end_leaf)
-        # In a flat table, the head is a row of its own.
-        if not _between(heads, start, stop) and (before := _between(heads, earliest, start)):
-            start = max(largest_without(page, page.leaves[before[-1]].node, body).first_leaf, earliest, before[-1] - 8)
-        frames.append(_Frame(body, box, range(start, stop)))
-    return frames
-
-
-def _box(page: Page, bodies: list[Node], at: int, heads: list[int]) -> Node:
-    body = bodies[at]
-    if at:
-        return largest_without(page, body, bodies[at - 1])
-    widest = largest_without(page, body, bodies[1]) if len(bodies) > 1 else page.nodes[0]
-    if len(bodies) > 1 and widest.name == largest_without(page, bodies[1], body).name:
-        return widest
-    # A first or only post ends where it has a head and a name.
-    for node in lineage(page, body, body.depth - widest.depth):
-        start, stop = max(node.first_leaf, body.first_leaf - _HEAD), min(node.end_leaf, body.end_leaf + _FOOT)
-        if _between(heads, start, stop):
-            names = names_in(page, start, body.first_leaf) + names_in(page, body.end_leaf, stop)
-            if any(name.score >= SURE for name in names):
-                return node
-    return widest
-
-
-def _between(leaves: list[int], start: int, stop: int) -> list[int]:
-    return leaves[bisect_left(leaves, start) : bisect_left(leaves, stop)]
-
-
-def _read(
-    page: Page, frames: list[_Frame], stamps: list[Stamp], left_out: set[int], habit: str, is_thread: bool
-) -> Discussion:
-    stamp_of = {stamp.leaf: stamp for stamp in stamps}
-    times = [_time(frame, stamp_of) for frame in frames]
-    authors = choose_authors([_names(page, frame, time, stamp_of) for frame, time in zip(frames, times, strict=True)])
-    found = Discussion(habit=habit)
-    for frame, time, author in zip(frames, times, authors, strict=True):
-        inside = range(frame.body.first_leaf, frame.body.end_leaf)
-        head = {time and time.leaf, author and author.leaf}
-        leaves = [page.leaves[leaf] for leaf in inside if leaf not in left_out and leaf not in head]
-        if not leaves or not (time or author):
-            continue
-        text = _text(page, leaves)
-        found.posts.append(
-            Post(author=author and author.text, published=time and time.day, text=text, anchor=_anchor(page, frame))
-        )
-        found.stretches.append(frame.stretch)
-        beside = [leaf for leaf in frame.stretch if leaf not in inside or leaf in left_out or leaf in head]
-        found.times += [leaf for leaf in beside if leaf in stamp_of and (stamp_of[leaf].ages or stamp_of[leaf] is time)]
-        found.is_provisional |= bool(time and time.ages)
+    bodies = sorted(bodies + reader.other_bodies(bodies, scores), key=lambda node: node.index)
+    found = reader.read(bodies)
+    found.habit = habit
     return found
 
 
-def _time(frame: _Frame, stamp_of: dict[int, Stamp]) -> Stamp | None:
-    body = frame.body
-
-    def rank(stamp: Stamp) -> tuple[bool, bool, bool, bool, int]:
-        is_inside = body.first_leaf <= stamp.leaf < body.end_leaf
-        is_before = stamp.leaf < body.first_leaf
-        return (
-            not is_inside,
-            stamp.day is not None,
-            stamp.is_exact or stamp.ages,
-            is_before,
-            -abs(stamp.leaf - body.first_leaf),
-        )
-
-    own = [stamp_of[leaf] for leaf in frame.stretch if leaf in stamp_of and stamp_of[leaf].is_of_posting]
-    return max(own, key=rank, default=None)
+def comments_of(page: Page, scores: Sequence[float], locale: Locale) -> Discussion:
+    leaves = _leaves_of_comments(page, scores)
+    if len(leaves) < 3:
+        return Discussion()
+    reader: _Reader = _Reader(page, leaves, scores, locale)
+    bodies, _ = find_bodies(page, reader.tally([1.0] * len(page.leaves)), {})
+    found = reader.read(bodies) if bodies else Discussion()
+    # What stands alone is more often the form for a first comment.
+    is_doubtful = len(found.posts) == 1 and not (found.posts[0]["author"] and found.times)
+    return Discussion() if is_doubtful else found
 
 
-def _names(page: Page, frame: _Frame, time: Stamp | None, stamp_of: dict[int, Stamp]) -> list[Name]:
-    body = frame.body
-    before, after = (
-        names_in(page, frame.stretch.start, body.first_leaf),
-        names_in(page, body.end_leaf, frame.stretch.stop),
-    )
-    # Those who liked a post are named under it.
-    names = before + [name._replace(score=name.score - 1.5) for name in after]
-    if time and body.first_leaf <= time.leaf < body.end_leaf and not before:
-        names += names_in(page, body.first_leaf, min(body.first_leaf + 3, body.end_leaf))
-    return [name for name in names if name.leaf not in stamp_of or not _is_time(name.text)]
+def _leaves_of_comments(page: Page, scores: Sequence[float]) -> list[Leaf]:
+    """They follow the headline and the first paragraph, so a wrapper with a class like `has-comments` is none."""
+    marked = _COMMENTS.among(hinted(page, Hint.COMMENT))
+    if not marked:
+        return []
+    opening: cython.int = 0
+    leaf: Leaf
+    for leaf in page.leaves:
+        if scores[leaf.index] >= 0.5 and (leaf.block.tag == "h1" or leaf.size > 80):
+            opening = leaf.index
+            if leaf.block.tag != "h1":
+                break
+    leaves: list[Leaf] = []
+    node: Node
+    for node in outermost([node for node in marked if node.first_leaf > opening]):
+        own: list[Leaf] = page.leaves[node.first_leaf : node.end_leaf]
+        has_headline = True in [leaf.block.tag == "h1" and scores[leaf.index] >= 0.5 for leaf in own[:20]]
+        if len(own) > 1 and not has_headline and not _OTHER_COMMENTS.around(page, node, 2):
+            leaves += own
+    return leaves
 
 
-def _is_time(text: str) -> bool:
-    return has_digit(text) and (" " in text or ":" in text or not any(map(str.isalpha, text)))
+@cython.final
+@cython.cclass
+class _Reader:
+    """Reads the posts in some of a page's leaves."""
+
+    page: Page
+    leaves: list[Leaf]
+    calendar: Calendar
+    stamps: dict[int, Stamp]
+    # The leaves with a post's time or its author; those that are in no post's text; and those that are no writing.
+    heads: list[int]
+    left_out: set[int]
+    furniture: set[int]
+
+    def __init__(self, page: Page, leaves: list[Leaf], scores: Sequence[float], locale: Locale) -> None:
+        self.page, self.leaves = page, leaves
+        nodes: list[Node] = page.nodes[max(leaves[0].block.index - 8, 0) : leaves[-1].block.end]
+        node: Node
+        leaf: Leaf
+        self.left_out = _leaves_in(_FURNITURE.among(nodes), len(leaves))
+        quoted = _leaves_in([node for node in _QUOTE.among(nodes) if node.is_block], len(leaves))
+        own: list[Leaf] = [leaf for leaf in leaves if leaf.index not in quoted]
+        self.calendar = Calendar(locale, page.capture.fetched_at)
+        self.stamps = stamps_in(page, own, scores, self.calendar)
+        self.heads = [at for at, stamp in self.stamps.items() if stamp.is_of_posting]
+        if len(self.heads) < 2:
+            names = [name for leaf in own if leaf.size < 60 for name in names_in(page, leaf.index, leaf.index + 1)]
+            self.heads = sorted({*self.heads, *[name.leaf for name in names if name.score >= SURE]})
+        repeats: dict[str, int] = {}
+        for leaf in own:
+            repeats[leaf.text] = repeats.get(leaf.text, 0) + 1
+        self.furniture = {*self.left_out, *self.stamps, *[leaf.index for leaf in own if repeats[leaf.text] > 2]}
+
+    def tally(self, weights: list[float]) -> Tally:
+        writing = [0.0] * len(self.page.leaves)
+        leaf: Leaf
+        for leaf in self.leaves if self.heads else []:
+            if leaf.index not in self.furniture:
+                writing[leaf.index] = weights[leaf.index] * (leaf.size - 0.9 * leaf.link_size)
+        return Tally(writing, self.heads, self.furniture)
+
+    def other_bodies(self, bodies: list[Node], scores: Sequence[float]) -> list[Node]:
+        """An opening post often has markup of its own, and so have answers beside their comments."""
+        weights = [1.0 if score >= 0.5 else 0.0 for score in scores]
+        leaf: Leaf
+        for leaf in self.leaves:
+            if leaf.block.tag == "h1" or leaf.link_size == leaf.size:
+                weights[leaf.index] = 0.0
+        taken: list[Node] = []
+        frame: Frame
+        for frame in self._frames(bodies):
+            time = self._time(frame)
+            taken.append(self._joining(frame.body, time.leaf) if time else frame.body)
+        node: Node
+        for node in outermost(sorted(taken, key=lambda each: each.index)):
+            weights[node.first_leaf : node.end_leaf] = [0.0] * (node.end_leaf - node.first_leaf)
+        tally: Tally = self.tally(weights)
+        if tally.writing_in(self.page.nodes[0]) < _SHORTEST_OTHER:
+            return []
+        others, _ = find_bodies(self.page, tally, {}, bodies)
+        return [node for node in others if tally.writing_in(node) >= max(_SHORTEST_OTHER, node.size / 2)]
+
+    @cython.cfunc
+    def _joining(self, body: Node, leaf: cython.int) -> Node:
+        """The smallest element that holds both."""
+        other: Node = self.page.leaves[leaf].node
+        return body if body.holds(other) else self.page.nodes[largest_without(self.page, body, other).parent]
+
+    @cython.cfunc
+    def _frames(self, bodies: list[Node]) -> list[Frame]:
+        return frames_of(self.page, bodies, self.heads, range(self.leaves[0].index, self.leaves[-1].index + 1))
+
+    def read(self, bodies: list[Node]) -> Discussion:
+        frames: list[Frame] = self._frames(bodies)
+        times = [self._time(frame) for frame in frames]
+        authors = choose_authors([self._names(frames[at], time) for at, time in enumerate(times)])
+        found = Discussion()
+        frame: Frame
+        for frame, time, author in zip(frames, times, authors, strict=True):
+            head = {time and time.leaf, author and author.leaf}
+            text = self._text(frame.body, head)
+            if not text or not (time or author):
+                continue
+            day = time.day if time else None
+            if not day or (time and time.ages and not time.is_marked):
+                day = marked_day(frame.nodes_round_body(self.page), self.calendar) or day
+            anchor = anchor_of(self.page, frame)
+            found.posts.append(Post(author=author.text if author else None, published=day, text=text, anchor=anchor))
+            found.stretches.append(range(frame.start, frame.stop))
+            found.is_provisional |= bool(time and time.ages and not time.is_marked)
+            for leaf in range(frame.start, frame.stop):
+                stamp = self.stamps.get(leaf)
+                if stamp and (stamp is time or (stamp.ages and (leaf in self.left_out or not frame.is_in_body(leaf)))):
+                    found.times.append(leaf)
+        return found
+
+    @cython.cfunc
+    def _time(self, frame: Frame) -> Stamp | None:
+        best, best_rank = None, None
+        for leaf in between(self.heads, frame.start, frame.stop):
+            if stamp := self.stamps.get(leaf):
+                after_start = leaf - frame.body.first_leaf
+                is_precise = stamp.is_marked or stamp.has_clock or stamp.ages
+                rank = not frame.is_in_body(leaf), stamp.day is not None, is_precise, after_start < 0, -abs(after_start)
+                if stamp.is_of_posting and (best_rank is None or rank > best_rank):
+                    best, best_rank = stamp, rank
+        return best
+
+    @cython.cfunc
+    def _names(self, frame: Frame, time: Stamp | None) -> list[Name]:
+        page, body = self.page, frame.body
+        names = names_in(page, frame.start, body.first_leaf)
+        if time and frame.is_in_body(time.leaf) and not names:
+            names = names_in(page, body.first_leaf, min(body.first_leaf + 3, body.end_leaf))
+        name: Name
+        if max([name.score for name in names], default=0) < SURE:
+            # Those who liked a post are named under it.
+            for name in names_in(page, body.end_leaf, frame.stop):
+                name.score -= 1.5
+                names.append(name)
+        names = [name for name in names if name.leaf not in self.stamps or not name.may_be_a_time()]
+        return names + names_beside_time(page, page.leaves[time.leaf]) if time else names
+
+    @cython.cfunc
+    def _text(self, body: Node, head: set[int | None]) -> str:
+        parts: list[str] = []
+        leaf: Leaf
+        for leaf in self.page.leaves[body.first_leaf : body.end_leaf]:
+            if leaf.index not in self.left_out and leaf.index not in head:
+                parts += _BREAKS[leaf.gap], leaf.text
+        return "".join(parts[1:])
 
 
-def _text(page: Page, leaves: list[Leaf]) -> str:
-    return "".join([_BREAKS[min(leaf.gap, Gap.PARAGRAPH)] + leaf.text for leaf in leaves]).strip()
-
-
-_DIGITS = re.compile(r"\d+")
-
-
-def _anchor(page: Page, frame: _Frame) -> str | None:
-    """The id in a post that its own permalink leads to, or else its first id with a number."""
-    box, body = frame.box, frame.body
-    first = (
-        min(box.index, page.leaves[frame.stretch.start].node.index)
-        if frame.stretch.start < box.first_leaf
-        else box.index
-    )
-    last = page.pieces[page.leaves[frame.stretch.stop - 1].end_piece - 1].nodes_before
-    # Some software puts an empty <a> before the post.
-    if first and page.nodes[first - 1].tag == "a" and not page.nodes[first - 1].size:
-        first -= 1
-    nodes = page.nodes[max(first, body.index - 400) : body.index + 1] + page.nodes[body.end : last]
-    ids = [name for node in nodes if (name := node.get("id") or (node.tag == "a" and node.get("name")))]
-    targets = {node.get("href").partition("#")[2] for node in nodes if node.tag == "a"}
-    numbered = [name for name in ids if has_digit(name)]
-    round_body = [node.get("id") for node in reversed(lineage(page, body, body.depth - box.depth))]
-    chosen = (
-        [name for name in numbered if name in targets] or [name for name in round_body if has_digit(name)] or numbered
-    )
-    return tidy(chosen[0]) if chosen else None
+def _leaves_in(nodes: list[Node], leaves: int) -> set[int]:
+    """A node that holds half of all the leaves is a wrapper, whatever its class says."""
+    node: Node
+    parts = outermost([node for node in nodes if 2 * (node.end_leaf - node.first_leaf) < max(leaves, 20)])
+    return {leaf for node in parts for leaf in range(node.first_leaf, node.end_leaf)}

@@ -19,9 +19,10 @@ _HOURS_OF_UNIT = {
 _UNITS = [(hours, re.compile(pattern)) for hours, pattern in _HOURS_OF_UNIT.items()]
 _SPAN = rf"(\d{{1,3}}|\b(?:an?|one|eine[mr]?|un[aeo]?|uma?|een)\b|半) ?({'|'.join(_HOURS_OF_UNIT.values())})"
 _AGO = re.compile(
-    rf"(?<![\d.]){_SPAN}(?:,? \d\d? \w+)?\.? ?(?:(?:ago|fa|geleden|temu|назад|atrás)\b|以?前)|\b(?:vor|il y a|hace"
+    rf"(?<![\d.]){_SPAN}(?:,? \d\d? \w+)?\.? ?(?:(?:ago|her|fa|geleden|temu|назад|atrás)\b|以?前)|\b(?:vor|il y a|hace"
     rf"|há) {_SPAN}\b"
 )
+_ONLY_SPAN = re.compile(r"(\d\d?)(mo|[smhdwy])")
 _DAYS_BACK = {
     0: r"\b(?:today|just now|moments? ago|heute|gerade eben|aujourd['’]hui|hoy|hoje|oggi|vandaag|dzisiaj|сегодня)\b"
     r"|今天|刚刚|剛剛",
@@ -38,19 +39,31 @@ _DAY_OF_YEAR = re.compile(
 )
 _NUMBERS = re.compile(r"(?<![\d./-])(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?![\d/-])")
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
-CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
+_ANY_TIME = datetime(2020, 12, 31, tzinfo=UTC)
+_CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
 
 
 class Calendar:
     """Reads the times of one page."""
 
-    def __init__(self, locale: Locale, fetched_at: datetime | None, texts: list[str]) -> None:
-        """One 25/03/2024 among `texts` settles how 04/03/2024 is meant."""
+    def __init__(self, locale: Locale, fetched_at: datetime | None) -> None:
         self.locale, self.now = locale, fetched_at
+        self.month_leads = locale.language in ("en", None) and parse_date("1/2/2000", locale) != date(2000, 2, 1)
+
+    def learn_order(self, texts: list[str]) -> None:
+        """One 25/03/2024 among them settles how 04/03/2024 is meant."""
         numbers = [(int(first), int(second)) for first, _, second, _ in _NUMBERS.findall("\n".join(texts))]
         day_leads, month_leads = (any(pair[place] > 12 for pair in numbers) for place in (0, 1))
-        is_american = locale.language in ("en", None) and parse_date("1/2/2000", locale) != date(2000, 2, 1)
-        self.month_leads = month_leads if day_leads != month_leads else is_american
+        self.month_leads = month_leads if day_leads != month_leads else self.month_leads
+
+    def read(self, text: str) -> tuple[date | None, date | None, bool, bool]:
+        """The day that a line names in full, or else the one counted from the fetch; if it ages; if it has a clock."""
+        has_clock = _CLOCK.search(text) is not None
+        if len(text) > 5 and not text.isdecimal() and (written := self.written_day(text)):
+            return written, None, False, has_clock
+        now = self.now if self.now and self.now.year > FIRST_YEAR else None
+        counted = self._counted_back(text, now or _ANY_TIME)
+        return None, counted if now else None, counted is not None, has_clock
 
     def written_day(self, text: str) -> date | None:
         """The day that a text names in full."""
@@ -65,16 +78,10 @@ class Calendar:
             found = parse_date(text, self.locale)
         return found if found and found.year >= FIRST_YEAR else None
 
-    def is_relative(self, text: str) -> bool:
-        return self._counted_back(text, datetime(2000, 12, 31, tzinfo=UTC)) is not None
-
-    def relative_day(self, text: str) -> date | None:
-        """The day that a text means at the time of the fetch. A month has 30 days."""
-        return self._counted_back(text, self.now) if self.now and self.now.year > FIRST_YEAR else None
-
     def _counted_back(self, text: str, now: datetime) -> date | None:
+        """A month has 30 days."""
         text = text.lower()
-        if ago := _AGO.search(text):
+        if ago := _AGO.search(text) or _ONLY_SPAN.fullmatch(text):
             count, unit = filter(None, ago.groups())
             hours = next(hours for hours, pattern in _UNITS if pattern.fullmatch(unit))
             day = (
@@ -82,7 +89,7 @@ class Calendar:
             ).date()
             return day if day.year >= FIRST_YEAR else None
         # "Today" is also a common word.
-        if len(text) <= 12 or CLOCK.search(text):
+        if len(text) <= 12 or _CLOCK.search(text):
             for days, pattern in _NAMED_DAYS:
                 if pattern.search(text):
                     return now.date() - timedelta(days)
