@@ -73,7 +73,7 @@ def read_fields(
         product, own_habits = product_of(page, page_type, metadata.title or "", scores, locale, habits)
     if page_type not in ("forum", "listing") and not product and not thread.posts:
         comments = comments_of(page, scores, locale)
-    return Fields(product, thread, comments, breadcrumbs_of(page), next_url_of(page), own_habits)
+    return Fields(product, thread, comments, breadcrumbs_of(page), next_url_of(page, page_type, scores), own_habits)
 
 
 def _is_announced_as_thread(page: Page) -> bool:

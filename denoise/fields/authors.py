@@ -29,7 +29,7 @@ _NO_NAME = cython.declare(
 )
 _PROFILE = re.compile(
     r"/(?:(?:u|users?|members?|membres?|people|profil|author|mitglied(?:er)?|usuarios?|perfil)[/.\d-]|[@~])"
-    r"|member(?:list)?\.php|profile|user_?(?:info|id)|showuser|mod=space|space-u|[?&;]u(?:id)?=\d"
+    r"|member(?:list)?\.php|profile|user_?(?:info|id)|showuser|mod=space(?!cp)|space-u|[?&;]u(?:id)?=\d"
 )
 _LEAD = re.compile(
     r"(?i)(?:(?:posted|written|started|submitted|comment|reply|answered|asked) )?(?:by|von|par|por|door|author)"
@@ -40,7 +40,7 @@ _TRAIL = re.compile(
 )
 _NOT_A_NAME = re.compile(
     r"(?i)[\W\d]*$|#\d|re:|(?:reply|quote|report|share|edit|like|permalink|link|post|posts|posted|on|at|says|profile"
-    r"|member|author|offline|online|comments?|op|antworten|zitat|zitieren|répondre|citer|回复|引用|楼主|沙发|板凳|\d+楼)\W*$"
+    r"|member|author|offline|online|comments?|op|ts|antworten|zitat|zitieren|répondre|citer|回复|引用|楼主|沙发|板凳|\d+楼)\W*$"
     r"|(?:view|send|find|visit|show|join|posts?:|messages:|location)\b|只看|发消息|发表于|收听|[\d,.]+k? \w+$"
 )
 _STARTS_TIME = re.compile(
@@ -70,9 +70,12 @@ class Name:
     path: cython.ulonglong
     place: cython.ulonglong
 
-    def __init__(self, text: str, leaf: Leaf, node: Node, score: cython.double) -> None:
+    def __init__(self, page: Page, text: str, leaf: Leaf, node: Node, score: cython.double) -> None:
         self.text, self.leaf, self.score = text, leaf.index, score
-        self.path, self.place = leaf.path, leaf.path ^ node.name ^ node.code
+        # Not the leaf's whole path, which is another in a reply to a reply.
+        outer: Node = page.nodes[leaf.node.parent]
+        self.path = leaf.node.name ^ leaf.node.code ^ outer.name >> 1 ^ outer.code << 8
+        self.place = self.path ^ node.name >> 2 ^ node.code << 16
 
     def may_be_a_time(self) -> bool:
         is_word = self.text[0].isalpha() and " " not in self.text and ":" not in self.text
@@ -100,7 +103,7 @@ def names_beside_time(page: Page, leaf: Leaf) -> list[Name]:
     text, doubt = _as_name(found[1]) if found else ("", 0)
     if not text or text[0].isdigit() or _OF_TIME.match(text) or _STARTS_TIME.match(leaf.text):
         return []
-    return [Name(text, leaf, leaf.node, (2.5 if _LEAD.match(leaf.text) else 0.9) - doubt)]
+    return [Name(page, text, leaf, leaf.node, (2.5 if _LEAD.match(leaf.text) else 0.9) - doubt)]
 
 
 @cython.cfunc
@@ -112,9 +115,10 @@ def _name(page: Page, piece: Piece) -> Name | None:
     if not text and not (len(shown) > 3 and shown.isdecimal()):
         return None
     score: cython.double = _score_of_markup(page, piece)
-    if not text and score < 2 * SURE:
+    # A member may be named by a number.
+    if not text and score < SURE + 2:
         return None
-    return Name(text or shown, page.leaves[piece.leaf], piece.node, score - doubt) if score > doubt - 1 else None
+    return Name(page, text or shown, page.leaves[piece.leaf], piece.node, score - doubt) if score > doubt - 1 else None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -162,24 +166,23 @@ def choose_authors(names_of_posts: list[list[Name]]) -> list[Name | None]:
     posts: cython.int = len(names_of_posts)
     name: Name
     uses = Counter([text for names in names_of_posts for text in {name.text for name in names}])
-    for names in names_of_posts:
-        for name in names:
-            # What nearly every post has is a button or a rank, unless one member wrote them all.
-            name.score -= 1.5 * (posts > 2 and uses[name.text] > 0.8 * posts)
-    firsts = [_best(names) for names in names_of_posts if names]
+    # What nearly every post has is a button or a rank, unless one member wrote them all.
+    common = {text for text, count in uses.items() if posts > 2 and count > 0.8 * posts}
+    firsts = [_best(names, common) for names in names_of_posts if names]
     paths, places = Counter([name.path for name in firsts]), Counter([name.place for name in firsts])
     chosen: list[Name | None] = []
     for names in names_of_posts:
         for name in names:
             name.score += 0.75 * (paths[name.path] + places[name.place]) / max(posts, 2)
-        chosen.append(_best(names) if names and _best(names).score >= 1.25 else None)
+        best = _best(names, common) if names else None
+        chosen.append(best if best and best.score >= 1.25 else None)
     return chosen
 
 
 @cython.cfunc
-def _best(names: list[Name]) -> Name:
+def _best(names: list[Name], common: set[str]) -> Name:
     best: Name = names[0]
     name: Name
     for name in names:
-        best = name if name.score > best.score else best
+        best = name if name.score - (name.text in common) > best.score - (best.text in common) else best
     return best

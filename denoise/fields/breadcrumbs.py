@@ -15,7 +15,7 @@ from denoise.page.page import Page
 
 MOST_STEPS = 12
 _LONGEST_STEP = 300
-_TRAIL = Labels(r"crumb|\bbread\b|\bariane\b|brotkr|\bmigas?\b|\bpathway\b|rootline|mianbao")
+_TRAIL = cython.declare(Labels, Labels(r"crumb|\bbread\b|\bariane\b|brotkr|\bmigas?\b|\bpathway\b|rootline|mianbao"))
 _NAMED_TRAIL = re.compile(r"(?i)crumb|ariane|you are here|brotkr")
 _ARROWS = ">›»→/\\|·•❯〉＞⟩►▸-–—:‹<«"
 _PARTED = re.compile(r"\s*(?:-?>+|[›»→❯〉＞⟩►▸])\s*|\s[/|]\s")
@@ -23,7 +23,7 @@ _ONLY_AN_ARROW = frozenset({">", ">>", "->", "›", "»", "→", "❯", "〉", "
 _OPENING = re.compile(
     r"(?i)(?:you(?: are|'re) (?:here|in)|sie (?:sind|befinden sich) hier|du bist hier|vous êtes ici|(?:usted )?estás? "
     r"(?:aquí|en)|você está (?:aqui|em)|(?:tu )?sei (?:qui|in)|u bent hier|jesteś (?:tutaj|w)|вы здесь|breadcrumbs?"
-    r"|(?:[您你]的?)?(?:[当當]前|[现現]在|目前)?的?(?:所在)?的?位置是?)\s*(?:[:：]\s*|$)"
+    r"|(?:[您你]的?)?(?:[当當]前|[现現]在|目前)?的?(?:所在)?的?位置是?|[您你]在[这這][里裡])\s*(?:[:：]\s*|$)"
 )
 _WAY_BACK = re.compile(r"(?i)(?:(?:go )?back|zurück|retour|volver|voltar|indietro|torna|terug|назад)\b|返回|\.\.\.$|…$")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -33,8 +33,11 @@ def breadcrumbs_of(page: Page) -> list[str]:
     shown, declared = _marked_trail(page), _declared_trail(page.declared)
     if len(shown) < 2:
         shown = _written_trail(page) or shown
-    # A narrow screen's trail shows only the last step.
-    return declared if len(shown) < 2 and declared else shown
+    # A narrow screen's trail shows only the last step, and some are written backwards for a style sheet to turn.
+    if declared and (len(shown) < 2 or shown[-1] == declared[0] != shown[0]):
+        return declared
+    # A page in two sections may have a trail for each.
+    return shown[: shown.index(shown[0], 2)] if shown[2:-1].count(shown[0] if shown else "") else shown
 
 
 def _marked_trail(page: Page) -> list[str]:
@@ -75,7 +78,9 @@ def _is_dropdown(page: Page, node: Node) -> bool:
 def _written_trail(page: Page) -> list[str]:
     """Links with arrows between them, or after words such as "You are here"."""
     piece: Piece
-    for index, piece in enumerate(page.pieces[:-1]):
+    index: cython.int
+    for index in range(len(page.pieces) - 1):
+        piece = page.pieces[index]
         if piece.link or piece.size > 40 or not page.pieces[index + 1].link:
             continue
         is_opening = piece.text[-1] in ":：" and _OPENING.fullmatch(piece.text) is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 
 import cython
@@ -9,12 +10,14 @@ import cython
 from denoise.fields.authors import SURE, names_in
 from denoise.fields.markup import has_digit, largest_without, lineage
 from denoise.page.declared import tidy
-from denoise.page.nodes import Node
+from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
 
 # How many leaves before its body a post may begin, and after it end.
 _HEAD, _FOOT = 60, 20
 _MOST_NODES = 400
+_OF_TEXT = frozenset({"p", "ol", "pre", "blockquote"})
+_ID_OF_POST = re.compile(r"(?i)(?:p|pid|post|msg|message|reply|comment|entry|c)?[_-]?\d+$")
 
 
 @cython.final
@@ -33,6 +36,23 @@ class Frame:
     @cython.ccall
     def is_in_body(self, leaf: cython.int) -> cython.bint:
         return self.body.first_leaf <= leaf < self.body.end_leaf
+
+    @cython.ccall
+    def leaves_of_text(self, page: Page) -> list[Leaf]:
+        """Where no element holds just the text, the body is its longest paragraph, and the others stand beside it."""
+        body: Node = self.body
+        if body.tag != "p":
+            return page.leaves[body.first_leaf : body.end_leaf]
+        leaves: list[Leaf] = []
+        parent: Node = page.nodes[body.parent]
+        at: cython.int = page.leaves[self.start].node.index if self.start > parent.first_leaf else parent.index + 1
+        while at < parent.end and page.nodes[at].first_leaf < self.stop:
+            node: Node = page.nodes[at]
+            is_like = node.tag in _OF_TEXT and node.name == body.name and node.link_size < node.size
+            if node is body or (node.parent == body.parent and is_like):
+                leaves += page.leaves[node.first_leaf : node.end_leaf]
+            at = at + 1 if node.holds(body) and node is not body else node.end
+        return leaves
 
     @cython.ccall
     def nodes_round_body(self, page: Page) -> list[Node]:
@@ -97,7 +117,7 @@ def anchor_of(page: Page, frame: Frame) -> str | None:
     node: Node
     for node in frame.nodes_round_body(page):
         name: str = node.id.text or (node.get("name") if node.tag == "a" else "")
-        if has_digit(name):
+        if has_digit(name) and (node.holds(frame.body) or node.tag == "a" or _ID_OF_POST.match(name)):
             (round_body if node.holds(frame.body) else names).append(name)
         if node.tag == "a":
             targets.add(node.get("href").partition("#")[2])

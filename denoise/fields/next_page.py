@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import unquote
+from collections.abc import Sequence
+from functools import lru_cache
 
 import cython
 
-from denoise.fields.markup import Labels, lineage, text_of
+from denoise.fields.addresses import has_offset, has_same_path, is_same_page, is_second_page, is_variant, page_number
+from denoise.fields.markup import Labels, text_of
 from denoise.metadata import MAX_URL
 from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
@@ -15,36 +17,35 @@ from denoise.page.urls import absolute_url, host_of
 
 _NEXT_PAGE = re.compile(
     r"next ?page|(?:older|more|next|previous|earlier) (?:\d+ )?(?:posts|entries|results|articles|stories|products"
-    r"|items)"
-    r"|nächste seite|ältere (?:beiträge|artikel|einträge)|page suivante|p[áa]gina (?:siguiente|seguinte|successiva)"
-    r"|(?:siguiente|próxima) página|volgende pagina|następna strona|nästa sida|следующая страница"
+    r"|items)|nächste seite|ältere (?:beiträge|artikel|einträge)|page suivante|p[áa]gina (?:siguiente|seguinte"
+    r"|successiva)|(?:siguiente|próxima) página|volgende pagina|następna strona|nästa sida|следующая страница"
     r"|[下后後]一?[页頁]|次のページ|다음 ?페이지"
 )
 _NEXT = re.compile(
-    r"next(?: \d+)?|older|(?:load|show) more|weiter|vor(?:wärts)?|nächste[rs]?|suivante?s?|siguientes?|seguinte"
-    r"|próxim[ao]|successiv[ao]|avanti|volgende|następna|dalej|další|ďalšia|nästa|neste|næste|seuraava|következő"
-    r"|sonraki|далее|дальше|впер[её]д|след(?:ующая)?|次へ?|次の\d+件|다음"
+    rf"{_NEXT_PAGE.pattern}|next(?: \d+)?|older|(?:load|show) more|weiter|vor(?:wärts)?|nächste[rs]?|suivante?s?"
+    r"|siguientes?|seguinte|próxim[ao]|successiv[ao]|avanti|volgende|następna|dalej|další|ďalšia|nästa|neste|næste"
+    r"|seuraava|következő|sonraki|далее|дальше|впер[её]д|след(?:ующая)?|次へ?|次の\d+件|다음"
 )
 _ARROWS = " >›»→❯▶►⟩〉＞≫.…[]()<«←‹"
 _FORWARD = frozenset(">›»→❯▶►⟩〉＞≫") | {">>"}
+# These may also lead to the last page.
+_FAR_FORWARD = ("»", ">>")
 _PAGER = Labels(r"pagina|pager|paging|\bpage ?(?:s|nav\w*|links?|num\w*|list|bar|box)\b|pagenav|\bpg\b|fenye")
-_NEXT_LABEL = Labels(r"\b(?:next|nxt|nextpage|pagenext|nextpostslink)\b")
+_NEXT_LABEL = cython.declare(Labels, Labels(r"\b(?:next|nxt|nextpage|pagenext|nextpostslink)\b"))
 _CURRENT = Labels(r"current|\b(?:active|selected|cur|curr|on|this)\b")
 _NO_PAGER = Labels(r"calendar|carousel|slide|swiper|comment|review|rating|\bsizes?\b|limit|per page")
-
-_PAGE_WORDS = "page|paged|pagina|pagenum|pageno|pageindex|pagenumber|currentpage|seite|strona|pg|pn|pag"
-_PAGE_NUMBER = re.compile(rf"(?i)(?<![a-z])(?:{_PAGE_WORDS})(?:[_-]?(?:no|num|number|index))?[=/_:-]?(\d{{1,6}})(?!\d)")
-_OFFSET = re.compile(r"(?i)[?&;/](?:start|offset|from|skip|limitstart|st|after|cursor|updated-max)[=/]")
-_TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_SESSION = re.compile(r"(?i)\b(?:s|sid|\w*sess\w*)=\w{16,}")
-_IDLE_TOKENS = frozenset(f"{_PAGE_WORDS}|p|index|list|default|html|htm|shtml|php|aspx|start|offset".split("|"))
-_MOST_LINKS = 300
+_MOST_LINKS, _LARGEST_PAGER = 300, 600
+# In leaves. A pager that stands further from an article's text is that of some list beside it.
+_REACH = 20
 
 
-def next_url_of(page: Page) -> str | None:
+def next_url_of(page: Page, page_type: str, scores: Sequence[float]) -> str | None:
+    """`scores` has the chance that each leaf is content."""
     numbered, worded = _candidates(page)
+    if page_type not in ("listing", "forum"):
+        numbered, worded = _near_content(numbered, scores), _near_content(worded, scores)
     after_current = _after_current_number(page, numbered)
-    said = [url for link in worded if (url := _said_next(page, link, after_current))]
+    said = [url for link in worded if (url := _said_next(page, link, after_current, page_type == "listing"))]
     agreed = [url for url in said if url in after_current]
     return next(iter(agreed or after_current or said), None)
 
@@ -54,36 +55,36 @@ def _candidates(page: Page) -> tuple[list[Node], list[Node]]:
     """The links that show a number, and those that may say "next"."""
     numbered: list[Node] = []
     worded: list[Node] = []
+    node: Node
     for node in page.nodes:
-        if node.tag == "link":
-            if node.get("rel") == "next":
-                worded.append(node)
-        elif node.link == node.index and node.index and node.size <= 36:
+        if node.link == node.index and node.index and node.size <= 36:
             text: str = text_of(page, node)
             if _number_in(text):
                 numbered.append(node)
-            elif _may_say_next(page, node, text):
+            elif text in _FORWARD or _is_marked_next(page, node) or _says_next(_wording(page, node, text)):
                 worded.append(node)
+        elif node.tag == "link" and node.get("rel") == "next":
+            worded.append(node)
     return numbered[-_MOST_LINKS:], worded[:_MOST_LINKS]
+
+
+def _near_content(links: list[Node], scores: Sequence[float]) -> list[Node]:
+    near = []
+    link: Node
+    for link in links:
+        around = range(max(link.first_leaf - _REACH, 0), min(link.first_leaf + _REACH, len(scores)))
+        if link.tag == "link" or max([scores[leaf] for leaf in around], default=0) >= 0.5:
+            near.append(link)
+    return near
 
 
 @cython.cfunc
 def _number_in(text: str) -> cython.int:
     """0 if it is no page number."""
-    if not text or len(text) > 11 or not (text[-1].isdecimal() or text[-1] in "]页"):
+    if not text or len(text) > 11 or not ("0" <= text[-1] <= "9" or text[-1] in "]页"):
         return 0
     digits: str = text.removeprefix("Page").strip(" []第页")
     return int(digits) if digits.isdecimal() and len(digits) <= 6 and digits[0] != "0" else 0
-
-
-@cython.cfunc
-def _may_say_next(page: Page, link: Node, text: str) -> cython.bint:
-    if text in _FORWARD or _is_marked_next(page, link):
-        return True
-    return _SAYS_NEXT(_wording(page, link, text)) is not None
-
-
-_SAYS_NEXT = re.compile(f"{_NEXT_PAGE.pattern}|{_NEXT.pattern}").fullmatch
 
 
 @cython.cfunc
@@ -94,90 +95,83 @@ def _is_marked_next(page: Page, link: Node) -> cython.bint:
 @cython.cfunc
 def _wording(page: Page, link: Node, text: str) -> str:
     """What a link says, or what its icon does."""
-    words: str = text.strip(_ARROWS)
-    if len(words) < 2:
-        icon: Node = page.nodes[min(link.index + 1, link.end - 1)]
-        words = link.get("aria-label") or link.get("title") or icon.get("alt") or words
-    return words[:40].lower()
+    if len(text) > 3:
+        return text
+    icon: Node = page.nodes[min(link.index + 1, link.end - 1)]
+    is_worded = len(text.strip(_ARROWS)) > 1
+    return text if is_worded else (link.get("aria-label") or link.get("title") or icon.get("alt") or text)[:40]
 
 
-def _said_next(page: Page, link: Node, after_current: list[str]) -> str | None:
+@lru_cache(maxsize=1 << 13)
+def _says_next(wording: str) -> bool:
+    return _NEXT.fullmatch(wording.strip(_ARROWS).lower()) is not None
+
+
+def _said_next(page: Page, link: Node, after_current: list[str], is_listing: bool) -> str | None:
     """Articles, pictures and chapters have a "next" too, so the address or a pager must bear the words out."""
-    url, here = _target(page, link), page.capture.url
+    url, here, text = _target(page, link), page.capture.url, text_of(page, link)
     if not url or url in after_current:
         return url
-    if _NO_PAGER.around(page, link, 2) or "comment-page" in url:
+    if _NO_PAGER.around(page, link, 2):
         return None
-    text = text_of(page, link)
-    wording = _wording(page, link, text)
-    if number := _page_number(url):
-        return (
-            url
-            if number == (_page_number(here) or 1) + 1
-            or (
-                number == 1
-                and not _page_number(here)
-                and link.tag == "a"
-                and not _PAGE_NUMBER.search(here)
-                and _is_variant(here, url)
-            )
-            else None
-        )
-    if _OFFSET.search(url) and text not in ("»", ">>"):
+    if (number := page_number(url)) is not None:
+        own = page_number(here)
+        # Some sites count from 0.
+        is_after_unnumbered = number == 2 or (number == 1 and link.tag == "a" and is_variant(here, url))
+        return url if (is_after_unnumbered if own is None else number == own + 1) else None
+    if is_second_page(here, url):
         return url
-    is_in_pager = _PAGER.around(page, link, 3) and text not in ("»", ">>")
-    if _NEXT_PAGE.fullmatch(wording) and (_is_variant(here, url) or (is_in_pager and "?" in url)):
-        return url
-    return url if _is_second_page(here, url) else None
+    if text in _FAR_FORWARD:
+        return None
+    is_in_pager = _PAGER.around(page, link, 3)
+    if _NEXT_PAGE.fullmatch(_wording(page, link, text).strip(_ARROWS).lower()):
+        is_borne_out = is_variant(here, url) or (is_in_pager and (is_listing or "?" in url))
+    else:
+        is_borne_out = is_listing and (has_same_path(here, url) or (is_in_pager and is_variant(here, url)))
+    return url if is_borne_out or has_offset(url) else None
 
 
 def _after_current_number(page: Page, numbered: list[Node]) -> list[str]:
     """In each row of page numbers, the link to the number after this page's."""
-    rows: dict[int, list[Node]] = {}
+    here = page.capture.url
+    rows: dict[int, dict[int, Node]] = {}
     for link in numbered:
-        rows.setdefault(_row_of(page, link).index, []).append(link)
+        rows.setdefault(_row_of(page, link).index, {})[_number_in(text_of(page, link))] = link
     found = []
     for index, links in rows.items():
         row: Node = page.nodes[index]
-        if row.size > 600 or _NO_PAGER.around(page, row, 2):
+        if row.size > _LARGEST_PAGER or (len(links) == 1 and row.end_piece - row.first_piece < 2):
             continue
-        targets = {_number_in(text_of(page, link)): link for link in links}
-        current = _current_number(page, row, targets)
-        link = targets.get((current or 1) + 1)
-        url = link and _target(page, link)
-        if not url or "comment-page" in url:
+        current = _current_number(page, row, links)
+        following = links.get((current or 1) + 1)
+        url = following and not _NO_PAGER.around(page, row, 2) and _target(page, following)
+        if not url:
             continue
-        is_pager = current and (_PAGER.around(page, row, 2) or _page_number(url) == current + 1)
-        if is_pager or (_is_variant(page.capture.url, url) if current else _is_second_page(page.capture.url, url)):
+        is_pager = current and (_PAGER.around(page, row, 2) or page_number(url) == current + 1)
+        if is_pager or (is_variant(here, url) if current else is_second_page(here, url)):
             found.append(url)
     # A forum's index has a row for each long thread, beside its own.
-    return sorted(found, key=lambda url: not _is_variant(page.capture.url, url))
+    return sorted(found, key=lambda url: not is_variant(here, url))
 
 
 @cython.cfunc
 def _row_of(page: Page, link: Node) -> Node:
-    """The closest ancestor that shows more than this link."""
+    """The closest ancestor that shows more than this link and the brackets round it."""
     node: Node = link
-    while (
-        node.index
-        and node.size <= link.size + 2
-        and node.link_size == link.size
-        and node.end_piece - node.first_piece <= 3
-        and (node.size == link.size or node.tag in ("li", "td", "span"))
-    ):
+    while node.index and node.link_size == link.size and node.end_piece - node.first_piece <= 3:
+        if node.size > link.size + (2 if node.tag in ("li", "td", "span") else 0):
+            break
         node = page.nodes[node.parent]
     return node
 
 
 def _current_number(page: Page, row: Node, links: dict[int, Node]) -> int:
     """The number that is marked, leads nowhere or is no link; 0 if there is none."""
+    link: Node
     for number, link in links.items():
-        is_marked = link.has("aria-current") or any(
-            _CURRENT.on(node) for node in lineage(page, link, 1) if node is not row
-        )
-        if is_marked:
+        if link.has("aria-current") or _CURRENT.around(page, link, link.parent != row.index):
             return number
-    idle = [number for number, link in links.items() if not _target(page, link)]
+    idle = [number for number, link in links.items() if len(links) > 1 and not _target(page, link)]
     pieces: list[Piece] = page.pieces[row.first_piece : row.end_piece]
     plain = [_number_in(piece.text.strip(" |,-·()")) for piece in pieces if not piece.link]
     beside = [number for number in idle + plain if number and (number + 1 in links or number - 1 in links)]
@@ -192,39 +186,7 @@ def _target(page: Page, link: Node) -> str | None:
     """Where a link leads, if that is another page of this site."""
     href, here = link.get("href").strip(), page.capture.url
     url = absolute_url(page.declared.base_url, href) if href and href[0] != "#" else None
-    if not url or not url.startswith("http") or len(url) > MAX_URL or host_of(url) != host_of(here):
+    if not url or not url.startswith("http") or max(len(url), len(here)) > MAX_URL or host_of(url) != host_of(here):
         return None
     url = url.partition("#")[0]
-    return None if _tokens(url) == _tokens(here) else url
-
-
-def _page_number(url: str) -> int:
-    numbers = _PAGE_NUMBER.findall(url)
-    return int(numbers[-1]) if numbers else 0
-
-
-def _tokens(url: str) -> list[str]:
-    path = url[:MAX_URL].partition("#")[0].partition("//")[2].partition("/")[2]
-    return _TOKEN.findall(unquote(_SESSION.sub("", path)).lower())
-
-
-def _differences(here: str, url: str) -> tuple[list[str], list[str]]:
-    """The words and numbers that only the first address has, and those that only the second has."""
-    lost, gained = [], [token for token in _tokens(url) if token not in _IDLE_TOKENS]
-    for token in _tokens(here):
-        if token in gained:
-            gained.remove(token)
-        elif token not in _IDLE_TOKENS:
-            lost.append(token)
-    return lost, gained
-
-
-def _is_variant(here: str, url: str) -> bool:
-    """Whether the second address is the first with another number, or with more parameters."""
-    lost, gained = _differences(here, url)
-    return len(lost) <= 1 and all(map(str.isdecimal, lost)) and any(map(str.isdecimal, gained))
-
-
-def _is_second_page(here: str, url: str) -> bool:
-    """Such as `story_2.html` after `story.html`."""
-    return _differences(here, url) == ([], ["2"])
+    return None if "comment-page" in url or is_same_page(here, url) else url

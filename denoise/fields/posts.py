@@ -146,7 +146,9 @@ class _Reader:
         for leaf in self.leaves if self.heads else []:
             if leaf.index not in self.furniture:
                 writing[leaf.index] = weights[leaf.index] * (leaf.size - 0.9 * leaf.link_size)
-        return Tally(writing, self.heads, self.furniture)
+        # A short line that is surely no content belongs to a member's card or to the buttons.
+        beside = {leaf.index for leaf in self.leaves if leaf.size < 30 and 0 < weights[leaf.index] < 0.2}
+        return Tally(writing, self.heads, self.furniture | beside)
 
     def other_bodies(self, bodies: list[Node], scores: Sequence[float]) -> list[Node]:
         """An opening post often has markup of its own, and so have answers beside their comments."""
@@ -167,7 +169,12 @@ class _Reader:
         if tally.writing_in(self.page.nodes[0]) < _SHORTEST_OTHER:
             return []
         others, _ = find_bodies(self.page, tally, {}, bodies)
-        return [node for node in others if tally.writing_in(node) >= max(_SHORTEST_OTHER, node.size / 2)]
+        others = [node for node in others if tally.writing_in(node) >= max(_SHORTEST_OTHER, node.size / 2)]
+        if not others:
+            return []
+        frames = self._frames(sorted(bodies + others, key=lambda each: each.index))
+        dated = {frame.body.index for frame in frames if self._time(frame)}
+        return [node for node in others if node.index in dated]
 
     @cython.cfunc
     def _joining(self, body: Node, leaf: cython.int) -> Node:
@@ -187,7 +194,7 @@ class _Reader:
         frame: Frame
         for frame, time, author in zip(frames, times, authors, strict=True):
             head = {time and time.leaf, author and author.leaf}
-            text = self._text(frame.body, head)
+            text = self._text(frame, head)
             if not text or not (time or author):
                 continue
             day = time.day if time else None
@@ -225,16 +232,16 @@ class _Reader:
         if max([name.score for name in names], default=0) < SURE:
             # Those who liked a post are named under it.
             for name in names_in(page, body.end_leaf, frame.stop):
-                name.score -= 1.5
+                name.score -= 1.5 + (0.02 * abs(name.leaf - time.leaf) if time else 0)
                 names.append(name)
         names = [name for name in names if name.leaf not in self.stamps or not name.may_be_a_time()]
         return names + names_beside_time(page, page.leaves[time.leaf]) if time else names
 
     @cython.cfunc
-    def _text(self, body: Node, head: set[int | None]) -> str:
+    def _text(self, frame: Frame, head: set[int | None]) -> str:
         parts: list[str] = []
         leaf: Leaf
-        for leaf in self.page.leaves[body.first_leaf : body.end_leaf]:
+        for leaf in frame.leaves_of_text(self.page):
             if leaf.index not in self.left_out and leaf.index not in head:
                 parts += _BREAKS[leaf.gap], leaf.text
         return "".join(parts[1:])

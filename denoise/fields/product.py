@@ -84,7 +84,9 @@ def _sells_one_thing(
         return False
     if sum(leaf.size for leaf in page.leaves[headline + 1 : shown.leaf] if leaf.size > 100) > _LONGEST_BLURB:
         return False
-    stands_alone = shown.sign and page.leaves[shown.leaf].size < 30 and not page.leaves[shown.leaf].link_size
-    if stands_alone and distance(shown.leaf, headline) <= _NEXT_TO and not is_article:
+    line, name = page.leaves[shown.leaf], page.leaves[headline]
+    stands_alone = shown.sign and line.size < 20 and not line.link_size and line is not name
+    is_under_name = name.block.tag in ("h1", "h2") and distance(shown.leaf, headline) <= _NEXT_TO
+    if stands_alone and is_under_name and not is_article:
         return True
     return page_type != "listing" and button is not None and distance(button.leaf, shown.leaf) <= _NEAR

@@ -23,9 +23,11 @@ _MAY_BE_A_TIME = re.compile(
 _TIME_IN_WORDS = (" ago", "day", "now", "estern", "eute", "天", "刚", "剛", "前")
 _ANOTHER_EVENT = re.compile(
     r"join|regist|since|last (?:seen|visit|activ|login|online|post|repl)|edit(?:ed|é|ado)|modifi|updated|\bseit\b"
-    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|编辑|編輯|加入"
+    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|登録|编辑|編輯|修改|加入"
     r"|it is currently|all times|wrote:$|said:$"
 )
+# These follow the date that they speak of.
+_ENDS_ITS_LINE = (":", "bearbeitet", "编辑", "編輯", "修改")
 _OF_ANOTHER_EVENT = cython.declare(
     Labels, Labels(r"join|regist|\bedit(?:ed)?\b|lastedit|modified|updated|signature|\bquote\b|user ?(?:stats|extras?)")
 )
@@ -100,7 +102,9 @@ def _is_sentence(text: str) -> cython.bint:
 def _is_another_event(text: str) -> cython.bint:
     """In "3 May 2020, edited 4 May 2020" the first date is still that of the post."""
     label = _ANOTHER_EVENT.search(text.lower())
-    return label is not None and (label[0].endswith(":") or not _MAY_BE_A_TIME.search(text, 0, label.start()))
+    if label is None or label[0].endswith(_ENDS_ITS_LINE):
+        return label is not None
+    return not _MAY_BE_A_TIME.search(text, 0, label.start())
 
 
 @cython.cfunc
