@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pyspark import Broadcast
+from pyspark import Broadcast, SparkContext
 from pyspark.sql import DataFrame
 
 from denoise.site.profile import Profile
@@ -31,6 +31,10 @@ class Delivery:
     rest: DataFrame | None
     broadcast: int
     joined: int
+
+    @classmethod
+    def empty(cls, context: SparkContext) -> "Delivery":
+        return cls(context.broadcast(ProfileCache({})), None, 0, 0)
 
     @classmethod
     def plan(cls, profiles: DataFrame, room_bytes: float) -> "Delivery":
