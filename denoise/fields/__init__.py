@@ -1,11 +1,12 @@
 """A page's structured fields: its product, posts, comments, breadcrumbs and next page."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import chain
 from types import MappingProxyType
 
+from denoise import views
 from denoise.fields.breadcrumbs import breadcrumbs_of
 from denoise.fields.next_page import next_url_of
 from denoise.fields.posts import Discussion, comments_of, posts_of
@@ -17,19 +18,21 @@ from denoise.page.page import Page
 from denoise.page.selectors import KEEP
 from denoise.page_types import CONTENT_TYPES
 
-_ADDRESS_OF_THREAD = re.compile(r"(?i)(?:view|show)(?:topic|thread)|/thread-\d+-\d|/threads/|[?&]topic=\d")
+_ADDRESS_OF_THREAD = re.compile(
+    r"(?:view|show)(?:topic|thread)|/thread-\d|/threads/|\b(?:topic=|tid[=-])\d|/(?:bbs|forums?)[./]"
+)
 _TYPES_OF_THREAD = ("DiscussionForumPosting", "QAPage")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fields:
-    product: Product | None
-    thread: Discussion
-    comments: Discussion
-    breadcrumbs: list[str]
-    next_url: str | None
+    product: Product | None = None
+    thread: Discussion = field(default_factory=Discussion)
+    comments: Discussion = field(default_factory=Discussion)
+    breadcrumbs: list[str] = field(default_factory=list)
+    next_url: str | None = None
     # Where they stand, which the page may have in common with others of its site.
-    habits: list[str]
+    habits: list[str] = field(default_factory=list)
 
     @property
     def is_provisional(self) -> bool:
@@ -57,25 +60,34 @@ class Fields:
 def read_fields(
     page: Page,
     page_type: str,
-    scores: Sequence[float],
+    scores: views.Doubles,
     metadata: Metadata,
     habits: Mapping[str, float] = MappingProxyType({}),
 ) -> Fields:
     """`scores` and `habits` are as for `read_metadata`."""
-    product, thread, comments, own_habits = None, Discussion(), Discussion(), []
     if page_type not in CONTENT_TYPES or not page.leaves:
-        return Fields(product, thread, comments, [], None, own_habits)
+        return Fields()
     locale = Locale(metadata.language, country_of(page.declared, page.capture))
-    if page_type == "forum" or _is_announced_as_thread(page):
-        thread = posts_of(page, scores, locale, habits)
-        own_habits = [thread.habit] if thread.posts else []
-    else:
-        product, own_habits = product_of(page, page_type, metadata.title or "", scores, locale, habits)
-    if page_type not in ("forum", "listing") and not product and not thread.posts:
-        comments = comments_of(page, scores, locale)
-    return Fields(product, thread, comments, breadcrumbs_of(page), next_url_of(page, page_type, scores), own_habits)
+    fields = Fields(breadcrumbs=breadcrumbs_of(page), next_url=next_url_of(page, page_type, scores))
+    if page_type == "forum" or (page_type != "listing" and _is_announced_as_thread(page)):
+        fields.thread = posts_of(page, scores, locale, habits)
+        if page_type != "forum" and not _is_mostly_posts(page, fields.thread, scores):
+            fields.thread = Discussion()
+        fields.habits = [fields.thread.habit] if fields.thread.posts else []
+    if page_type != "forum" and not fields.thread.posts:
+        fields.product, fields.habits = product_of(page, page_type, metadata.title or "", scores, locale, habits)
+        if page_type != "listing" and not fields.product:
+            fields.comments = comments_of(page, scores, locale)
+    return fields
 
 
 def _is_announced_as_thread(page: Page) -> bool:
+    """One long post reads like an article."""
     is_declared = any(type_of(work) in _TYPES_OF_THREAD for work in page.declared.works)
     return is_declared or _ADDRESS_OF_THREAD.search(page.capture.url) is not None
+
+
+def _is_mostly_posts(page: Page, thread: Discussion, scores: views.Doubles) -> bool:
+    content = {leaf.index: leaf.size for leaf in page.leaves if scores[leaf.index] >= 0.5}
+    in_posts = sum(content.get(leaf, 0) for leaf in chain(*thread.stretches))
+    return in_posts > 0.7 * sum(content.values()) and all(post["author"] for post in thread.posts[:1])

@@ -1,6 +1,7 @@
 """What two addresses of a site say of each other: whether one is a later page of the other."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -25,14 +26,21 @@ def is_same_page(here: str, url: str) -> bool:
     return _tokens(here) == _tokens(url)
 
 
-def has_same_path(here: str, url: str) -> bool:
-    return is_same_page(here.partition("?")[0], url.partition("?")[0])
+def has_cursor(here: str, url: str) -> bool:
+    """Whether the second address is the first with a query that has some new number."""
+    has_same_path = is_same_page(here.partition("?")[0], url.partition("?")[0])
+    return has_same_path and any(map(str.isdecimal, _differences(here, url)[1]))
 
 
 def is_variant(here: str, url: str) -> bool:
     """Whether the second address is the first with another number, or with more parameters."""
     lost, gained = _differences(here, url)
     return len(lost) <= 1 and all(map(str.isdecimal, lost)) and any(map(str.isdecimal, gained))
+
+
+def is_other_number(here: str, url: str) -> bool:
+    """Whether the addresses differ in nothing but one number."""
+    return is_variant(here, url) and len(_differences(here, url)[1]) == 1
 
 
 def is_second_page(here: str, url: str) -> bool:
@@ -46,12 +54,8 @@ def _tokens(url: str) -> list[str]:
     return _TOKEN.findall(unquote(_SESSION_OR_TRACKER.sub("", path.lower())).lower())
 
 
+@lru_cache(maxsize=64)
 def _differences(here: str, url: str) -> tuple[list[str], list[str]]:
     """The words and numbers that only the first address has, and those that only the second has."""
-    lost, gained = [], [token for token in _tokens(url) if token not in _IDLE_TOKENS]
-    for token in _tokens(here):
-        if token in gained:
-            gained.remove(token)
-        elif token not in _IDLE_TOKENS:
-            lost.append(token)
-    return lost, gained
+    first, second = (Counter(token for token in _tokens(each) if token not in _IDLE_TOKENS) for each in (here, url))
+    return list((first - second).elements()), list((second - first).elements())

@@ -40,7 +40,8 @@ _TRAIL = re.compile(
 )
 _NOT_A_NAME = re.compile(
     r"(?i)[\W\d]*$|#\d|re:|(?:reply|quote|report|share|edit|like|permalink|link|post|posts|posted|on|at|says|profile"
-    r"|member|author|offline|online|comments?|op|ts|antworten|zitat|zitieren|répondre|citer|回复|引用|楼主|沙发|板凳|\d+楼)\W*$"
+    r"|member|author|offline|online|comments?|op|ts|antworten|zitat|zitieren|répondre|citer|回复|引用|楼主|沙发|板凳"
+    r"|\d+楼)\W*$"
     r"|(?:view|send|find|visit|show|join|posts?:|messages:|location)\b|只看|发消息|发表于|收听|[\d,.]+k? \w+$"
 )
 _STARTS_TIME = re.compile(
@@ -55,6 +56,7 @@ _OF_TIME = re.compile(
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun|yester|to)(?:day)?)\W*$|.*(?:[:：于]|时间)$"
 )
 _LONGEST_NAME = cython.declare(cython.int, 50)
+_MOST_PIECES = cython.declare(cython.int, 200)
 # A name that is marked as one, or that links to a profile.
 SURE = 3.0
 
@@ -88,7 +90,8 @@ def names_in(page: Page, start: cython.int, stop: cython.int) -> list[Name]:
     if start >= stop:
         return names
     piece: Piece
-    for piece in page.pieces[page.leaves[start].first_piece : page.leaves[stop - 1].end_piece]:
+    first: cython.int = page.leaves[start].first_piece
+    for piece in page.pieces[first : min(page.leaves[stop - 1].end_piece, first + _MOST_PIECES)]:
         if piece.size <= 2 * _LONGEST_NAME and (piece.starts_link or not piece.link):
             name: Name | None = _name(page, piece)
             if name is not None:

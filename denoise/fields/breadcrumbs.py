@@ -14,7 +14,7 @@ from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
 
 MOST_STEPS = 12
-_LONGEST_STEP = 300
+_LONGEST_STEP, _MOST_TRIES = 300, 100
 _TRAIL = cython.declare(Labels, Labels(r"crumb|\bbread\b|\bariane\b|brotkr|\bmigas?\b|\bpathway\b|rootline|mianbao"))
 _NAMED_TRAIL = re.compile(r"(?i)crumb|ariane|you are here|brotkr")
 _ARROWS = ">›»→/\\|·•❯〉＞⟩►▸-–—:‹<«"
@@ -45,7 +45,7 @@ def _marked_trail(page: Page) -> list[str]:
     marked = [node for node in hinted(page, Hint.MENU) if _is_marked(node) and node.size <= MOST_STEPS * _LONGEST_STEP]
     trails = []
     for outer in outermost(marked)[:MOST_STEPS]:
-        node = _narrowed(page, outer, marked)
+        node = _narrowed(page, outer)
         # Where only the steps are marked, their parent is the trail.
         if node.tag in ("li", "a", "span") and sum([other.parent == node.parent for other in marked]) > 1:
             node = page.nodes[node.parent]
@@ -60,12 +60,12 @@ def _is_marked(node: Node) -> cython.bint:
     return _TRAIL.on(node) or (node.tag == "nav" and _NAMED_TRAIL.search(node.get("aria-label")) is not None)
 
 
-def _narrowed(page: Page, outer: Node, marked: list[Node]) -> Node:
+def _narrowed(page: Page, outer: Node) -> Node:
     """A wrapper that is named after the trail often holds a headline or buttons too."""
     for node in page.nodes[outer.index + 1 : outer.end]:
         is_list = node.tag in ("ol", "ul") and node.link_size * 2 > outer.link_size and not _is_dropdown(page, node)
         if is_list or (
-            node.link_size * 3 > outer.link_size * 2 and node.is_block and node.tag != "li" and node in marked
+            node.link_size * 3 > outer.link_size * 2 and node.is_block and node.tag != "li" and _is_marked(node)
         ):
             outer = node
     return outer
@@ -79,12 +79,15 @@ def _written_trail(page: Page) -> list[str]:
     """Links with arrows between them, or after words such as "You are here"."""
     piece: Piece
     index: cython.int
+    tries = 0
     for index in range(len(page.pieces) - 1):
         piece = page.pieces[index]
         if piece.link or piece.size > 40 or not page.pieces[index + 1].link:
             continue
         is_opening = piece.text[-1] in ":：" and _OPENING.fullmatch(piece.text) is not None
         if is_opening or (piece.text in _ONLY_AN_ARROW and index and not piece.is_code):
+            if (tries := tries + 1) > _MOST_TRIES:
+                break
             block: Node = page.nodes[piece.node.block]
             if not block.link_size or block.tag == "li":
                 block = page.nodes[block.parent]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 import cython
 
@@ -16,9 +15,11 @@ from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
 
 _SHOPS_OWN = (
-    r"sku|asin|(?:item|article|product|stock|catalog(?:ue)?|ad|listing|web|order) ?(?:#|no\b|number|code|id\b)|item(?=:)"
+    r"sku|asin|(?:item|article|product|stock|catalog(?:ue)?|ad|listing|web|order) ?(?:#|no\b|number|code|id\b)"
+    r"|item(?=:)"
     r"|art(?:ikel|icle)?\.?[ -]?(?:nr\b|nummer)|(?:bestell|produkt|vare)-?(?:nr\b|nummer)|code (?:produit|article)"
-    r"|r[ée]f(?:[ée]r[eê]nc(?:e|ia)(?: produ\w+)?|\b)|[ck][óo]d(?:igo|ice|e)?\.?(?: d[eo]l?)? (?:pro[di]\w+|art\w+|zboží)"
+    r"|r[ée]f(?:[ée]r[eê]nc(?:e|ia)(?: produ\w+)?|\b)|[ck][óo]d(?:igo|ice|e)?\.?(?: d[eo]l?)? (?:pro[di]\w+|art\w+"
+    r"|zboží)"
     r"|c[óo]d(?:igo|ice)|tuote(?:numero|koodi)|cikkszám|ürün kodu|артикул|код товар[ау]|מק\"ט|商品[编編货貨][号號码碼]"
     r"|[产產]品[编編][号號]|[货貨][号號]|品番|商品(?:コード|番号)|상품 ?(?:번호|코드)"
 )
@@ -33,7 +34,8 @@ _AFTER_ANY_LABEL = re.compile(r"\D{2,24}[:：#] ?([A-Z\d-]{5,20})")
 _CODE_IN_PATH = re.compile(r"(?<![A-Za-z\d])(?!20[0-3]\d[01]\d[0-3]\d\b)[A-Z]{0,3}\d{6,14}(?![A-Za-z\d])")
 _SKU_LABEL = Labels(r"\bsku\b|product (?:code|reference)")
 _BRAND = re.compile(
-    r"(?:brand(?: name)?|manufacturer|vendor|marke|hersteller|marque|marca|merk|marka|бренд|производитель|品牌|ブランド)"
+    r"(?:brand(?: name)?|manufacturer|vendor|marke|hersteller|marque|marca|merk|marka|бренд|производитель"
+    r"|(?:商品)?品牌|ブランド)"
     r"[\s\u200e\u200f]*(?:$|[:：]\s*(?P<value>.*))|visit the (?P<store>.+) store$",
     re.IGNORECASE,
 )
@@ -53,14 +55,15 @@ def sku_of(page: Page, headline: int, lines: list[Leaf], declared: str | None) -
     """A shop's own code counts before a maker's, and the one that it shows before the one that it declares."""
     own, makers = [], []
     for found, value in _labelled(page, headline, lines, _SKU):
-        if _is_code(code := value.rstrip(".")):
-            (own if found["own"] else makers).append(code)
+        if _is_code(value := value.rstrip(".")):
+            (own if found["own"] else makers).append(value)
     address = page.capture.url
-    if declared and (declared in own or declared in makers or (own and declared in own[0] and declared in address)):
+    if declared and (declared in own or declared in makers):
         return declared
     if own:
         return next((code for code in own if code in address), own[0])
-    return _code_of_address(lines, address) or declared or _marked_code(page, headline) or _first(makers, address)
+    code = _code_of_address(lines, address) or declared or _marked_code(page, headline)
+    return code or next(iter(makers), None) or _code_in_path(address)
 
 
 @cython.cfunc
@@ -85,9 +88,10 @@ def _marked_code(page: Page, headline: int) -> str | None:
     return None
 
 
-def _first(makers: list[str], address: str) -> str | None:
+def _code_in_path(address: str) -> str | None:
     """Many shops show their number for a product only in its address."""
-    return next(iter(makers or _CODE_IN_PATH.findall(urlsplit(address).path)[-1:]), None)
+    path = address.partition("//")[2].partition("/")[2].partition("?")[0]
+    return next(reversed(_CODE_IN_PATH.findall(path)), None)
 
 
 def brand_of(page: Page, headline: int, lines: list[Leaf], declared: str | None) -> str | None:

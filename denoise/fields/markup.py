@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import cython
 
+from denoise.page.declared import MAX_TEXT, Declared, type_of
 from denoise.page.nodes import Leaf, Node, Piece
 from denoise.page.page import Page
 
@@ -69,16 +70,12 @@ def with_attribute(page: Page, name: str) -> list[Node]:
     return [node for node in page.nodes if node.has(name)]
 
 
-def with_tag(page: Page, tag: str) -> list[Node]:
-    return [node for node in page.nodes if node.tag == tag]
+def declares_article(declared: Declared) -> bool:
+    return any(type_of(work).endswith(("Article", "Posting")) for work in declared.works)
 
 
 def short_leaves(page: Page, start: cython.int, stop: cython.int, longest: cython.int) -> list[Leaf]:
     return [leaf for leaf in page.leaves[max(start, 0) : stop] if len(leaf.text) <= longest]
-
-
-def with_digits(leaves: list[Leaf]) -> list[Leaf]:
-    return [leaf for leaf in leaves if has_digit(leaf.text)]
 
 
 @cython.ccall
@@ -100,7 +97,7 @@ def text_of(page: Page, node: Node) -> str:
 def joined(pieces: list[Piece]) -> str:
     if len(pieces) == 1:
         return pieces[0].bare_text
-    return "".join([" " + piece.bare_text if piece.gap else piece.bare_text for piece in pieces]).lstrip()
+    return "".join([(" " if piece.gap else "") + piece.bare_text[:MAX_TEXT] for piece in pieces]).lstrip()
 
 
 @cython.ccall

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 import cython
 
-from denoise.fields.addresses import has_offset, has_same_path, is_same_page, is_second_page, is_variant, page_number
-from denoise.fields.markup import Labels, text_of
+from denoise import views
+from denoise.fields.addresses import (
+    has_cursor,
+    has_offset,
+    is_other_number,
+    is_same_page,
+    is_second_page,
+    is_variant,
+    page_number,
+)
+from denoise.fields.markup import Labels, declares_article, text_of, with_attribute
 from denoise.metadata import MAX_URL
 from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
@@ -34,20 +42,37 @@ _PAGER = Labels(r"pagina|pager|paging|\bpage ?(?:s|nav\w*|links?|num\w*|list|bar
 _NEXT_LABEL = cython.declare(Labels, Labels(r"\b(?:next|nxt|nextpage|pagenext|nextpostslink)\b"))
 _CURRENT = Labels(r"current|\b(?:active|selected|cur|curr|on|this)\b")
 _NO_PAGER = Labels(r"calendar|carousel|slide|swiper|comment|review|rating|\bsizes?\b|limit|per page")
-_MOST_LINKS, _LARGEST_PAGER = 300, 600
+_MOST_LINKS, _MOST_NUMBERS, _LARGEST_PAGER = 300, 20, 600
 # In leaves. A pager that stands further from an article's text is that of some list beside it.
 _REACH = 20
 
 
-def next_url_of(page: Page, page_type: str, scores: Sequence[float]) -> str | None:
+def next_url_of(page: Page, page_type: str, scores: views.Doubles) -> str | None:
     """`scores` has the chance that each leaf is content."""
     numbered, worded = _candidates(page)
-    if page_type not in ("listing", "forum"):
+    is_article = page_type not in ("listing", "forum") and declares_article(page.declared)
+    if is_article and page_number(page.capture.url) is None:
         numbered, worded = _near_content(numbered, scores), _near_content(worded, scores)
     after_current = _after_current_number(page, numbered)
     said = [url for link in worded if (url := _said_next(page, link, after_current, page_type == "listing"))]
     agreed = [url for url in said if url in after_current]
-    return next(iter(agreed or after_current or said), None)
+    urls = agreed or after_current or said
+    if not urls and (page_type == "listing" or page_number(page.capture.url)):
+        urls = _by_address(page)
+    # Where the page's own number is not marked, the first page's successor may lie behind.
+    earlier = [_target(page, link) for link in with_attribute(page, "rel") if link.get("rel") == "prev"] if urls else []
+    return next((url for url in urls if url not in earlier), None)
+
+
+def _by_address(page: Page) -> list[str]:
+    """A link to this address with the following page number, whatever it says."""
+    here = page.capture.url
+    following = (page_number(here) or 1) + 1
+    node: Node
+    hrefs = {node.get("href"): node for node in page.nodes if node.link == node.index and "page" in node.get("href")}
+    links = [link for href, link in hrefs.items() if page_number(href) == following][:_MOST_NUMBERS]
+    urls = [_target(page, link) for link in links if not _NO_PAGER.around(page, link, 2)]
+    return [url for url in urls if url and is_other_number(here, url)]
 
 
 @cython.cfunc
@@ -68,7 +93,7 @@ def _candidates(page: Page) -> tuple[list[Node], list[Node]]:
     return numbered[-_MOST_LINKS:], worded[:_MOST_LINKS]
 
 
-def _near_content(links: list[Node], scores: Sequence[float]) -> list[Node]:
+def _near_content(links: list[Node], scores: views.Doubles) -> list[Node]:
     near = []
     link: Node
     for link in links:
@@ -127,7 +152,7 @@ def _said_next(page: Page, link: Node, after_current: list[str], is_listing: boo
     if _NEXT_PAGE.fullmatch(_wording(page, link, text).strip(_ARROWS).lower()):
         is_borne_out = is_variant(here, url) or (is_in_pager and (is_listing or "?" in url))
     else:
-        is_borne_out = is_listing and (has_same_path(here, url) or (is_in_pager and is_variant(here, url)))
+        is_borne_out = is_listing and (has_cursor(here, url) or (is_in_pager and is_variant(here, url)))
     return url if is_borne_out or has_offset(url) else None
 
 
@@ -140,7 +165,7 @@ def _after_current_number(page: Page, numbered: list[Node]) -> list[str]:
     found = []
     for index, links in rows.items():
         row: Node = page.nodes[index]
-        if row.size > _LARGEST_PAGER or (len(links) == 1 and row.end_piece - row.first_piece < 2):
+        if row.size > _LARGEST_PAGER or row.end_piece - row.first_piece < 2:
             continue
         current = _current_number(page, row, links)
         following = links.get((current or 1) + 1)
@@ -171,22 +196,22 @@ def _current_number(page: Page, row: Node, links: dict[int, Node]) -> int:
     for number, link in links.items():
         if link.has("aria-current") or _CURRENT.around(page, link, link.parent != row.index):
             return number
-    idle = [number for number, link in links.items() if len(links) > 1 and not _target(page, link)]
     pieces: list[Piece] = page.pieces[row.first_piece : row.end_piece]
     plain = [_number_in(piece.text.strip(" |,-·()")) for piece in pieces if not piece.link]
-    beside = [number for number in idle + plain if number and (number + 1 in links or number - 1 in links)]
+    beside = [number for number in plain if number and number not in links and links.keys() & {number - 1, number + 1}]
+    if not beside and len(links) <= _MOST_NUMBERS:
+        beside = [number for number, link in links.items() if number + 1 in links and not _target(page, link)]
     # A calendar has many days without a link.
-    if len(set(beside)) > 2 or sum(map(bool, plain)) > 4:
-        return 0
-    unlinked = [number for number in beside if number in idle or number not in links]
-    return unlinked[0] if unlinked else 0
+    return beside[0] if 0 < len(set(beside)) <= 2 and sum(map(bool, plain)) <= 4 else 0
 
 
 def _target(page: Page, link: Node) -> str | None:
     """Where a link leads, if that is another page of this site."""
     href, here = link.get("href").strip(), page.capture.url
     url = absolute_url(page.declared.base_url, href) if href and href[0] != "#" else None
-    if not url or not url.startswith("http") or max(len(url), len(here)) > MAX_URL or host_of(url) != host_of(here):
+    if not url or not url.startswith("http") or max(len(url), len(here)) > MAX_URL:
+        return None
+    if url.split("/", 3)[2:3] != here.split("/", 3)[2:3] and host_of(url) != host_of(here):
         return None
     url = url.partition("#")[0]
     return None if "comment-page" in url or is_same_page(here, url) else url

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cython
 
+from denoise import views
 from denoise.fields.markup import Labels
 from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
@@ -20,7 +19,7 @@ _ELSEWHERE = cython.declare(
 _SHORTEST_NAME, _LARGEST_CARD = cython.declare(cython.int, 10), cython.declare(cython.int, 400)
 
 
-def headline_of(page: Page, names: list[str], scores: Sequence[float]) -> int:
+def headline_of(page: Page, names: list[str], scores: views.Doubles) -> int:
     """The leaf with the product's name, or else the first of the content."""
     best: cython.int = 0
     best_rank: cython.double = -1

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TypedDict
 
 import cython
 
+from denoise import views
 from denoise.fields.authors import SURE, Name, choose_authors, names_beside_time, names_in
 from denoise.fields.bodies import Tally, find_bodies
 from denoise.fields.frames import Frame, anchor_of, between, frames_of
@@ -25,7 +26,8 @@ _OTHER_COMMENTS = Labels(
     r"(?:recent|latest|last|most|top|popular) ?comment|comments? ?(?:count|policy|form)|\bhljs|\btoken\b"
 )
 _FURNITURE = Labels(
-    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form|reactions?\b"
+    r"signature|\bsig(?:n|line)?\b|\bsignatur|last ?edit|edited|pstatus|\brespond\b|(?:comment|reply) ?form"
+    r"|reactions?\b"
     r"|\b(?:post|message|comment|reply) ?(?:actions?|controls?|buttons?|footer|tools|options|profile)\b|reply link"
     r"|\buser ?(?:info|details|card|stats|extras)\b|\blikes? (?:summary|bar|list)|attach (?:nopermission|tips)"
     r"|\baimg tip|\bjammer\b|expand link"
@@ -59,10 +61,10 @@ class Discussion:
         return [(self.stretches[at].start, post["anchor"]) for at, post in enumerate(self.posts)]
 
 
-def posts_of(page: Page, scores: Sequence[float], locale: Locale, habits: Mapping[str, float]) -> Discussion:
+def posts_of(page: Page, scores: views.Doubles, locale: Locale, habits: Mapping[str, float]) -> Discussion:
     """`scores` has the chance that each leaf is content."""
     reader: _Reader = _Reader(page, page.leaves, scores, locale)
-    bodies, habit = find_bodies(page, reader.tally([0.1 + score for score in scores]), habits)
+    bodies, habit = find_bodies(page, reader.tally([0.1 + scores[at] for at in range(len(scores))]), habits)
     node: Node
     # The rows of a forum's index have names and times too, but beside a link.
     if not bodies or 3 * sum([node.link_size * 5 > node.size * 4 for node in bodies]) > 2 * len(bodies) + 1:
@@ -73,7 +75,7 @@ def posts_of(page: Page, scores: Sequence[float], locale: Locale, habits: Mappin
     return found
 
 
-def comments_of(page: Page, scores: Sequence[float], locale: Locale) -> Discussion:
+def comments_of(page: Page, scores: views.Doubles, locale: Locale) -> Discussion:
     leaves = _leaves_of_comments(page, scores)
     if len(leaves) < 3:
         return Discussion()
@@ -85,7 +87,7 @@ def comments_of(page: Page, scores: Sequence[float], locale: Locale) -> Discussi
     return Discussion() if is_doubtful else found
 
 
-def _leaves_of_comments(page: Page, scores: Sequence[float]) -> list[Leaf]:
+def _leaves_of_comments(page: Page, scores: views.Doubles) -> list[Leaf]:
     """They follow the headline and the first paragraph, so a wrapper with a class like `has-comments` is none."""
     marked = _COMMENTS.among(hinted(page, Hint.COMMENT))
     if not marked:
@@ -121,7 +123,7 @@ class _Reader:
     left_out: set[int]
     furniture: set[int]
 
-    def __init__(self, page: Page, leaves: list[Leaf], scores: Sequence[float], locale: Locale) -> None:
+    def __init__(self, page: Page, leaves: list[Leaf], scores: views.Doubles, locale: Locale) -> None:
         self.page, self.leaves = page, leaves
         nodes: list[Node] = page.nodes[max(leaves[0].block.index - 8, 0) : leaves[-1].block.end]
         node: Node
@@ -150,9 +152,9 @@ class _Reader:
         beside = {leaf.index for leaf in self.leaves if leaf.size < 30 and 0 < weights[leaf.index] < 0.2}
         return Tally(writing, self.heads, self.furniture | beside)
 
-    def other_bodies(self, bodies: list[Node], scores: Sequence[float]) -> list[Node]:
+    def other_bodies(self, bodies: list[Node], scores: views.Doubles) -> list[Node]:
         """An opening post often has markup of its own, and so have answers beside their comments."""
-        weights = [1.0 if score >= 0.5 else 0.0 for score in scores]
+        weights = [1.0 if scores[at] >= 0.5 else 0.0 for at in range(len(scores))]
         leaf: Leaf
         for leaf in self.leaves:
             if leaf.block.tag == "h1" or leaf.link_size == leaf.size:

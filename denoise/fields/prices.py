@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from math import log2
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import cython
 
+from denoise import views
 from denoise.fields.markup import Labels, has_digit, lineage, short_leaves, text_of
 from denoise.fields.money import Money, bare_amount, find_money, may_be_money
 from denoise.fields.places import distance, is_elsewhere
@@ -28,12 +29,14 @@ _FORMER = Labels(
 )
 _NOT_THE_PRICE = Labels(r"saving|\bsave\b|shipping|delivery|instal+ment|\bper unit|monthly|coupon|\bex tax")
 _BEFORE_FORMER = re.compile(
-    r"(?:\b(?:was|original price|compare at|comp\. value|statt|ehem\w*|bisher|avant|antes|старая цена)|原[价價]|划线价)[\s:：~(]*$"
+    r"(?:\b(?:was|original price|compare at|comp\. value|statt|ehem\w*|bisher|avant|antes|старая цена)|原[价價]"
+    r"|划线价)[\s:：~(]*$"
 )
 # These are what is paid only if the page shows no other.
 _BEFORE_USUAL = re.compile(
     r"(?:\b(?:rrp|msrp|uvp|pvp|reg\.?|(?:list|retail|regular|normal|starting|member) price|retail|prix conseillé|ex tax"
-    r"|prezzo consigliato|precio (?:normal|habitual))|(?:市[场場]|定|[参參]考|吊牌|建[议議]售|零售|指导|门市|专柜)[价價]格?)[\s:：~(]*$"
+    r"|prezzo consigliato|precio (?:normal|habitual))|(?:市[场場]|定|[参參]考|吊牌|建[议議]售|零售|指导|门市"
+    r"|专柜)[价價]格?)[\s:：~(]*$"
 )
 _AFTER_USUAL = re.compile(
     r"[\s*~(]*(?:ex(?:cl)?\.? ?(?:vat|tax|gst|btw)|ht\b|netto|zzgl\.? mwst|\+ ?(?:vat|iva)|bez (?:dph|vat))"
@@ -41,19 +44,21 @@ _AFTER_USUAL = re.compile(
 _BEFORE_OTHER = re.compile(
     r"(?:\b(?:save|savings?|spar\w+|économi\w+|risparmi\w*|ahorr\w+|off|shipping|delivery|postage|versand\w*|livraison"
     r"|spedizione|envío|frete|over|above|orders? of|payments of|subtotal|deposit|скидка|экономия|доставка)"
-    r"|[节節]?省|[运運邮][费費]|[满滿减減返]|定金|首付|月供|\d ?[x×](?: de)?|(?<![\w ])[-−]|\+)[\s:：~(]*$"
+    r"|[节節]?省|[运運邮][费費]|[满滿减減返]|每[期月]|定金|首付|月供|\d ?[x×](?: de)?|(?<![\w ])[-−]|\+)[\s:：~(]*$"
 )
 _AFTER_OTHER = re.compile(
     r"[\s*~]*(?:(?:/|per |pro |par |al |a )\s*(?:\d+ ?)?(?:mo|month|monat|mois|mes|wk|week|kg|g|l|ml|m|oz|lb|count)\b"
-    r"|(?:off|shipping|delivery|postage|versand(?:kosten)?|de (?:livraison|réduction)|di spedizione|rabatt|mtl|or more)\b"
+    r"|(?:off|shipping|delivery|postage|versand(?:kosten)?|de (?:livraison|réduction)|di spedizione|rabatt|mtl"
+    r"|or more)\b"
     r"|/?[月期]|[x×] ?\d+ ?期|以上|[)）]?(?:包邮|免运|免運|优惠券))"
 )
 _BEFORE_PRICE = re.compile(
     r"(?:price|now|preis|prix|precio|prezzo|preço|prijs|cena|цена|[价價]格?(?: ?\d+ ?折)?)[\s:：]*$"
 )
+_START_OF_RANGE = re.compile(r"(\d[\d .,]*\d) ?[–—~-] ?")
 _IN_PARTS = re.compile(r"[^\d~]{0,5}\d[\d,.]*(?: \d{3})?(?:[ .,]{1,3}\d\d)?[^\d~]{0,6}")
 _CENTS_APART = re.compile(r"(?<=\d)[ .,]{1,3}(?=\d\d(?![\d,.]))")
-_LONGEST_LINE, _MOST_LINES = 120, 40
+_LONGEST_LINE, _MOST_LINES = 120, 16
 # The score of a price that may overrule what the page declares, and of one that counts at all.
 SURE, PLAUSIBLE = 4.0, 1.0
 
@@ -63,7 +68,7 @@ class Clues(NamedTuple):
     headline: int
     button: int | None
     # Each leaf's chance of being content.
-    scores: Sequence[float]
+    scores: views.Doubles
     declared: list[Decimal]
     habits: Mapping[str, float]
 
@@ -92,7 +97,11 @@ def has_price_near(page: Page, headline: int, reach: int) -> bool:
 
 def shown_prices(page: Page, clues: Clues) -> list[Price]:
     """The best first."""
-    prices = [price for leaf in _lines(page, clues.headline) for price in _prices_in(page, leaf, clues)]
+    own, others = _lines(page, clues.headline)
+    prices = [price for leaf in own for price in _prices_in(page, leaf, clues, is_own=True)]
+    # A wrapper's name can mislead, so the others count if the page has no price of its own.
+    if True not in [price.is_paid and price.score >= SURE for price in prices]:
+        prices += [price for leaf in others for price in _prices_in(page, leaf, clues, is_own=False)]
     paid = sorted([price for price in prices if price.is_paid and price.is_own], key=lambda price: price.leaf)
     repeats = Counter([price.amount for price in paid])
     for at, price in enumerate(paid):
@@ -117,8 +126,8 @@ def _amount_habit(leaf: Leaf, amount: Decimal) -> str:
     return f"price:{leaf.path:x}:{amount}"
 
 
-def _lines(page: Page, headline: cython.int) -> list[Leaf]:
-    """The closest of those that may have a price."""
+def _lines(page: Page, headline: cython.int) -> tuple[list[Leaf], list[Leaf]]:
+    """The closest of those that may have a price: the product's own, and those that seem to be another's."""
     near: list[tuple[int, int]] = []
     leaf: Leaf
     for leaf in page.leaves:
@@ -126,10 +135,14 @@ def _lines(page: Page, headline: cython.int) -> list[Leaf]:
             continue
         if may_be_money(leaf.text) or (len(leaf.text) < 24 and _PRICE.around(page, leaf.node, 2)):
             near.append((distance(leaf.index, headline), leaf.index))
-    return [page.leaves[index] for _, index in sorted(near)[:_MOST_LINES]]
+    own: list[Leaf] = []
+    others: list[Leaf] = []
+    for _, index in sorted(near)[: 4 * _MOST_LINES]:
+        (others if is_elsewhere(page, page.leaves[index].node, headline) else own).append(page.leaves[index])
+    return own[:_MOST_LINES], others[: _MOST_LINES // 2]
 
 
-def _prices_in(page: Page, leaf: Leaf, clues: Clues) -> list[Price]:
+def _prices_in(page: Page, leaf: Leaf, clues: Clues, *, is_own: bool) -> list[Price]:
     text = _line(page, leaf)
     amounts = find_money(text)[:4]
     if not amounts and (amount := bare_amount(text)):
@@ -137,7 +150,9 @@ def _prices_in(page: Page, leaf: Leaf, clues: Clues) -> list[Price]:
         amounts = [Money(amount, "", 0, len(text))] if is_named or _PRICE.around(page, leaf.node, 1) else []
     if not amounts:
         return []
-    is_own = not is_elsewhere(page, leaf.node, clues.headline)
+    # In `20 – 30 €` the product costs from 20.
+    if (low := _START_OF_RANGE.fullmatch(text, 0, amounts[0].start)) and (amount := bare_amount(low[1])):
+        amounts = [Money(amount, amounts[0].sign, 0, amounts[0].end)]
     of_place = _score_of_place(page, leaf, clues) - 3 * (not is_own)
     prices = []
     for money in amounts:
@@ -152,7 +167,7 @@ def _prices_in(page: Page, leaf: Leaf, clues: Clues) -> list[Price]:
         if money.amount in clues.declared:
             score += 1 if is_usual else 3
         elif clues.habits.get(_amount_habit(leaf, money.amount), 0.0) > 0.7:
-            # What most of the site's pages show is a basket's total or a fee, unless the shop has only one price.
+            # What most of the site's pages show is a basket's total or a fee, even in the usual place of a price.
             score -= 3 + 3 * clues.habits.get(_place_habit(leaf), 0.0)
         is_paid = not (is_former or is_other)
         prices.append(Price(money.amount, money.sign, leaf.index, score, is_own, is_paid, is_former or is_usual))
@@ -204,5 +219,7 @@ def _marked(page: Page, leaf: Leaf, money: Money) -> list[Node]:
     node: Node
     small = [node for node in lineage(page, piece.node, 2) if node.size <= money.end - money.start + 22]
     return [
-        node for node in small if node.size <= leaf.size and leaf.size < 12 or len(find_money(text_of(page, node))) < 2
+        node
+        for node in small
+        if (node.size <= leaf.size and leaf.size < 12) or len(find_money(text_of(page, node))) < 2
     ]

@@ -1,17 +1,18 @@
 """A page's product. Where what it declares and what it shows disagree, what a reader sees counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import TypedDict
 
+from denoise import views
 from denoise.fields.codes import brand_of, lines_about, sku_of
+from denoise.fields.markup import declares_article
 from denoise.fields.money import currency_of
 from denoise.fields.offers import Offer, declared_offer, declares_product
 from denoise.fields.places import distance, headline_of
 from denoise.fields.prices import PLAUSIBLE, SURE, Clues, Price, has_price_near, price_habits, shown_prices
 from denoise.fields.stock import Button, availability_of, buy_button, said_of_stock
 from denoise.metadata.dates import Locale
-from denoise.page.declared import type_of
 from denoise.page.page import Page
 
 # On a page of another type, the price of its own product stands within so many leaves of the headline.
@@ -29,7 +30,7 @@ class Product(TypedDict):
 
 
 def product_of(
-    page: Page, page_type: str, title: str, scores: Sequence[float], locale: Locale, habits: Mapping[str, float]
+    page: Page, page_type: str, title: str, scores: views.Doubles, locale: Locale, habits: Mapping[str, float]
 ) -> tuple[Product | None, list[str]]:
     """The product, and the page's habits."""
     is_announced = page_type == "product" or declares_product(page.declared)
@@ -77,7 +78,7 @@ def _sells_one_thing(
     page: Page, page_type: str, headline: int, offer: Offer, shown: Price | None, button: Button | None
 ) -> bool:
     """For a page that does not read like a product's. A review has prices and buttons too, but after its prose."""
-    is_article = any("Article" in type_of(work) or "Posting" in type_of(work) for work in page.declared.works)
+    is_article = declares_article(page.declared)
     if offer.is_product and offer.is_named_as_page and not is_article:
         return page_type != "listing" or bool(button)
     if not shown or not shown.is_own or distance(shown.leaf, headline) > _NEAR:
@@ -87,6 +88,6 @@ def _sells_one_thing(
     line, name = page.leaves[shown.leaf], page.leaves[headline]
     stands_alone = shown.sign and line.size < 20 and not line.link_size and line is not name
     is_under_name = name.block.tag in ("h1", "h2") and distance(shown.leaf, headline) <= _NEXT_TO
-    if stands_alone and is_under_name and not is_article:
+    if is_under_name and not is_article and (stands_alone or (button and line.size < 40 and line is not name)):
         return True
     return page_type != "listing" and button is not None and distance(button.leaf, shown.leaf) <= _NEAR

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 import cython
 
+from denoise import views
 from denoise.fields.markup import Labels, has_digit
 from denoise.fields.times import Calendar
 from denoise.page.nodes import Leaf, Node, Piece
@@ -23,7 +23,8 @@ _MAY_BE_A_TIME = re.compile(
 _TIME_IN_WORDS = (" ago", "day", "now", "estern", "eute", "天", "刚", "剛", "前")
 _ANOTHER_EVENT = re.compile(
     r"join|regist|since|last (?:seen|visit|activ|login|online|post|repl)|edit(?:ed|é|ado)|modifi|updated|\bseit\b"
-    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|登録|编辑|編輯|修改|加入"
+    r"|dabei|bearbeitet|geändert|zuletzt|inscri|depuis|ingreso|iscritt|регистр|редакт|注册|註冊|登录|登錄|登録|编辑"
+    r"|編輯|修改|加入"
     r"|it is currently|all times|wrote:$|said:$"
 )
 # These follow the date that they speak of.
@@ -46,7 +47,7 @@ class Stamp(NamedTuple):
     is_of_posting: bool
 
 
-def stamps_in(page: Page, leaves: list[Leaf], scores: Sequence[float], calendar: Calendar) -> dict[int, Stamp]:
+def stamps_in(page: Page, leaves: list[Leaf], scores: views.Doubles, calendar: Calendar) -> dict[int, Stamp]:
     """By leaf. `scores` has the chance that each leaf is content."""
     lines: list[Leaf] = []
     in_text: list[Leaf] = []
@@ -57,7 +58,7 @@ def stamps_in(page: Page, leaves: list[Leaf], scores: Sequence[float], calendar:
             (in_text if is_in_text else lines).append(leaf)
     calendar.learn_order([leaf.text for leaf in lines + in_text])
     stamps = {leaf.index: stamp for leaf in lines if (stamp := _stamp(page, leaf, calendar))}
-    if not any([stamp.is_of_posting and stamp.day for stamp in stamps.values()][1:]):  # noqa: C419
+    if not any([stamp.is_of_posting and stamp.day for stamp in stamps.values()][1:]):
         stamps |= {leaf.index: stamp for leaf in in_text if (stamp := _stamp(page, leaf, calendar))}
     return dict(sorted(stamps.items()))
 

@@ -14,42 +14,55 @@ from denoise.page.page import Page
 
 _BUY = re.compile(
     r"\W*(?:add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy(?: it)?(?: now| online)?\W*$|order now|place (?:a )?bid"
-    r"|(?:contact|chat with|message|email) (?:the )?seller|see all buying options|in den (?:warenkorb|einkaufswagen)"
+    r"|(?:contact|chat with|message|email) (?:the )?(?:seller|user)|see all buying options|in den (?:warenkorb"
+    r"|einkaufswagen)"
     r"|(?:jetzt |sofort-?)?kaufen|ajouter au panier|acheter|(?:añadir|agregar) a(?:l| la| mi) (?:carr\w+|cesta|bolsa)"
     r"|aggiungi al carrello|acquista|adicionar (?:ao|à) (?:carrinho|cesto|sacola)|comprar\b|in (?:mijn )?winkel\w+"
     r"|(?:dodaj |přidat |pridať |vložit )?do (?:koszyka|košík[ua])|kup teraz|koupit|kosárba|adaug[aă] [iî]n co[sș]"
     r"|l[aæäe]gg? (?:til )?i (?:handle|varu|kund)?k[uo]r[vg]|köp|kjøp|køb|lisää (?:ostos)?koriin|sepete ekle"
-    r"|(?:добавить )?в корзину|купи(?:ть|ти)?\b|[ву] кошик|προσθήκη στο καλάθι|הוסף לסל|הוספה לסל|أضف إلى السلة|mua ngay"
-    r"|thêm vào giỏ|beli sekarang|(?:加入|放入|添加到|加到)[购購]物[车車袋篮籃]|(?:立即|立刻|马上|直接|我要)[购購抢搶订訂][买買购購]"
+    r"|(?:добавить )?в корзину|купи(?:ть|ти)?\b|[ву] кошик|προσθήκη στο καλάθι|הוסף לסל|הוספה לסל|أضف إلى السلة"
+    r"|mua ngay"
+    r"|thêm vào giỏ|beli sekarang|(?:加入|放入|添加到|加到)[购購]物[车車袋篮籃]|(?:立即|立刻|马上|直接"
+    r"|我要)[购購抢搶订訂][买買购購]"
     r"|カートに(?:入れる|追加)|장바구니 ?담기|(?:바로 ?)?구매하기|바로 ?구매)"
 )
 _BUY_LABEL = cython.declare(
     Labels,
     Labels(
-        r"\b(?:add ?(?:to ?)?|to ?)(?:cart|basket|bag)(?: ?(?:btn|button|submit))?\b(?! (?:form|modal|wrap|cont|succ|pop))"
+        r"\b(?:add ?(?:to ?)?|to ?)(?:cart|basket|bag)(?: ?(?:btn|button|submit))?\b(?! (?:form|modal|wrap|cont|succ"
+        r"|pop))"
         r"|\bbuy ?(?:now|btn|button)\b|\b(?:btn|button) ?buy\b|product form submit"
     ),
 )
+_BUY_ACTION = re.compile(r"add[-_]?(?:to)?[-_]?cart|cart[./]add\b|^(?:javascript:)?buy\w*\(")
 _DISABLED = Labels(r"\bdisabled\b|sold ?out|out of stock")
-_LABEL = r"availability|stock(?: status)?|status|verfügbarkeit|disponibili[td]\w+|наличие|[库庫]存(?:状态|狀態|情况)?"
+_LABEL = r"availability|stock(?: status)?|status|verfügbarkeit|disponibili[td]\w+|наличие|(?:商品)?[库庫]存(?:状态|狀態|情况)?"
 _STOCK = re.compile(
     rf"\W*(?P<label>(?:{_LABEL})\s*[:：]\s*)?"
     r"(?P<lead>sorry\W+|(?:this|the|dieser|ce|cet|este|questo) \w+ (?:is|has|ist|est|está|è) |(?:item|product|artikel) "
     r"|(?:currently|temporarily|derzeit|zur ?zeit|momentan|leider|actuellement|attualmente|al momento|товара?) )*"
-    r"(?:(?P<OutOfStock>out of stock|sold ?out|not in stock|no longer available|(?:listing|ad|auction) (?:has )?(?:ended|expired)"
-    r"|ausverkauft|vergriffen|nicht (?:mehr )?(?:lieferbar|auf lager|vorrätig)|(?:en )?rupture de stock|(?:stock )?épuisé"
+    r"(?:(?P<OutOfStock>out of stock|sold ?out|not in stock|no longer available|(?:listing|ad"
+    r"|auction) (?:has )?(?:ended|expired)"
+    r"|ausverkauft|vergriffen|nicht (?:mehr )?(?:lieferbar|auf lager|vorrätig)|(?:en )?rupture de stock"
+    r"|(?:stock )?épuisé"
     r"|(?:produ\w+ )?(?:agotado|esgotado)|sin (?:stock|existencias)|fora de estoque|esaurito|uitverkocht"
     r"|niet (?:op voorraad|(?:meer )?leverbaar)|brak w magazynie|wyprzedan|v[yi]pr[oe]d[aá]n|není skladem|stoc epuizat"
     r"|elfogyott|slutsåld|slut i lager|u[td]solgt|ikke på lager|loppuunmyyty|tükendi|stokta yok|нема?[єт] в на[ля]|אזל"
-    r"|hết hàng|[暂暫]?[时時]?[缺无無][货貨]|已?售[罄完]|[库庫]存不足|[补補][货貨]中|(?:[该此]?商品)?已(?:经|經)?下[架柜]"
+    r"|hết hàng|[暂暫]?[时時]?[缺无無][货貨]|已?售[罄完]|[库庫]存不足|[补補][货貨]中|(?:[该此]?商品)?已(?:经"
+    r"|經)?下[架柜]"
     r"|在庫(?:切れ|なし)|売り切れ|(?:일시 ?)?품절)"
-    r"|(?P<Unavailable>unavailable|not available|nicht (?:mehr )?verfügbar|indispon[ií][bv]\w+|non? disponib\w+|niedostępny)"
+    r"|(?P<Unavailable>unavailable|not available|nicht (?:mehr )?verfügbar|indispon[ií][bv]\w+|non? disponib\w+"
+    r"|niedostępny)"
     r"|(?P<PreOrder>pre-?order|vorbestell|précommande|[预預][售购購])|(?P<Discontinued>discontinued)"
     r"|(?P<BackOrder>(?:available )?on back-?order)"
-    r"|(?P<InStock>(?:only )?(?:\d+\+? )?(?:left |items? )?in stock|\d+ (?:available|disponibles)|available(?: now| from these)"
-    r"|(?:usually )?(?:ships|dispatched) (?:with)?in|auf lager|(?:sofort )?(?:lieferbar|verfügbar)|vorrätig|e[nm] e?sto(?:ck|que)"
-    r"|disponibilità immediata|dispon[ií][bv](?:le|ile|el)\b|op voorraad|dostępny|sklad[eo]m|[iî]n stoc|raktáron|(?:på|i) lager"
-    r"|varastossa|stokta|(?:есть )?в на(?:личии|явності)|במלאי|còn hàng|[有现現][货貨]|[库庫]存(?:充足|\W{0,2}[1-9])|在庫あり))"
+    r"|(?P<InStock>(?:only )?(?:\d+\+? )?(?:left |items? )?in stock|\d+ (?:available|disponibles)|available(?: now"
+    r"| from these)"
+    r"|(?:usually )?(?:ships|dispatched) (?:with)?in|auf lager|(?:sofort )?(?:lieferbar|verfügbar)|vorrätig"
+    r"|e[nm] e?sto(?:ck|que)"
+    r"|disponibilità immediata|dispon[ií][bv](?:le|ile|el)\b|op voorraad|dostępny|sklad[eo]m|[iî]n stoc|raktáron"
+    r"|(?:på|i) lager"
+    r"|varastossa|stokta|(?:есть )?в на(?:личии|явності)|במלאי|còn hàng|[有现現][货貨]|(?:商品)?[库庫]存(?:充足"
+    r"|量?\W{0,2}[1-9])|在庫あり))"
 )
 _SAYS_STOCK = Labels(r"^(?!.*badge).*(?:stock|availab)")
 # How far from the product's name or price its button and its stock are looked for.
@@ -89,6 +102,9 @@ def buy_button(page: Page, headline: cython.int) -> Button | None:
 @cython.cfunc
 def _is_buy_button(page: Page, node: Node) -> cython.bint:
     if node.tag == "button" or node.tag == "a" or node.tag == "input" or node.tag == "img":
+        action: str = node.get("onclick") or node.get("href")
+        if ("art" in action or "buy" in action) and _BUY_ACTION.search(action[:200].lower()):
+            return True
         return _BUY_LABEL.on(node) or node.get("name") == "add" or _BUY.match(_wording(page, node)) is not None
     # Any element can be made a button, but not one that holds another.
     if node.end - node.index > 3 or not node.size or not (_BUY_LABEL.on(node) or node.has("onclick")):

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from denoise.metadata.calendars import in_gregorian
 from denoise.metadata.dates import FIRST_YEAR, Locale, make_date, parse_date
@@ -43,12 +44,17 @@ _ANY_TIME = datetime(2020, 12, 31, tzinfo=UTC)
 _CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
 
 
+@lru_cache(maxsize=256)
+def _month_leads(locale: Locale) -> bool:
+    return locale.language in ("en", None) and parse_date("1/2/2000", locale) != date(2000, 2, 1)
+
+
 class Calendar:
     """Reads the times of one page."""
 
     def __init__(self, locale: Locale, fetched_at: datetime | None) -> None:
         self.locale, self.now = locale, fetched_at
-        self.month_leads = locale.language in ("en", None) and parse_date("1/2/2000", locale) != date(2000, 2, 1)
+        self.month_leads = _month_leads(locale)
 
     def learn_order(self, texts: list[str]) -> None:
         """One 25/03/2024 among them settles how 04/03/2024 is meant."""
