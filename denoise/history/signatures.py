@@ -17,6 +17,8 @@ from denoise.page.words import Words, find_words, mix, shingles
 
 SHINGLE_WORDS = 3
 SIGNATURE_BYTES = 128
+# The words of a whole book would take ten times its memory.
+_CHARACTERS_AT_ONCE = 1 << 18
 
 _BINS = cython.declare(cython.int, SIGNATURE_BYTES)
 _EMPTY = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
@@ -33,18 +35,24 @@ _LENDERS = cython.declare(views.Ints, _lenders())
 
 def signature(text: str, settings: Duplicates) -> bytes | None:
     """SIGNATURE_BYTES bytes, or None if the text is too short to be anyone's copy."""
-    words: Words = find_words(text)
-    if words.count < max(settings.min_words, SHINGLE_WORDS):
-        return None
     place: cython.int
     smallest: views.Hashes = views.zero_hashes(_BINS)
     for place in range(_BINS):
         smallest[place] = _EMPTY
-    # Stored signatures are of rough hashes. A sketch loses nothing by their rare collisions.
-    hashes: views.Hashes = shingles(words.rough_hashes, SHINGLE_WORDS)
-    for shingle in range(len(hashes)):
-        place = hashes[shingle] & _BINS - 1
-        smallest[place] = min(smallest[place], hashes[shingle])
+    count, start = 0, 0
+    last: views.Hashes = views.zero_hashes(0)
+    while start < len(text):
+        end = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+        words: Words = find_words(text[start:end])
+        # Stored signatures are of rough hashes. A sketch loses nothing by their rare collisions.
+        joined: views.Hashes = np.concatenate([last, words.rough_hashes]).data if start else words.rough_hashes
+        hashes: views.Hashes = shingles(joined, SHINGLE_WORDS)
+        for shingle in range(len(hashes)):
+            place = hashes[shingle] & _BINS - 1
+            smallest[place] = min(smallest[place], hashes[shingle])
+        count, start, last = count + words.count, end, joined[len(hashes) :]
+    if count < max(settings.min_words, SHINGLE_WORDS):
+        return None
     sketch: views.Bytes = views.zero_bytes(_BINS)
     for place in range(_BINS):
         # An empty bin borrows from the first of its lenders that has a shingle, so that short texts compare too.

@@ -16,6 +16,8 @@ from denoise import views
 from denoise.page.words import Words, mix
 
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+# The segmenter makes a string of each word, which for a whole book would take gigabytes.
+_CHARACTERS_AT_ONCE = cython.declare(cython.int, 1 << 16)
 
 
 @dataclass(frozen=True)
@@ -54,30 +56,40 @@ def find_keywords(words: Words, hashes: views.Hashes, bounds: views.Ints, segmen
     """
     if not _has_han(words):
         return hashes
-    # All runs of Chinese are cut in one call, with a space before each.
-    characters: views.Ints = views.zero_ints(2 * words.count)
-    word_at: views.Ints = views.zero_ints(2 * words.count)
+    keywords: views.Hashes = np.array(hashes).data
+    # Many runs of Chinese are cut in one call, with a space before each.
+    capacity: cython.int = 2 * min(words.count, _CHARACTERS_AT_ONCE)
+    characters: views.Ints = views.zero_ints(capacity)
+    word_at: views.Ints = views.zero_ints(capacity)
     length: cython.int = 0
     for text in range(len(bounds) - 1):
         for word in range(bounds[text], bounds[text + 1]):
             if _is_han(words.initials[word]):
                 follows: cython.bint = word > bounds[text] and words.starts[word] == words.ends[word - 1]
-                if not (follows and _is_han(words.initials[word - 1])):
+                follows = follows and _is_han(words.initials[word - 1])
+                if length == capacity or (length >= _CHARACTERS_AT_ONCE and not follows):
+                    _join_characters(characters[:length], word_at, keywords, segmenter)
+                    length = 0
+                if not follows:
                     characters[length] = ord(" ")
                     length += 1
                 characters[length], word_at[length] = words.initials[word], word
                 length += 1
+    _join_characters(characters[:length], word_at, keywords, segmenter)
+    return keywords
 
-    keywords: views.Hashes = np.array(hashes).data
+
+@cython.cfunc
+def _join_characters(characters: views.Ints, word_at: views.Ints, keywords: views.Hashes, segmenter: Segmenter) -> None:
     start: cython.int = 0
-    for piece in segmenter.cut(np.asarray(characters[:length], "<i4").tobytes().decode("utf-32-le")):
+    piece: str
+    for piece in segmenter.cut(np.asarray(characters, "<i4").tobytes().decode("utf-32-le")):
         first = word_at[start]
         for later in range(first + 1, first + len(piece)):
             # Mixing the later characters again tells 上海 from 海上.
-            keywords[first] = keywords[first] + mix(hashes[later]) & _ALL_BITS
+            keywords[first] = keywords[first] + mix(keywords[later]) & _ALL_BITS
             keywords[later] = 0
         start += len(piece)
-    return keywords
 
 
 @cython.cfunc

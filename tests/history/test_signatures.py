@@ -52,3 +52,8 @@ def test_text_shorter_than_a_shingle_has_no_signature():
 def test_signatures_stay_comparable_with_stored_indexes():
     """If this changes, raise `layout.FORMAT`."""
     assert sketch("the river rose by two metres 河水上涨")[0][:8].hex() == "1f09dbc30f5d2786"
+
+
+def test_line_breaks_do_not_matter_in_a_long_text():
+    words = [f"word{number}" for number in range(60_000)]
+    assert signature("\n".join(words), Duplicates()) == signature(" ".join(words), Duplicates())

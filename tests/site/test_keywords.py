@@ -41,3 +41,8 @@ def test_a_dictionary_in_an_unmarked_legacy_charset_is_refused(tmp_path):
     (tmp_path / "words.txt").write_bytes("云栖渡口".encode("gbk"))
     with pytest.raises(UsageError, match="save it as UTF-8"):
         resources(keywords={"dictionary": str(tmp_path / "words.txt")})
+
+
+def test_a_long_text_is_cut_into_the_same_words_as_its_sentences():
+    sentence = "供水部门决定从下月起对老旧管网进行分段检修。"
+    assert keywords(sentence * 4000) == keywords(sentence) * 4000
