@@ -45,4 +45,4 @@ def test_a_dictionary_in_an_unmarked_legacy_charset_is_refused(tmp_path):
 
 def test_a_long_text_is_cut_into_the_same_words_as_its_sentences():
     sentence = "供水部门决定从下月起对老旧管网进行分段检修。"
-    assert keywords(sentence * 4000) == keywords(sentence) * 4000
+    assert keywords(sentence * 4000, Segmenter()) == keywords(sentence, Segmenter()) * 4000
