@@ -180,6 +180,7 @@ def test_date_in_the_url_is_the_last_resort(path: str) -> None:
     [
         article("Last updated: 25 March 2024"),
         article("Joined: 25 March 2024"),
+        article("Anmeldungsdatum:<br>25. März 2024"),
         article("更新时间：2024-03-25"),
         article(closing="© 2024"),
         article("<pre>INSERT INTO log VALUES (7, '2024-03-25');</pre>"),
@@ -245,7 +246,7 @@ def test_site_shows_where_its_dates_stand():
     def page(closing, habits=None):
         return metadata(body=article(closing=f'{closing}<div class="when">25.03.2024</div>'), habits=habits)
 
-    tags = "<li>Tag</li>" * 20
+    tags = "<li>Tag</li>" * 20 + "<li>Flood of 01.02.2020</li>"
     assert page(tags).published is None
     assert page(tags, habits_of(page(""), page(""))).published == DAY
 
