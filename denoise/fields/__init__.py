@@ -15,18 +15,18 @@ from denoise.metadata import Metadata, country_of
 from denoise.metadata.dates import Locale
 from denoise.page.declared import type_of
 from denoise.page.page import Page
-from denoise.page.selectors import KEEP
+from denoise.page.selectors import DROP, KEEP
 from denoise.page_types import CONTENT_TYPES
 
-_ADDRESS_OF_THREAD = re.compile(
-    r"(?:view|show)(?:topic|thread)|/thread-\d|/threads/|\b(?:topic=|tid[=-])\d|/(?:bbs|forums?)[./]"
-)
+_ADDRESS_OF_THREAD = re.compile(r"(?:view|show)(?:topic|thread)|/thread-\d|/threads/|\b(?:topic=|tid[=-])\d")
+_IN_A_FORUM = re.compile(r"/(?:bbs|forums?)[./]")
 _TYPES_OF_THREAD = ("DiscussionForumPosting", "QAPage")
 
 
 @dataclass
 class Fields:
     product: Product | None = None
+    leaves_of_product: list[int] = field(default_factory=list)
     thread: Discussion = field(default_factory=Discussion)
     comments: Discussion = field(default_factory=Discussion)
     breadcrumbs: list[str] = field(default_factory=list)
@@ -50,8 +50,11 @@ class Fields:
         }
 
     def narrow(self, page: Page, kept: list[bool]) -> list[bool]:
-        """The kept leaves without the comments, and without the posts' times, whose words change as they age."""
+        """The kept leaves with a product's price, stock and code, and without comments and the times of posts."""
         kept = kept.copy()
+        for leaf in self.leaves_of_product:
+            kept[leaf] = page.leaves[leaf].verdict != DROP
+        # The words of a time change as it ages, and would change the text.
         for leaf in chain(self.thread.times, *self.comments.stretches):
             kept[leaf] = kept[leaf] and page.leaves[leaf].verdict == KEEP
         return kept
@@ -69,22 +72,24 @@ def read_fields(
         return Fields()
     locale = Locale(metadata.language, country_of(page.declared, page.capture))
     fields = Fields(breadcrumbs=breadcrumbs_of(page), next_url=next_url_of(page, page_type, scores))
-    if page_type == "forum" or (page_type != "listing" and _is_announced_as_thread(page)):
+    if page_type == "forum" or _may_be_a_thread(page, page_type):
         fields.thread = posts_of(page, scores, locale, habits)
         if page_type != "forum" and not _is_mostly_posts(page, fields.thread, scores):
             fields.thread = Discussion()
         fields.habits = [fields.thread.habit] if fields.thread.posts else []
     if page_type != "forum" and not fields.thread.posts:
-        fields.product, fields.habits = product_of(page, page_type, metadata.title or "", scores, locale, habits)
-        if page_type != "listing" and not fields.product:
+        if sale := product_of(page, page_type, metadata.title or "", scores, locale, habits):
+            fields.product, fields.leaves_of_product, fields.habits = sale
+        elif page_type != "listing":
             fields.comments = comments_of(page, scores, locale)
     return fields
 
 
-def _is_announced_as_thread(page: Page) -> bool:
-    """One long post reads like an article."""
+def _may_be_a_thread(page: Page, page_type: str) -> bool:
+    """One long post reads like an article, and many short ones like a listing."""
     is_declared = any(type_of(work) in _TYPES_OF_THREAD for work in page.declared.works)
-    return is_declared or _ADDRESS_OF_THREAD.search(page.capture.url) is not None
+    url = page.capture.url
+    return bool(is_declared or _ADDRESS_OF_THREAD.search(url) or (page_type != "listing" and _IN_A_FORUM.search(url)))
 
 
 def _is_mostly_posts(page: Page, thread: Discussion, scores: views.Doubles) -> bool:

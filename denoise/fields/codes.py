@@ -46,9 +46,25 @@ _BEFORE, _AFTER = 15, 400
 
 def lines_about(page: Page, headline: int) -> list[Leaf]:
     """The short lines that may name the code or the brand."""
-    leaf: Leaf
     lines = short_leaves(page, headline - _BEFORE, headline + _AFTER, _LONGEST_LINE)
     return [leaf for leaf in lines if leaf.link_size < leaf.size or leaf.index - headline in (-1, 1, 2)]
+
+
+def shows_code(page: Page, headline: int, lines: list[Leaf]) -> bool:
+    """Whether one of the lines has a shop's label for a product's code."""
+    short = [leaf for leaf in lines if len(leaf.text) <= _LONGEST_LINE]
+    return any(found["own"] and _is_code(value) for found, value in _labelled(page, headline, short, _SKU))
+
+
+def leaves_of_code(page: Page, headline: int, lines: list[Leaf], code: str) -> list[int]:
+    """The line that shows the code under a label, or the two lines."""
+    for leaf in lines:
+        if code in leaf.text and not is_elsewhere(page, leaf.node, headline):
+            if _SKU.search(leaf.text):
+                return [leaf.index]
+            if leaf.index and _SKU.fullmatch(page.leaves[leaf.index - 1].text[:_LONGEST_LINE]):
+                return [leaf.index - 1, leaf.index]
+    return []
 
 
 def sku_of(page: Page, headline: int, lines: list[Leaf], declared: str | None) -> str | None:

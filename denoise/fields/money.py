@@ -45,7 +45,8 @@ _OF_LANGUAGE = {"ja": "JPY", "no": "NOK", "nb": "NOK", "da": "DKK", "is": "ISK"}
 _IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD")
 _ALL_SIGNS = tuple(sorted([*_SIGNS, *_CODES.split()], key=len, reverse=True))
 _SIGN = "|".join(map(re.escape, _ALL_SIGNS))
-_NUMBER = r"(?:\d{1,3}(?:[ .,'’\xa0\u202f]\d{3}|,\d\d(?=,\d{3})){1,4}(?!\d)|\d{1,12})(?:(?:[.,] ?|[.,]?\^)\d\d(?!\d)|[.,]\d(?!\d))?"
+_WHOLE = r"(?:\d{1,3}(?:[ .,'’\xa0\u202f]\d{3}|,\d\d(?=,\d{3})){1,4}(?!\d)|\d{1,12})"
+_NUMBER = rf"{_WHOLE}(?:(?:[.,] ?|[.,]?\^)\d\d(?!\d)|[.,]\d(?!\d))?"
 _MONEY = re.compile(
     rf"(?<![A-Za-z])(?P<before>{_SIGN})(?:(?<=[^\W\d])\.)?[:：]? ?(?P<first>{_NUMBER}|\.\d\d)(?P<times>[万萬])?(?!\d)"
     rf"|(?<![\d.,])(?P<second>{_NUMBER})(?P<also_times>[万萬])?(?:[.,][-–])? ?(?P<after>{_SIGN})"

@@ -68,7 +68,6 @@ def _by_address(page: Page) -> list[str]:
     """A link to this address with the following page number, whatever it says."""
     here = page.capture.url
     following = (page_number(here) or 1) + 1
-    node: Node
     hrefs = {node.get("href"): node for node in page.nodes if node.link == node.index and "page" in node.get("href")}
     links = [link for href, link in hrefs.items() if page_number(href) == following][:_MOST_NUMBERS]
     urls = [_target(page, link) for link in links if not _NO_PAGER.around(page, link, 2)]

@@ -65,7 +65,6 @@ def posts_of(page: Page, scores: views.Doubles, locale: Locale, habits: Mapping[
     """`scores` has the chance that each leaf is content."""
     reader: _Reader = _Reader(page, page.leaves, scores, locale)
     bodies, habit = find_bodies(page, reader.tally([0.1 + scores[at] for at in range(len(scores))]), habits)
-    node: Node
     # The rows of a forum's index have names and times too, but beside a link.
     if not bodies or 3 * sum([node.link_size * 5 > node.size * 4 for node in bodies]) > 2 * len(bodies) + 1:
         return Discussion()
@@ -126,7 +125,6 @@ class _Reader:
     def __init__(self, page: Page, leaves: list[Leaf], scores: views.Doubles, locale: Locale) -> None:
         self.page, self.leaves = page, leaves
         nodes: list[Node] = page.nodes[max(leaves[0].block.index - 8, 0) : leaves[-1].block.end]
-        node: Node
         leaf: Leaf
         self.left_out = _leaves_in(_FURNITURE.among(nodes), len(leaves))
         quoted = _leaves_in([node for node in _QUOTE.among(nodes) if node.is_block], len(leaves))
@@ -195,7 +193,7 @@ class _Reader:
         found = Discussion()
         frame: Frame
         for frame, time, author in zip(frames, times, authors, strict=True):
-            head = {time and time.leaf, author and author.leaf}
+            head = {time.leaf if time else -1, author.leaf if author else -1}
             text = self._text(frame, head)
             if not text or not (time or author):
                 continue
@@ -240,7 +238,7 @@ class _Reader:
         return names + names_beside_time(page, page.leaves[time.leaf]) if time else names
 
     @cython.cfunc
-    def _text(self, frame: Frame, head: set[int | None]) -> str:
+    def _text(self, frame: Frame, head: set[int]) -> str:
         parts: list[str] = []
         leaf: Leaf
         for leaf in frame.leaves_of_text(self.page):
@@ -251,6 +249,5 @@ class _Reader:
 
 def _leaves_in(nodes: list[Node], leaves: int) -> set[int]:
     """A node that holds half of all the leaves is a wrapper, whatever its class says."""
-    node: Node
     parts = outermost([node for node in nodes if 2 * (node.end_leaf - node.first_leaf) < max(leaves, 20)])
     return {leaf for node in parts for leaf in range(node.first_leaf, node.end_leaf)}

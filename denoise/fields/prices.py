@@ -216,7 +216,6 @@ def _marked(page: Page, leaf: Leaf, money: Money) -> list[Node]:
     later: Piece
     for later in page.pieces[leaf.first_piece : leaf.end_piece]:
         piece = later if later.start <= money.start else piece
-    node: Node
     small = [node for node in lineage(page, piece.node, 2) if node.size <= money.end - money.start + 22]
     return [
         node

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from denoise import views
-from denoise.fields.codes import brand_of, lines_about, sku_of
+from denoise.fields.codes import brand_of, leaves_of_code, lines_about, shows_code, sku_of
 from denoise.fields.markup import declares_article
 from denoise.fields.money import currency_of
 from denoise.fields.offers import Offer, declared_offer, declares_product
@@ -29,20 +29,26 @@ class Product(TypedDict):
     brand: str | None
 
 
+class Sale(NamedTuple):
+    product: Product
+    # The leaves that show its price, its stock and its code.
+    leaves: list[int]
+    habits: list[str]
+
+
 def product_of(
     page: Page, page_type: str, title: str, scores: views.Doubles, locale: Locale, habits: Mapping[str, float]
-) -> tuple[Product | None, list[str]]:
-    """The product, and the page's habits."""
+) -> Sale | None:
     is_announced = page_type == "product" or declares_product(page.declared)
     if not is_announced and not has_price_near(page, headline_of(page, [title], scores), _NEAR):
-        return None, []
+        return None
     offer = declared_offer(page, title)
     headline = headline_of(page, [title, offer.name or ""], scores)
     button = buy_button(page, headline)
     prices = shown_prices(page, Clues(headline, button.leaf if button else None, scores, offer.prices, habits))
     shown = _price_paid(prices, offer)
     if page_type != "product" and not _sells_one_thing(page, page_type, headline, offer, shown, button):
-        return None, []
+        return None
 
     said = said_of_stock(page, headline, shown.leaf if shown else headline)
     availability = availability_of(said, offer.availability, button)
@@ -59,8 +65,12 @@ def product_of(
         sku=sku_of(page, headline, lines, offer.sku),
         brand=brand_of(page, headline, lines, offer.brand),
     )
-    is_empty = not (price or availability or product["sku"] or offer.name)
-    return (None, []) if is_empty else (product, price_habits(page, prices, shown))
+    if not (price or availability or product["sku"] or offer.name):
+        return None
+    leaves = leaves_of_code(page, headline, lines, product["sku"]) if product["sku"] else []
+    leaves += [shown.leaf] if shown and shown.is_own else []
+    leaves += said.leaves if said and said.state == availability else []
+    return Sale(product, leaves, price_habits(page, prices, shown))
 
 
 def _price_paid(prices: list[Price], offer: Offer) -> Price | None:
@@ -90,4 +100,6 @@ def _sells_one_thing(
     is_under_name = name.block.tag in ("h1", "h2") and distance(shown.leaf, headline) <= _NEXT_TO
     if is_under_name and not is_article and (stands_alone or (button and line.size < 40 and line is not name)):
         return True
-    return page_type != "listing" and button is not None and distance(button.leaf, shown.leaf) <= _NEAR
+    has_button = button is not None and distance(button.leaf, shown.leaf) <= _NEAR
+    beside = page.leaves[max(headline - _NEXT_TO, 0) : shown.leaf + _NEXT_TO]
+    return page_type != "listing" and (has_button or shows_code(page, headline, beside))

@@ -58,7 +58,8 @@ def stamps_in(page: Page, leaves: list[Leaf], scores: views.Doubles, calendar: C
             (in_text if is_in_text else lines).append(leaf)
     calendar.learn_order([leaf.text for leaf in lines + in_text])
     stamps = {leaf.index: stamp for leaf in lines if (stamp := _stamp(page, leaf, calendar))}
-    if not any([stamp.is_of_posting and stamp.day for stamp in stamps.values()][1:]):
+    # A date in a post's text, such as in a log, counts only if the page has no others.
+    if len([stamp for stamp in stamps.values() if stamp.is_of_posting and stamp.day]) < 2:
         stamps |= {leaf.index: stamp for leaf in in_text if (stamp := _stamp(page, leaf, calendar))}
     return dict(sorted(stamps.items()))
 

@@ -36,7 +36,9 @@ _BUY_LABEL = cython.declare(
 )
 _BUY_ACTION = re.compile(r"add[-_]?(?:to)?[-_]?cart|cart[./]add\b|^(?:javascript:)?buy\w*\(")
 _DISABLED = Labels(r"\bdisabled\b|sold ?out|out of stock")
-_LABEL = r"availability|stock(?: status)?|status|verfügbarkeit|disponibili[td]\w+|наличие|(?:商品)?[库庫]存(?:状态|狀態|情况)?"
+_LABEL = r"availability|stock(?: status)?|status|verfügbarkeit|disponibili[td]\w+|наличие"
+_LABEL += "|(?:商品)?[库庫]存(?:状态|狀態|情况)?"
+_ONLY_LABEL = re.compile(rf"(?:{_LABEL})\W*")
 _STOCK = re.compile(
     rf"\W*(?P<label>(?:{_LABEL})\s*[:：]\s*)?"
     r"(?P<lead>sorry\W+|(?:this|the|dieser|ce|cet|este|questo) \w+ (?:is|has|ist|est|está|è) |(?:item|product|artikel) "
@@ -79,6 +81,8 @@ class Said(NamedTuple):
     state: str
     # Under a label, in a sentence or in an element that is named for it. A bare word may be said of one size.
     is_plain: bool
+    # With that of its label.
+    leaves: list[int]
 
 
 def buy_button(page: Page, headline: cython.int) -> Button | None:
@@ -131,12 +135,13 @@ def said_of_stock(page: Page, headline: int, price: int) -> Said | None:
         said = _STOCK.match(leaf.text.lower())
         if not said or leaf.index == headline or is_elsewhere(page, leaf.node, headline):
             continue
-        has_label = said["label"] or re.fullmatch(rf"(?:{_LABEL})\W*", page.leaves[leaf.index - 1].text[:30].lower())
+        follows_label = leaf.index and _ONLY_LABEL.fullmatch(page.leaves[leaf.index - 1].text[:30].lower())
+        has_label = said["label"] or follows_label
         is_plain = bool(has_label or said["lead"] or _SAYS_STOCK.around(page, page.pieces[leaf.first_piece].node, 1))
         # "Not available in blue" and "Pre-orders" in a menu say nothing of this product.
         is_whole = not leaf.text[said.end() : said.end() + 3].strip(" -").isalpha()
         if is_plain or (said.lastgroup in ("InStock", "OutOfStock") if not is_whole else leaf.link_size < leaf.size):
-            return Said(said.lastgroup or "", is_plain)
+            return Said(said.lastgroup or "", is_plain, [leaf.index - 1, leaf.index] if follows_label else [leaf.index])
     return None
 
 

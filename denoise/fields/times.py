@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 from denoise.metadata.calendars import in_gregorian
-from denoise.metadata.dates import FIRST_YEAR, Locale, make_date, parse_date
+from denoise.metadata.dates import FIRST_YEAR, Locale, make_date, parse_date, parse_stamp
 from denoise.metadata.months import month_of
 
 _HOURS_OF_UNIT = {
@@ -39,7 +39,6 @@ _DAY_OF_YEAR = re.compile(
     r"|\b(?P<name_first>[^\W\d]{3,10})\.? (?P<day_last>\d\d?)(?:st|nd|rd|th)?\b(?![:.,]\d))(?!\.?,? '?\d{4})"
 )
 _NUMBERS = re.compile(r"(?<![\d./-])(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?![\d/-])")
-_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _ANY_TIME = datetime(2020, 12, 31, tzinfo=UTC)
 _CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
 
@@ -73,15 +72,13 @@ class Calendar:
 
     def written_day(self, text: str) -> date | None:
         """The day that a text names in full."""
-        if epoch := _EPOCH.fullmatch(text):
-            return datetime.fromtimestamp(int(epoch[1]), UTC).date()
         numbers = _NUMBERS.search(text)
         if numbers and (len(numbers[4]) == 4 or self.locale.language not in ("zh", "ja", "ko")):
             first, _, second, year = numbers.groups()
             month, day = (first, second) if self.month_leads else (second, first)
             found = make_date(year if len(year) == 4 else ("19" if year > "89" else "20") + year, month, day)
         else:
-            found = parse_date(text, self.locale)
+            found = parse_stamp(text, self.locale)
         return found if found and found.year >= FIRST_YEAR else None
 
     def _counted_back(self, text: str, now: datetime) -> date | None:

@@ -87,7 +87,7 @@ def test_a_discuz_thread():
     trail = (
         '<div id="pt"><a href="./">首页</a><em>›</em><a href="forum.php">论坛</a><em>›</em><a href="f-2">帆船</a></div>'
     )
-    pager = '<div class="pg"><strong>1</strong><a href="thread-8-2-1.html">2</a><a class="nxt" href="thread-8-2-1.html">下一页</a></div>'
+    pager = '<div class="pg"><strong>1</strong><a href="thread-8-2-1.html">2</a><a href="thread-8-2-1.html">下一页</a>'
     row = document(f"{trail}<h1>冬季停泊</h1>{posts}{pager}", "https://bbs.fanchuan.example/thread-8-1-1.html")
     assert values(row["posts"]) == [
         ("海风", date(2026, 3, 2), question, "post_71"),

@@ -149,13 +149,22 @@ def test_a_chinese_shop():
 
 
 def test_a_profile_knows_the_amount_that_every_page_shows():
+    metals = "brass", "tin", "copper", "steel", "iron", "zinc"
+
     def lamp(number):
         offer = f'<p class="price">$59.00</p><h2>Model {number}</h2><p class="amount">${number}.50</p>{BUY}'
-        return shop_page(offer, name=f"Storm lantern {'brass tin copper steel iron zinc'.split()[number % 6]} {number}")
+        return shop_page(offer, name=f"Storm lantern {metals[number % 6]} {number}")
 
     profile = profile_of([fetched(lamp(number), f"{SHOP}-{number}") for number in range(11, 17)])
     assert document(lamp(18))["product"]["price"] == Decimal("59.00")
     assert document(lamp(18), profile=profile)["product"]["price"] == Decimal("18.50")
+
+
+def test_the_text_keeps_the_price_the_stock_and_the_code():
+    lines = "$24.50", "In stock: 12 left", "SKU: BL-7"
+    form = f"<aside><form>{''.join(f'<div>{line}</div>' for line in lines)}{BUY}</form></aside>"
+    text = document(shop_page(form))["text"]
+    assert [line for line in lines if line not in text] == []
 
 
 def test_an_article_that_names_prices_has_no_fields():
