@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 import xxhash
-from denoise.page.batch import PageBatch
 from table_scores import MATCH, Answer, RightTable, cell_f1
 
 from denoise.config import Config
 from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.records import Capture
-from denoise.model.judgement import judge
-from denoise.page.urls import host_of, site_of
-from denoise.pipeline.learn import learn_sites
+from denoise.page.page import Page
+from denoise.page.urls import host_of
+from denoise.pipeline.examine import examine
+from denoise.pipeline.learn import with_profiles
 from denoise.pipeline.resources import Resources
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.find import read_data
@@ -32,7 +32,13 @@ LABELS = Path(__file__).parent / "labels"
 CONFIG = Config()
 # Enough of a site's pages to tell what it repeats.
 _PAGES_OF_SITE = 6
-_BATCH_PAGES = 40
+# Written records take these markups in turn.
+_RECORDS = [
+    ("ul", "<li><span>{}</span><span>{}</span></li>"),
+    ("div", "<div><div>{}</div><div>{}</div></div>"),
+    ("dl", "<dt>{}</dt><dd>{}</dd>"),
+    ("table", "<tr><td>{}</td><td>{}</td></tr>"),
+]
 
 
 class LabelledPage(NamedTuple):
@@ -72,13 +78,15 @@ def read_answered(path: Path) -> list[LabelledPage]:
     for row in pq.read_table(path).to_pylist():
         tables = [RightTable(*map(table.get, RightTable._fields)) for table in json.loads(row["tables"])]
         answer = Answer(tables, row["complete"], is_whole_page=not row["id"].startswith("w_"))
-        pages.append(LabelledPage(_capture(row), row["group"], answer))
+        # The URLs of these pages are made of their ids, which give away what they are about.
+        url = f"http://{xxhash.xxh32_intdigest(row['id'].encode())}.test/"
+        pages.append(LabelledPage(_capture(row | {"url": url}), row["group"], answer))
     return pages
 
 
-def read_others(paths: Sequence[Path], urls: set[str], answered: Sequence[LabelledPage]) -> list[LabelledPage]:
-    """The pages with these URLs, and a few more of their sites. The sites of answered pages are left to those."""
-    hosts = set(map(host_of, urls)) - {host_of(page.capture.url) for page in answered}
+def read_others(paths: Sequence[Path], urls: set[str]) -> list[LabelledPage]:
+    """The pages with these URLs, and a few more of their sites."""
+    hosts = set(map(host_of, urls))
     pages: dict[str, LabelledPage] = {}
     seen: Counter[str] = Counter()
     for batch in (batch for path in paths for batch in pq.ParquetFile(path).iter_batches(64)):
@@ -92,15 +100,18 @@ def read_others(paths: Sequence[Path], urls: set[str], answered: Sequence[Labell
 def written_pages() -> Iterator[LabelledPage]:
     lines = (LABELS / "written_tables.txt").read_text("utf-8").splitlines()
     for number, line in enumerate(line for line in lines if not line.startswith("#")):
-        verdict, heading, text = line.split(" ; ")
+        verdict, heading, text, *others = line.split(" ; ")
         rows = [row.split("|") for row in text.split(" // ")]
         header_rows = int(len(rows[0]) != 2)
-        # Records also stand for tables in other markup.
-        outer, row_tag, cell_tag = ("table", "tr", "td") if header_rows else ("ul", "li", "span")
-        html = f"<title>{heading}</title><h1>{heading}</h1><{outer}>"
-        for y, row in enumerate(rows):
-            tag = "th" if y < header_rows else cell_tag
-            html += f"<{row_tag}>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in row)
+        if header_rows:
+            tags = ["th", *["td"] * (len(rows) - 1)]
+            cells = ("".join(f"<{tag}>{cell}</{tag}>" for cell in row) for tag, row in zip(tags, rows, strict=True))
+            table = "<table><tr>" + "<tr>".join(cells) + "</table>"
+        else:
+            holder, pair = _RECORDS[number % len(_RECORDS)]
+            table = f"<{holder}>{''.join(pair.format(*row) for row in rows)}</{holder}>"
+        menu = "".join(f"<li><a href=/>{item}</a>" for items in others for item in items.split("|"))
+        html = f"<title>{heading}</title><h1>{heading}</h1>{table}<nav><ul>{menu}</ul></nav>"
         capture = Capture(f"http://{number}.example/", html.encode(), "text/html; charset=utf-8")
         right = [] if verdict == "not_data" else [RightTable("table", rows, header_rows, verdict == "sensor")]
         answer = Answer(right, is_complete=True, is_whole_page=True)
@@ -113,15 +124,11 @@ def _capture(row: dict[str, Any]) -> Capture:
     return record if isinstance(record, Capture) else Capture(row["url"], b"")
 
 
-def judged_batches(captures: Sequence[Capture]) -> Iterator[tuple[PageBatch, Standing]]:
-    """Whole pages, with their leaves scored as a run over these pages would score them."""
-    resources, pages = Resources.load(CONFIG), [capture for capture in captures if capture.body]
-    profiles = learn_sites(pages, resources)
-    for start in range(0, len(pages), _BATCH_PAGES):
-        batch = PageBatch.of(pages[start : start + _BATCH_PAGES])
-        own = [profiles.get(site_of(page.url, CONFIG.sites)) for page in batch.captures]
-        judgement = judge(batch, own, resources.model, resources.segmenter, CONFIG.method)
-        yield batch, Standing(judgement.kept, judgement.site.is_template)
+def judged_pages(captures: Sequence[Capture]) -> Iterator[tuple[Page, Standing]]:
+    """Pages, with their leaves scored as a run over these pages would score them."""
+    for pending in with_profiles([capture for capture in captures if capture.body], Resources.load(CONFIG)):
+        examined = examine(pending)
+        yield examined.page, Standing(examined.judgement.kept, examined.judgement.site.is_template)
 
 
 def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], str]) -> Examples:
@@ -143,19 +150,17 @@ def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], st
         for sighting in read_data(page.capture, CONFIG.tables) if page.capture.kind != "html" else ():
             if not isinstance(sighting, LostTable):
                 add_sensor(page, verdict_of(page, sighting[0]), *sighting)
-    for batch, standing in judged_batches([page.capture for page in pages if page.capture.kind == "html"]):
-        survey = Survey(batch, standing, CONFIG.tables)
-        for number, page in enumerate(by_url[batch.captures[index].url] for index in survey.page):
-            if (draft := survey.read(number)) is None:
-                examples.unreadable.append(Example(page.group, False, survey.measures_of(number)))
+    for parsed, standing in judged_pages([page.capture for page in pages if page.capture.kind == "html"]):
+        survey, page = Survey(parsed, standing, CONFIG.tables), by_url[parsed.capture.url]
+        for candidate, measures in zip(survey.candidates, survey.measures, strict=True):
+            if (draft := survey.read(candidate)) is None:
+                examples.unreadable.append(Example(page.group, False, measures))
                 continue
             verdict = verdict_of(page, draft)
             is_data = None if verdict is None else verdict != "not_data"
-            examples.candidates.append(Example(page.group, is_data, survey.all_measures(number, draft)))
-            add_sensor(page, verdict, draft, survey.place(number))
-        for _, index, sightings in survey.preformatted():
-            page = by_url[batch.captures[index].url]
-            for sighting in sightings:
-                if not isinstance(sighting, LostTable):
-                    add_sensor(page, verdict_of(page, sighting[0]), *sighting)
+            examples.candidates.append(Example(page.group, is_data, survey.all_measures(candidate, measures, draft)))
+            add_sensor(page, verdict, draft, survey.place(candidate))
+        for _, sighting in survey.preformatted():
+            if not isinstance(sighting, LostTable):
+                add_sensor(page, verdict_of(page, sighting[0]), *sighting)
     return examples

@@ -17,7 +17,7 @@ from table_examples import (
     Examples,
     LabelledPage,
     collect,
-    judged_batches,
+    judged_pages,
     read_answered,
     read_others,
     read_verdicts,
@@ -27,7 +27,7 @@ from table_scores import score_pages
 
 import denoise.tables
 from denoise.model.trees import Trees
-from denoise.tables.find import tables_of_data, tables_of_pages
+from denoise.tables.find import tables_of_data, tables_of_page
 from denoise.tables.meaning.sensor import AGAINST
 from denoise.tables.meaning.units import word_set
 from denoise.tables.models import FILE_NAME, TableModels
@@ -38,11 +38,11 @@ _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deter
 _SCREEN = {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 20, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
 _SMOOTH = {"extra_trees": True, "min_data_in_leaf": 4}
-_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 900, "learning_rate": 0.025}
+_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 500, "learning_rate": 0.045}
 _SENSOR = {
     **_SMOOTH,
-    "num_iterations": 1000,
-    "learning_rate": 0.025,
+    "num_iterations": 400,
+    "learning_rate": 0.05,
     "num_leaves": 6,
     "feature_fraction": 0.2,
     "lambda_l2": 0.3,
@@ -102,9 +102,8 @@ def cross_validate(pages: Sequence[LabelledPage], examples: Examples) -> dict[st
         for capture in captures:
             if capture.kind != "html":
                 found[capture.url] = tables_of_data(capture, CONFIG.tables, models).tables
-        for batch, standing in judged_batches([capture for capture in captures if capture.kind == "html"]):
-            findings = tables_of_pages(batch, standing, CONFIG.tables, models)
-            found |= {capture.url: each.tables for capture, each in zip(batch.captures, findings, strict=True)}
+        for page, standing in judged_pages([capture for capture in captures if capture.kind == "html"]):
+            found[page.capture.url] = tables_of_page(page, standing, CONFIG.tables, models).tables
     return found
 
 
@@ -117,7 +116,7 @@ def main() -> None:
 
     sets, verdicts = {path.stem: read_answered(path) for path in args.tables}, read_verdicts()
     answered = [page for pages in sets.values() for page in pages]
-    others = read_others(args.pages, {url for url, _ in verdicts}, answered)
+    others = read_others(args.pages, {url for url, _ in verdicts})
     examples = collect([*answered, *others, *written_pages()], verdicts)
     if args.cross_validate:
         found = cross_validate(answered, examples)

@@ -1,6 +1,7 @@
 """The data tables of a page, or of an XML or plain-text capture."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -100,7 +101,8 @@ def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Ju
             if candidate.is_table == is_table and is_free(candidate)
             if (judged := _judge(survey, candidate, measures, standing, models))
         ]
-        for judged in sorted(rivals, key=_precedence):
+        stretches = {(judged.candidate.first_piece, judged.candidate.end_piece) for judged in rivals}
+        for judged in sorted(rivals, key=partial(_precedence, stretches)):
             if is_free(judged.candidate):
                 first, end = judged.candidate.first_piece, judged.candidate.end_piece
                 is_taken[first:end] = b"\1" * (end - first)
@@ -108,9 +110,13 @@ def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Ju
     return chosen
 
 
-def _precedence(judged: _Judged) -> tuple[bool, int]:
-    """Of candidates that overlap the longest wins, unless it is in doubt and another is not."""
-    return judged.chance < _BEYOND_DOUBT, judged.candidate.first_piece - judged.candidate.end_piece
+def _precedence(rivals: set[tuple[int, int]], judged: _Judged) -> tuple[bool, bool, bool, int]:
+    """Of candidates that overlap the longest wins, unless it is in doubt, is made of tables, or has no like rows."""
+    candidate = judged.candidate
+    rows = [] if candidate.is_table else candidate.parts
+    is_of_tables = not rivals.isdisjoint([(row.first_piece, row.end_piece) for row in rows])
+    length = candidate.end_piece - candidate.first_piece
+    return judged.chance < _BEYOND_DOUBT, is_of_tables, candidate.pattern == "pairs", -length
 
 
 def _judge(
@@ -137,4 +143,17 @@ def _described(draft: Draft, place: Place, models: TableModels) -> Table:
     values = read_columns(draft.rows[draft.header_rows :])
     columns = describe_columns(draft.rows[: draft.header_rows], values)
     score = models.sensor.chance(sensor_measures(draft, place, columns, values)) if may_be_readings(draft) else 0.0
-    return Table.of(draft, place, columns, score)
+    return Table(
+        form=draft.form,
+        rows=draft.rows,
+        header_rows=draft.header_rows,
+        caption=place.caption,
+        path=place.path,
+        columns=columns,
+        regularity_index=draft.choice.regularity_index,
+        sensor_score=score,
+        first_leaf=place.first_leaf,
+        end_leaf=place.end_leaf,
+        tried=draft.choice.tried,
+        cells=draft.cells,
+    )

@@ -18,9 +18,11 @@ from denoise.tables.choice.markup_measures import Measures, markup_measures
 from denoise.tables.forms.candidates import Candidate, count_digits
 from denoise.tables.forms.cells import text_between
 from denoise.tables.forms.explicit import find_explicit, read_cells
+from denoise.tables.forms.pairs import find_pairs
 from denoise.tables.forms.repeated import read_rows
 from denoise.tables.forms.repeats import find_repeats
 from denoise.tables.forms.text import may_hold_table, text_tables
+from denoise.tables.meaning.columns import sample
 from denoise.tables.meaning.values import squeeze
 from denoise.tables.standing import Standing
 from denoise.tables.table import Draft, Place, Sighting
@@ -28,6 +30,9 @@ from denoise.tables.table import Draft, Place, Sighting
 _SAYS_TABLE = re.compile(r"(?<![a-z])table(?!t|-of)|[a-z]Table|rowgroup|spec(?:s|if|-|_)")
 _LONGEST_CAPTION = 200
 _PIECES_OF_CAPTION = 50
+_LEAD = 3
+_LONGEST_LINE = cython.declare(cython.int, 100)
+_LINES_SAMPLED = 60
 
 
 @cython.final
@@ -38,15 +43,19 @@ class Survey:
     # Those of each candidate's markup.
     measures: list[Measures]
     allowance: Allowance
+    _repeated: list[bool]
+    # Found when the first table needs them.
     _headings: list[Node] | None
+    _lines: list[Leaf] | None
 
     def __init__(self, page: Page, standing: Standing, settings: Tables) -> None:
         digits = count_digits(page)
         self.page = page
-        self.candidates = find_explicit(page) + find_repeats(page, digits)
+        self.candidates = find_explicit(page) + find_repeats(page, digits) + find_pairs(page, digits)
         self.measures = markup_measures(page, self.candidates, digits, standing) if self.candidates else []
         self.allowance = Allowance(settings, len(page.capture.body))
-        self._headings = None
+        self._repeated = standing.repeated
+        self._headings = self._lines = None
 
     def read(self, candidate: Candidate) -> Draft | None:
         """The candidate's rows, or None if it has none. Raises TooLargeError."""
@@ -87,7 +96,21 @@ class Survey:
     def _place(self, holder: Node, first_leaf: cython.int, end_leaf: cython.int, caption: str) -> Place:
         caption = (caption or self._heading_before(first_leaf))[:_LONGEST_CAPTION]
         context = f"{self.page.declared.title[:_LONGEST_CAPTION]} {self.page.capture.url[:_LONGEST_CAPTION]}"
-        return Place(self.page.path_of(holder), caption or None, context, first_leaf, end_leaf)
+        lead = [leaf.text[:_LONGEST_LINE] for leaf in self.page.leaves[max(0, first_leaf - _LEAD) : first_leaf]]
+        elsewhere = [leaf.text for leaf in self._sample() if not first_leaf <= leaf.index < end_leaf]
+        return Place(self.page.path_of(holder), caption or None, context, lead, elsewhere, first_leaf, end_leaf)
+
+    @cython.cfunc
+    def _sample(self) -> list[Leaf]:
+        """Short lines from all over the page, and from its site's template, which says what the site is for."""
+        if self._lines is None:
+            own: list[Leaf] = []
+            template: list[Leaf] = []
+            for leaf in self.page.leaves:
+                if 3 <= leaf.size <= _LONGEST_LINE and leaf.text[0].isalpha():
+                    (template if self._repeated[leaf.index] else own).append(leaf)
+            self._lines = sample(own, _LINES_SAMPLED) + sample(template, _LINES_SAMPLED // 2)
+        return self._lines
 
     @cython.cfunc
     def _heading_before(self, first_leaf: cython.int) -> str:

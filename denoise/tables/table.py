@@ -1,7 +1,8 @@
 """A data table, and the steps on the way to one."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from denoise.tables.allowance import Allowance, TooLargeError
 from denoise.tables.choice.regularity import Choice, Grid, Trial
@@ -12,8 +13,7 @@ Form = Literal["table", "div", "list", "dl", "pre", "xml"]
 SENSOR_THRESHOLD = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(NamedTuple):
     """Rows and cells as they were read, before anything is said about them."""
 
     form: Form
@@ -21,23 +21,24 @@ class Draft:
     header_rows: int
     choice: Choice
     # For a <table>: each cell's node, and its column in `rows`.
-    cells: list[tuple[int, int]] = field(default_factory=list)
+    cells: Sequence[tuple[int, int]] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
-    """Where a table stands in its capture."""
+class Place(NamedTuple):
+    """Where a table stands in its capture, and the words round it that may say what it is about."""
 
     path: str
     caption: str | None = None
-    # Words around the table that say what it is about, such as the page's title.
+    # The page's title and URL, or the opening of a file.
     context: str = ""
+    # The few lines just before it, and a sample of all the capture's other lines.
+    lead: Sequence[str] = ()
+    elsewhere: Sequence[str] = ()
     first_leaf: int = 0
     end_leaf: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     form: Form
     rows: Grid
     header_rows: int
@@ -49,24 +50,7 @@ class Table:
     first_leaf: int
     end_leaf: int
     tried: list[Trial]
-    cells: list[tuple[int, int]]
-
-    @classmethod
-    def of(cls, draft: Draft, place: Place, columns: list[Column], sensor_score: float) -> "Table":
-        return cls(
-            draft.form,
-            draft.rows,
-            draft.header_rows,
-            place.caption,
-            place.path,
-            columns,
-            draft.choice.regularity_index,
-            sensor_score,
-            place.first_leaf,
-            place.end_leaf,
-            draft.choice.tried,
-            draft.cells,
-        )
+    cells: Sequence[tuple[int, int]]
 
     @property
     def is_sensor(self) -> bool:

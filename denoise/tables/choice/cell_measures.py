@@ -11,7 +11,7 @@ from denoise.tables.choice.regularity import Grid
 from denoise.tables.forms.repeated import BY_DELIMITER, BY_ELEMENTS
 from denoise.tables.meaning.columns import sample
 from denoise.tables.meaning.subjects import SUBJECTS, subjects_of
-from denoise.tables.meaning.units import INSTRUMENT_UNITS, PHYSICAL_UNITS, unit_key
+from denoise.tables.meaning.units import is_of_quantity
 from denoise.tables.meaning.values import COLONS, ends_in_colon, has_digit, is_typed, read_value
 from denoise.tables.table import Draft
 
@@ -21,7 +21,6 @@ _CLAUSE = re.compile(r"[，。；！？!?:：,.](?:(?<![:：,.])|(?<=[:：]).|(?
 _NUMBERED = re.compile(r"\d+\. ")
 _CLOCK = re.compile(r"[-:/.,](?:(?<=\d:)\d\d|(?<=\d{4}[-/.])\d|(?<=\d[-/.])\d{4}|(?<=,) \d{4})")
 _WORD_MEASURES = {subject: f"{subject}_words" for subject in SUBJECTS}
-_OF_QUANTITIES = INSTRUMENT_UNITS | PHYSICAL_UNITS
 _LONGEST_LABEL = 40
 _ROWS_READ = 8
 _COLUMNS_READ = 12
@@ -86,7 +85,7 @@ def _measure_values(measures: dict[str, float], cells: list[str]) -> None:
     measures["with_units"] = len(units) / len(cells)
     measures["with_times"] = with_times / len(cells)
     measures["without_words"] = without_words / len(cells)
-    measures["physical_units"] = not _OF_QUANTITIES.isdisjoint(map(unit_key, set(units)))
+    measures["physical_units"] = any(map(is_of_quantity, set(units) - {"%"}))
 
 
 @cython.cfunc

@@ -16,7 +16,8 @@ from denoise.page.page import Page
 #   siblings    like elements, each a row
 #   cycle       cells with no element round each row
 #   lines       lines whose cells are split only by a delimiter
-Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines"]
+#   pairs       names and measured values in turn, whatever their tags
+Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines", "pairs"]
 
 
 @cython.final

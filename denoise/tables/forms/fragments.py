@@ -8,6 +8,7 @@ from denoise.page import tags
 from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
 from denoise.tables.forms.candidates import Part
+from denoise.tables.meaning.units import is_of_quantity
 from denoise.tables.meaning.values import squeeze
 
 NONE, EMPHASIS, SPAN, LINE, BLOCK = range(5)
@@ -38,6 +39,10 @@ class Fragment:
         self.node = node
         self.strength = self.depth = 0
 
+    @cython.cfunc
+    def extend(self, text: str) -> cython.void:
+        self.text += text
+
 
 @cython.ccall
 def fragments_of(page: Page, part: Part) -> list[Fragment]:
@@ -50,15 +55,19 @@ def fragments_of(page: Page, part: Part) -> list[Fragment]:
         is_spaced = is_spaced or piece.gap > 0
         if row and text.startswith((":", "：")):
             # The colon of `<b>Name</b>: value` belongs to the name.
-            name: Fragment = row[-1]
-            name.text += text[0]
+            row[-1].extend(text[0])
             text, is_spaced = text[1:], False
         if not text or text.isspace():
             is_spaced = is_spaced or bool(text)
             continue
-        row.append(Fragment(text, is_spaced, piece.node))
+        fragment = Fragment(text, is_spaced, piece.node)
         if before is not None:
-            _measure_gap(page, before, piece, row[-1])
+            _measure_gap(page, before, piece, fragment)
+        if row and fragment.strength <= SPAN and row[-1].text[-1].isdigit() and is_of_quantity(text):
+            # A unit belongs to its number, however it is styled.
+            row[-1].extend(" " * is_spaced + text)
+        else:
+            row.append(fragment)
         before, is_spaced = piece, False
     return row
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from denoise.tables.allowance import Allowance, TooLargeError
 from denoise.tables.choice.regularity import Grid, most_regular
@@ -27,6 +26,8 @@ _LONGEST_CAPTION = 120
 _LINE_READ = 200
 _LINES_READ = 24
 _CONTEXT_LINES = 12
+# A file may explain its columns in the lines above them.
+_NOTES_READ = 40
 
 
 def may_hold_table(text: str) -> bool:
@@ -49,7 +50,7 @@ def text_tables(text: str, place: Place, allowance: Allowance) -> list[Sighting]
     lines, settings = join_quoted(read_lines(text)), allowance.settings
     stretches = [*delimited_stretches(lines, settings), *named_values(lines), *aligned_stretches(lines, settings)]
     opening = " ".join(line.text[:_LONGEST_CAPTION] for line in lines[:_CONTEXT_LINES])
-    place = replace(place, context=f"{place.context} {opening}")
+    place = place._replace(context=f"{place.context} {opening}")
     found: list[Sighting | None] = []
     for rivals in sorted(_rivals(stretches, len(lines)), key=lambda rivals: rivals[0].start):
         if allowance.is_used_up:
@@ -101,7 +102,9 @@ def _read(lines: Sequence[Line], rivals: list[Stretch], place: Place, allowance:
         return None
     allowance.spend(rows)
     caption = place.caption or _title_above(lines, stretch.start)
-    return Draft("pre", rows, header_rows, choice), replace(place, caption=caption)
+    above = [line.text[:_LINE_READ] for line in lines[max(0, stretch.start - _NOTES_READ) : stretch.start]]
+    place = place._replace(caption=caption, lead=[*place.lead, *above][-3:], elsewhere=[*place.elsewhere, *above])
+    return Draft("pre", rows, header_rows, choice), place
 
 
 def _title_above(lines: Sequence[Line], start: int) -> str | None:

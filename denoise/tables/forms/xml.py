@@ -35,26 +35,26 @@ def xml_tables(text: str, place: Place, allowance: Allowance) -> list[Sighting]:
     if _name(root.tag) in _NOT_DATA or root.find(_RSS_1_CHANNEL) is not None:
         return []
     opening = islice(root.iter(etree.Element), _CONTEXT_ELEMENTS)
-    words = [place.context, str(root.tag), *(f"{_name(element.tag)} {_text(element)}" for element in opening)]
-    context = " ".join(each[:100] for each in words)
-    return [*_search(root, _name(root.tag), context, allowance, in_record=False), *found]
+    lines = [" ".join([_name(each.tag), _text(each), *each.values()[:5]])[:100] for each in opening]
+    context = " ".join([place.context[:100], str(root.tag)[:100], *lines])
+    return [*_search(root, Place(_name(root.tag), None, context, (), lines), allowance, in_record=False), *found]
 
 
-def _search(parent: Element, path: str, context: str, allowance: Allowance, in_record: bool) -> Iterator[Sighting]:
+def _search(parent: Element, place: Place, allowance: Allowance, in_record: bool) -> Iterator[Sighting]:
     """`parse_xml` bounds the depth, and so this recursion."""
     groups: dict[str, list[Element]] = {}
     for child in parent.iterchildren(etree.Element):
         groups.setdefault(_name(child.tag), []).append(child)
     if not in_record and len(groups) >= _MIN_FIELDS:
-        yield from _read([parent], Place(path, None, context), allowance)
+        yield from _read([parent], place, allowance)
     for name, group in groups.items():
-        inner, found = f"{path[-_LONGEST_PATH:]}/{name}", []
+        inner, found = place._replace(path=f"{place.path[-_LONGEST_PATH:]}/{name}"), []
         # Short lists inside the records of a table, such as an item's categories, are no tables of their own.
         if len(group) >= (_MIN_NESTED_RECORDS if in_record else 2):
-            found = _read(group, Place(inner, None, context), allowance)
+            found = _read(group, inner, allowance)
         yield from found
         for child in filter(len, group):
-            yield from _search(child, inner, context, allowance, in_record or bool(found))
+            yield from _search(child, inner, allowance, in_record or bool(found))
 
 
 def _read(records: list[Element], place: Place, allowance: Allowance) -> list[Sighting]:

@@ -25,7 +25,7 @@ class Column(NamedTuple):
     unit: str | None
 
 
-def sample(rows: Grid, most: int = SAMPLED_ROWS) -> Grid:
+def sample(rows: list[_Item], most: int = SAMPLED_ROWS) -> list[_Item]:
     """At most so many rows, evenly spread."""
     return rows[:: -(-len(rows) // most) or 1]
 

@@ -2,42 +2,62 @@
 
 from __future__ import annotations
 
+import tomllib
 import unicodedata
 from functools import lru_cache
+from importlib import resources
+from typing import Literal
 
 import cython
 
-from denoise.tables.meaning.vocabulary import OPEN_PHRASES, WORDS, Subject
+# vocabulary.toml explains each.
+Subject = Literal["measured", "physical", "summary", "setting", "other", "inventory", "planned", "posting"]
 
-SUBJECTS = tuple(WORDS)
-
-_NONE: frozenset[Subject] = frozenset()
-_WHOLE: dict[str, list[Subject]] = {}
-# Stems by their first two characters, or their only one.
-_STEMS: dict[str, list[tuple[str, Subject]]] = {}
-for _subject, (_words, _stems) in WORDS.items():
-    for _word in _words.split():
-        _WHOLE.setdefault(_word, []).append(_subject)
-    for _stem in _stems.split():
-        _STEMS.setdefault(_stem[:2], []).append((_stem, _subject))
-_OPEN_PHRASES = frozenset(OPEN_PHRASES.split())
+_VOCABULARY = tomllib.loads(resources.files("denoise.tables.meaning").joinpath("vocabulary.toml").read_text("utf-8"))
+SUBJECTS: tuple[Subject, ...] = tuple(_VOCABULARY)  # type: ignore[arg-type]
 # Names of pollutants go on in digits.
 _FORMULAS = frozenset(["pm", "o", "no", "so", "co"])
 _WITHOUT_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
+def _plain(text: str) -> str:
+    """Without accents, and with ordinary letters and digits for wide or lowered ones."""
+    if text.isascii() or (decomposed := unicodedata.normalize("NFKD", text)) == text:
+        return text
+    return unicodedata.normalize("NFC", decomposed.translate(_WITHOUT_ACCENTS))
+
+
+_WORDS: dict[str, list[Subject]] = {}
+# By their first word, then their second.
+_PHRASES: dict[str, dict[str, Subject]] = {}
+# By their first character, or their first two if they are Latin; the longest first.
+_STEMS: dict[str, list[tuple[str, Subject]]] = {}
+for _subject in SUBJECTS:
+    _words, _stems, _phrases = (_plain(_VOCABULARY[_subject].get(kind, "")) for kind in ("words", "stems", "phrases"))
+    for _word in f"{_words} {_phrases.replace('_', '')}".split():
+        _WORDS.setdefault(_word, []).append(_subject)
+    for _first, _second in (phrase.split("_") for phrase in _phrases.split()):
+        _PHRASES.setdefault(_first, {})[_second] = _subject
+    for _stem in _stems.split():
+        _STEMS.setdefault(_stem[: 1 + _stem[0].isascii()], []).append((_stem, _subject))
+for _rivals in _STEMS.values():
+    _rivals.sort(reverse=True)
+
+
 @lru_cache(maxsize=4096)
 def subjects_of(text: str) -> frozenset[Subject]:
-    if not text.isascii() and (decomposed := unicodedata.normalize("NFKD", text)) != text:
-        text = unicodedata.normalize("NFC", decomposed.translate(_WITHOUT_ACCENTS))
     found: list[Subject] = []
-    before = ""
-    for word in _words_of(text):
-        found += _subjects_of_word(word)
-        if before in _OPEN_PHRASES:
-            found += _subjects_of_word(before + word)
-        before = word
-    return frozenset(found) if found else _NONE
+    words = _words_of(_plain(text))
+    at: cython.int = 0
+    while at < len(words):
+        endings = _PHRASES.get(words[at])
+        if endings and at + 1 < len(words) and words[at + 1] in endings:
+            found.append(endings[words[at + 1]])
+            at += 2
+        else:
+            found += _subjects_of_word(words[at])
+            at += 1
+    return frozenset(found)
 
 
 @cython.cfunc
@@ -47,7 +67,7 @@ def _words_of(text: str) -> list[str]:
     end: cython.int = 0
     while end < len(text):
         start: cython.int = end
-        while end < len(text) and text[end].isalpha() and not _is_hump(text, start, end):
+        while end < len(text) and _is_letter(text[end]) and not _is_hump(text, start, end):
             end += 1
         if end == start:
             end += 1
@@ -60,18 +80,26 @@ def _words_of(text: str) -> list[str]:
 
 
 @cython.cfunc
+def _is_letter(char: cython.Py_UCS4) -> cython.bint:
+    """Thai writes vowels as marks."""
+    return char.isalpha() or "\u0e31" <= char <= "\u0e4e"
+
+
+@cython.cfunc
 def _is_hump(text: str, start: cython.int, at: cython.int) -> cython.bint:
     return at >= start + 2 and "A" <= text[at] <= "Z" and "a" <= text[at - 1] <= "z" and "a" <= text[at - 2] <= "z"
 
 
 @lru_cache(maxsize=1 << 15)
 def _subjects_of_word(word: str) -> tuple[Subject, ...]:
-    found = list(_WHOLE.get(word, ()))
-    at: cython.int
-    for at in range(len(word)):
-        if word[at] > "z" and (stems := _STEMS.get(word[at])):
-            found.append(stems[0][1])
-        for stem, subject in _STEMS.get(word[at : at + 2], ()):
+    found = list(_WORDS.get(word, ()))
+    at: cython.int = 0
+    while at < len(word):
+        step: cython.int = 1
+        for stem, subject in _STEMS.get(word[at : at + 1 + (word[at] <= "z")], ()):
             if word.startswith(stem, at):
                 found.append(subject)
+                step = len(stem)
+                break
+        at += step
     return tuple(found)
