@@ -78,12 +78,19 @@ def keep_captions(page: Page, kept: list[bool], chance: views.Doubles) -> None:
             kept[leaf] = node.index != 0
 
 
+def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:
+    """The site's vote on a path that always says "In stock" is no vote on "Sold out". Beside kept text, that stays."""
+    for leaf in exceptions:
+        if chance[leaf] > _HARDLY and not page.leaves[leaf].links and any(kept[max(leaf - 1, 0) : leaf + 2]):
+            kept[leaf] = True
+
+
 def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
     """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
     for leaf in page.leaves:
         if kept[leaf.index]:
-            is_pointer = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
-            is_disclaimer = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
+            is_pointer: cython.bint = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
+            is_disclaimer: cython.bint = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
             kept[leaf.index] = not (is_pointer or is_disclaimer)
 
 
@@ -93,7 +100,7 @@ def keep_headings(features: PageFeatures, kept: list[bool]) -> None:
     for leaf in range(features.leaves):
         if features.is_heading[leaf]:
             block = features.blocks.of_leaf[leaf]
-            opens_item = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
+            opens_item: cython.bint = leaf == block.first and block.children > 1 and measures.get("record_twins", leaf) > 2
             if opens_item or measures.get("line_link_share", leaf) < 0.5:
                 is_body[leaf] = False
                 headings.append((leaf, opens_item))
