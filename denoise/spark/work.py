@@ -6,12 +6,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from denoise.spark.mark import slim
+from denoise.spark.requests import as_unchanged
 from denoise.spark.runtime.folder import Folder
 from denoise.spark.runtime.session import has_one_partition, in_one_task_if_few, is_local, no_rows
 from denoise.store.schemas import EXTRACTED
 
-# The pages that were found unchanged without a second reading. They count with the second pass.
-UNCHANGED = "unchanged"
+# The pages that were compared with the index. The unchanged ones count with the second pass, which reads the others.
+HELD, IS_DUE = "held", "NOT is_unchanged"
 _PASSES = (1, 2, 3)
 
 
@@ -44,6 +45,10 @@ class Work:
     def add_pass(self, number: int, rows: DataFrame) -> None:
         self.save(rows, f"pass-{number}")
 
+    def add_to_first_pass(self, rows: DataFrame) -> None:
+        self._folder.write(rows, "pass-1", mode="append", compression="snappy")
+        del self._opened["pass-1"]
+
     def size(self) -> int:
         return sum(self._folder.size(f"pass-{number}") for number in self._passes())
 
@@ -57,9 +62,8 @@ class Work:
         if number not in self._latest:
             rows = slim(self._rows_of(number))
             if number == 2:
-                rows = rows.unionByName(self.read(UNCHANGED), allowMissingColumns=True)
+                rows = rows.unionByName(as_unchanged(self.read(HELD)), allowMissingColumns=True)
             if earlier:
-                rows = self.hold(rows, f"slim-{number}")
                 rows = self.latest(earlier[-1]).join(rows, "capture_id", "anti").unionByName(rows)
             # Spark frees the earlier rows once nothing refers to them.
             self._latest = {number: self.hold(rows, f"latest-{number}")}
