@@ -22,7 +22,7 @@ from denoise.pipeline.learn import with_profiles
 from denoise.pipeline.resources import Resources
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.find import read_data
-from denoise.tables.meaning.columns import describe_columns, read_columns
+from denoise.tables.meaning.columns import describe_columns
 from denoise.tables.meaning.sensor import sensor_measures
 from denoise.tables.standing import Standing
 from denoise.tables.survey import Survey
@@ -32,12 +32,18 @@ LABELS = Path(__file__).parent / "labels"
 CONFIG = Config()
 # Enough of a site's pages to tell what it repeats.
 _PAGES_OF_SITE = 6
-# Written records take these markups in turn.
-_RECORDS = [
-    ("ul", "<li><span>{}</span><span>{}</span></li>"),
-    ("div", "<div><div>{}</div><div>{}</div></div>"),
-    ("dl", "<dt>{}</dt><dd>{}</dd>"),
-    ("table", "<tr><td>{}</td><td>{}</td></tr>"),
+# The markups of written tables: the holder, a row, its first cell and each other one.
+_TABLE = ("table", "<tr>{}</tr>", "<td>{}</td>", "<td>{}</td>")
+_DEFINITIONS = ("dl", "{}", "<dt>{}</dt>", "<dd>{}</dd>")
+_PLAIN = [
+    ("ul", "<li>{}</li>", "<span>{}</span>", "<span>{}</span>"),
+    ("div", "<div>{}</div>", "<div>{}</div>", "<div>{}</div>"),
+    ("div", "<div><img src=a.png>{}</div>", "<h4>{}</h4>", "<p>{}</p>"),
+]
+# Links make a list of teasers, unless it gives readings.
+_LINKED = [
+    ("ul", "<li>{}</li>", "<a href=/a>{}</a>", "<span>{}</span>"),
+    ("ul", "<li><a href=/a>{}</a></li>", "<div>{}</div>", "<div>{}</div>"),
 ]
 
 
@@ -103,19 +109,21 @@ def written_pages() -> Iterator[LabelledPage]:
         verdict, heading, text, *others = line.split(" ; ")
         rows = [row.split("|") for row in text.split(" // ")]
         header_rows = int(len(rows[0]) != 2)
-        if header_rows:
-            tags = ["th", *["td"] * (len(rows) - 1)]
-            cells = ("".join(f"<{tag}>{cell}</{tag}>" for cell in row) for tag, row in zip(tags, rows, strict=True))
-            table = "<table><tr>" + "<tr>".join(cells) + "</table>"
-        else:
-            holder, pair = _RECORDS[number % len(_RECORDS)]
-            table = f"<{holder}>{''.join(pair.format(*row) for row in rows)}</{holder}>"
         menu = "".join(f"<li><a href=/>{item}</a>" for items in others for item in items.split("|"))
-        html = f"<title>{heading}</title><h1>{heading}</h1>{table}<nav><ul>{menu}</ul></nav>"
-        capture = Capture(f"http://{number}.example/", html.encode(), "text/html; charset=utf-8")
         right = [] if verdict == "not_data" else [RightTable("table", rows, header_rows, verdict == "sensor")]
-        answer = Answer(right, is_complete=True, is_whole_page=True)
-        yield LabelledPage(capture, f"written {number // 3}", answer)
+        markups = _PLAIN + _LINKED * (verdict == "sensor") + [_DEFINITIONS] * (not header_rows)
+        for variant, markup in enumerate([_TABLE, markups[number % len(markups)]]):
+            html = f"<title>{heading}</title><h1>{heading}</h1>{_marked_up(rows, markup)}<nav><ul>{menu}</ul></nav>"
+            capture = Capture(f"http://{number}-{variant}.example/", html.encode(), "text/html; charset=utf-8")
+            yield LabelledPage(capture, f"written {number // 3}", Answer(right, is_complete=True, is_whole_page=True))
+
+
+def _marked_up(rows: Grid, markup: tuple[str, str, str, str]) -> str:
+    holder, row, first, other = markup
+    lines = [row.format(first.format(cells[0]) + "".join(map(other.format, cells[1:]))) for cells in rows]
+    if len(rows[0]) != 2:
+        lines[0] = lines[0].replace("td>", "th>")
+    return f"<{holder}>{''.join(lines)}</{holder}>"
 
 
 def _capture(row: dict[str, Any]) -> Capture:
@@ -141,10 +149,9 @@ def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], st
         return "not_data" if page.answer.is_complete else verdicts.get((page.capture.url, key_of(draft.rows)))
 
     def add_sensor(page: LabelledPage, verdict: str | None, draft: Draft, place: Place) -> None:
-        if verdict in ("sensor", "data") and page.answer.is_whole_page:
-            values = read_columns(draft.rows[draft.header_rows :])
-            measures = sensor_measures(draft, place, describe_columns(draft.rows[: draft.header_rows], values), values)
-            examples.sensor.append(Example(page.group, verdict == "sensor", measures))
+        signs = sensor_measures(draft, place, describe_columns(draft.rows, draft.header_rows))
+        if signs and verdict in ("sensor", "data") and page.answer.is_whole_page:
+            examples.sensor.append(Example(page.group, verdict == "sensor", signs))
 
     for page in pages:
         for sighting in read_data(page.capture, CONFIG.tables) if page.capture.kind != "html" else ():
@@ -159,7 +166,8 @@ def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], st
             verdict = verdict_of(page, draft)
             is_data = None if verdict is None else verdict != "not_data"
             examples.candidates.append(Example(page.group, is_data, survey.all_measures(candidate, measures, draft)))
-            add_sensor(page, verdict, draft, survey.place(candidate))
+            if is_data:
+                add_sensor(page, verdict, draft, survey.place(candidate))
         for _, sighting in survey.preformatted():
             if not isinstance(sighting, LostTable):
                 add_sensor(page, verdict_of(page, sighting[0]), *sighting)

@@ -38,11 +38,11 @@ _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deter
 _SCREEN = {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 20, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
 _SMOOTH = {"extra_trees": True, "min_data_in_leaf": 4}
-_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 500, "learning_rate": 0.045}
+_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 200, "learning_rate": 0.1}
 _SENSOR = {
     **_SMOOTH,
-    "num_iterations": 400,
-    "learning_rate": 0.05,
+    "num_iterations": 200,
+    "learning_rate": 0.1,
     "num_leaves": 6,
     "feature_fraction": 0.2,
     "lambda_l2": 0.3,
@@ -50,13 +50,10 @@ _SENSOR = {
     "scale_pos_weight": 1.5,
 }
 _FOR_DATA = word_set(
-    """kept names_repeat_values_change is_declared is_definitions is_table header_cells with_units physical_units
-    about_readings measured_words physical_words setting_words summary_words other_words is_product near_product"""
+    """kept is_declared is_table header_cells with_units physical_units about_readings measured_words physical_words
+    other_words near_product"""
 )
-_AGAINST_DATA = word_set(
-    """is_menu is_teasers is_post is_byline near_menu near_teasers near_post near_byline controls formulas without_words
-    posting_words repeated_posting_words parts_of_many_leaves size_per_linked_part inner_tables largest_cell"""
-)
+_AGAINST_DATA = word_set("near_menu near_post near_byline controls posting_words repeated_posting_words")
 
 
 def fit(
@@ -86,7 +83,9 @@ def train(examples: Examples, without_fold: int | None = None) -> TableModels:
     chances = data.chances_of_rows([each.measures for each in candidates]).tolist()
     foreseen = [replace(each, verdict=chance) for each, chance in zip(candidates, chances, strict=True)]
     screen = fit([*unreadable, *foreseen], _SCREEN, _FOR_DATA, _AGAINST_DATA)
-    return TableModels(screen, data, fit(sensor, _SENSOR, sensor[0].measures, AGAINST))
+    signs = sensor[0].measures
+    against = [sign for sign in signs if sign.startswith(AGAINST)]
+    return TableModels(screen, data, fit(sensor, _SENSOR, signs, against))
 
 
 def fold_of(group: str) -> int:

@@ -15,15 +15,15 @@ from denoise.tables.choice.markup_measures import Measures
 from denoise.tables.forms.candidates import Candidate
 from denoise.tables.forms.text import text_tables
 from denoise.tables.forms.xml import xml_tables
-from denoise.tables.meaning.columns import describe_columns, read_columns
-from denoise.tables.meaning.sensor import may_be_readings, sensor_measures
+from denoise.tables.meaning.columns import describe_columns
+from denoise.tables.meaning.sensor import sensor_measures
 from denoise.tables.models import TableModels, shipped_models
 from denoise.tables.standing import Standing
 from denoise.tables.survey import Survey
 from denoise.tables.table import Draft, LostTable, Place, Sighting, Table
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING, WORTH_READING_IF_DECLARED = 0.11, 0.08
+WORTH_READING = 0.1
 IS_DATA = 0.35
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
@@ -123,11 +123,8 @@ def _judge(
     survey: Survey, candidate: Candidate, measures: Measures, standing: Standing, models: TableModels
 ) -> _Judged | None:
     """None unless the candidate proves to be data, or too large."""
-    if standing.is_repeated_noise(candidate.first_leaf, candidate.end_leaf):
-        # Template is read only to be counted and explained, so only where it is likely to be data.
-        needed = IS_DATA
-    else:
-        needed = WORTH_READING_IF_DECLARED if candidate.is_table or measures["is_definitions"] else WORTH_READING
+    # Template is read only to be counted and explained, so only where it is likely to be data.
+    needed = IS_DATA if standing.is_template(candidate.first_leaf, candidate.end_leaf) else WORTH_READING
     if survey.allowance.is_used_up or (chance := models.screen.chance(measures)) < needed:
         return None
     try:
@@ -140,9 +137,8 @@ def _judge(
 
 
 def _described(draft: Draft, place: Place, models: TableModels) -> Table:
-    values = read_columns(draft.rows[draft.header_rows :])
-    columns = describe_columns(draft.rows[: draft.header_rows], values)
-    score = models.sensor.chance(sensor_measures(draft, place, columns, values)) if may_be_readings(draft) else 0.0
+    columns = describe_columns(draft.rows, draft.header_rows)
+    signs = sensor_measures(draft, place, columns)
     return Table(
         form=draft.form,
         rows=draft.rows,
@@ -151,7 +147,7 @@ def _described(draft: Draft, place: Place, models: TableModels) -> Table:
         path=place.path,
         columns=columns,
         regularity_index=draft.choice.regularity_index,
-        sensor_score=score,
+        sensor_score=models.sensor.chance(signs) if signs else 0.0,
         first_leaf=place.first_leaf,
         end_leaf=place.end_leaf,
         tried=draft.choice.tried,

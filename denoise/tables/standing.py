@@ -1,18 +1,30 @@
 """How a table stands in its page and its site: in the content or not, and template or not."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+import cython
+
+from denoise import views
 
 
-class Standing(NamedTuple):
-    """For each leaf of a page: whether it is content, and whether most of its site's pages have its text."""
-
+@cython.final
+@cython.cclass
+class Standing:
+    # For each leaf of a page: whether it is content, and whether most of its site's pages have its text.
     kept: list[bool]
     repeated: list[bool]
+    # For each leaf, and for the end: how many before it are repeated and no content.
+    _noise_before: views.Ints
 
-    def is_repeated_noise(self, first: int, end: int) -> bool:
-        return all(self.repeated[first:end]) and not any(self.kept[first:end])
+    def __init__(self, kept: list[bool], repeated: list[bool]) -> None:
+        self.kept, self.repeated = kept, repeated
+        self._noise_before = views.zero_ints(len(kept) + 1)
+        for leaf in range(len(kept)):
+            self._noise_before[leaf + 1] = self._noise_before[leaf] + (1 if repeated[leaf] and not kept[leaf] else 0)
 
-    def is_template(self, first: int, end: int) -> bool:
+    @cython.ccall
+    def is_template(self, first: cython.int, end: cython.int) -> cython.bint:
         """Whether these leaves are the same all over the site, and neither content nor between two leaves of it."""
-        is_between_content = first > 0 and self.kept[first - 1] and end < len(self.kept) and self.kept[end]
-        return self.is_repeated_noise(first, end) and not is_between_content
+        if self._noise_before[end] - self._noise_before[first] < end - first:
+            return False
+        return not (first > 0 and self.kept[first - 1] and end < len(self.kept) and self.kept[end])

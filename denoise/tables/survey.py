@@ -18,7 +18,6 @@ from denoise.tables.choice.markup_measures import Measures, markup_measures
 from denoise.tables.forms.candidates import Candidate, count_digits
 from denoise.tables.forms.cells import text_between
 from denoise.tables.forms.explicit import find_explicit, read_cells
-from denoise.tables.forms.pairs import find_pairs
 from denoise.tables.forms.repeated import read_rows
 from denoise.tables.forms.repeats import find_repeats
 from denoise.tables.forms.text import may_hold_table, text_tables
@@ -51,7 +50,7 @@ class Survey:
     def __init__(self, page: Page, standing: Standing, settings: Tables) -> None:
         digits = count_digits(page)
         self.page = page
-        self.candidates = find_explicit(page) + find_repeats(page, digits) + find_pairs(page, digits)
+        self.candidates = find_explicit(page) + find_repeats(page, digits, standing)
         self.measures = markup_measures(page, self.candidates, digits, standing) if self.candidates else []
         self.allowance = Allowance(settings, len(page.capture.body))
         self._repeated = standing.repeated

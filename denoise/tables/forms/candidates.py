@@ -18,6 +18,8 @@ from denoise.page.page import Page
 #   lines       lines whose cells are split only by a delimiter
 #   pairs       names and measured values in turn, whatever their tags
 Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines", "pairs"]
+# Outside a <table>.
+MIN_ROWS = 3
 
 
 @cython.final

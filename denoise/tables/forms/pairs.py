@@ -7,8 +7,7 @@ import cython
 from denoise import views
 from denoise.page.nodes import Leaf, Node
 from denoise.page.page import Page
-from denoise.tables.forms.candidates import Candidate, Part
-from denoise.tables.forms.repeats import MIN_ROWS
+from denoise.tables.forms.candidates import MIN_ROWS, Candidate, Part
 from denoise.tables.meaning.units import is_of_quantity
 from denoise.tables.meaning.values import read_value
 
@@ -17,22 +16,22 @@ _LONGEST_NAME = cython.declare(cython.int, 50)
 
 
 @cython.ccall
-def find_pairs(page: Page, digits: views.Ints) -> list[Candidate]:
+def find_pairs(page: Page, leaves: list[Leaf], digits: views.Ints) -> list[Candidate]:
     found: list[Candidate] = []
     # The first leaf of each pair so far, and whether that is its name.
     starts: list[int] = []
     names_lead: cython.bint = True
-    for leaf in page.leaves:
+    for leaf in leaves:
         if leaf.size <= _LONGEST_VALUE and digits[leaf.index + 1] > digits[leaf.index] and _is_measured(leaf.text):
             name_leads = _closeness(page, leaf, leaf.index - 1) >= _closeness(page, leaf, leaf.index + 1)
             start = leaf.index - name_leads
             if starts and (name_leads != names_lead or not _follows(page, starts[-1], start)):
-                _add_pairs(found, page, starts)
+                _add_pairs(found, page, starts, names_lead)
                 starts = []
             if start >= 0 and _is_name(page.leaves[start if name_leads else start + 1].text):
                 starts.append(start)
                 names_lead = name_leads
-    _add_pairs(found, page, starts)
+    _add_pairs(found, page, starts, names_lead)
     return found
 
 
@@ -65,9 +64,12 @@ def _follows(page: Page, above: cython.int, start: cython.int) -> cython.bint:
 
 
 @cython.cfunc
-def _add_pairs(found: list[Candidate], page: Page, starts: list[int]) -> None:
+def _add_pairs(found: list[Candidate], page: Page, starts: list[int], names_lead: cython.bint) -> None:
     if len(starts) < MIN_ROWS:
         return
+    names = {page.leaves[start + (not names_lead)].text for start in starts}
+    if len(names) < len(starts):
+        return  # These are several records, such as the days of a forecast.
     rows: list[Part] = []
     for index in range(starts[0], starts[-1] + 2, 2):
         first_piece = page.leaves[index].first_piece

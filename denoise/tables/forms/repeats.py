@@ -1,6 +1,6 @@
 """Finds repeated markup that may be the rows of a table.
 
-The net is wide: it leaves out only what cannot be read as rows, and menus. The models judge the rest.
+It leaves out only what cannot be read as rows, menus and the site's template. The models judge the rest.
 """
 
 from __future__ import annotations
@@ -13,15 +13,16 @@ from denoise import views
 from denoise.page.nodes import Gap, Leaf, Node
 from denoise.page.page import Page
 from denoise.page.tags import PREFORMATTED, tag_set
-from denoise.tables.forms.candidates import Candidate, Part, children_with_text, parts_of
+from denoise.tables.forms.candidates import MIN_ROWS, Candidate, Part, children_with_text, parts_of
+from denoise.tables.forms.pairs import find_pairs
 from denoise.tables.meaning.values import ends_in_colon
+from denoise.tables.standing import Standing
 
-MIN_ROWS = 3
 MAX_PIECES = 40
 
 _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
 _HOLDS_NO_ROWS = tag_set("html table thead tbody tfoot tr a h1 h2 h3 h4 h5 h6 button")
-_CLOSED = tag_set("nav footer code") | PREFORMATTED
+_CODE = PREFORMATTED | {"code"}
 # Bytes of text: in a row, in the average piece, in a line, and in a heading that may stand between rows.
 _LONGEST_ROW = cython.declare(cython.int, 1000)
 _LONGEST_PIECE = cython.declare(cython.int, 80)
@@ -39,7 +40,7 @@ _NUMBERS = re.compile(r"\d(?:,.*,|\S* +[-+]?\d\S* +[-+]?\d)", re.ASCII)
 
 
 @cython.ccall
-def find_repeats(page: Page, digits: views.Ints) -> list[Candidate]:
+def find_repeats(page: Page, digits: views.Ints, standing: Standing) -> list[Candidate]:
     """`digits` is from `count_digits`."""
     found: list[Candidate] = []
     lines: list[Leaf] = []
@@ -47,13 +48,11 @@ def find_repeats(page: Page, digits: views.Ints) -> list[Candidate]:
     index: cython.int = 0
     while index < len(page.nodes):
         node: Node = page.nodes[index]
-        if node.end_piece == node.first_piece:
+        if node.end_piece == node.first_piece or node.tag in _CODE:
             index = node.end
-        elif node.tag in _CLOSED:
-            if node.tag in ("nav", "footer"):
-                lines += page.leaves[next_leaf : node.first_leaf]
-                next_leaf = node.end_leaf
-            index = node.end
+        elif node.tag in ("nav", "footer") or _is_template(node, standing):
+            lines += page.leaves[next_leaf : node.first_leaf]
+            index, next_leaf = node.end, node.end_leaf
         else:
             if node.end_piece - node.first_piece >= _FEWEST_PIECES and _may_hold_rows(node, digits):
                 children = children_with_text(page, node)
@@ -62,8 +61,16 @@ def find_repeats(page: Page, digits: views.Ints) -> list[Candidate]:
                     _add_cycle(found, page, node, children)
                     _add_flat_runs(found, page, node, children, digits)
             index += 1
-    _add_delimited_lines(found, page, lines + page.leaves[next_leaf:], digits)
+    lines += page.leaves[next_leaf:]
+    _add_delimited_lines(found, page, lines, digits)
+    found += find_pairs(page, lines, digits)
     return [each for each in found if each.end_node - each.first_node <= _MOST_NODES_IN_ROW * len(each.parts)]
+
+
+@cython.cfunc
+def _is_template(node: Node, standing: Standing) -> cython.bint:
+    """A smaller part may be one row of a record, which is the same on every page while the others change."""
+    return node.end_leaf - node.first_leaf >= MIN_ROWS and standing.is_template(node.first_leaf, node.end_leaf)
 
 
 @cython.cfunc

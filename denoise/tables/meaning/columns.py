@@ -77,7 +77,8 @@ def _heads_codes(rows: Grid) -> bool:
     return any(all(map(has_digit, column)) for column in zip(*sample(rows[1:]), strict=True))
 
 
-def describe_columns(header: Grid, values: list[list[Value]]) -> list[Column]:
+def describe_columns(rows: Grid, header_rows: int) -> list[Column]:
+    header, values = rows[:header_rows], read_columns(rows[header_rows:])
     named = [row for row in header if len(set(row)) > 1] or header
     units = [""] * len(values)
     if len(named) > 1 and _is_row_of_units(named[-1]):
