@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import xxhash
 from table_scores import MATCH, Answer, RightTable, cell_f1
 
-from denoise.config import Config
+from denoise.config import Config, Tables
 from denoise.crawl.captures import Fetch, record_of_fetch
 from denoise.crawl.records import Capture
 from denoise.page.page import Page
@@ -134,7 +134,9 @@ def _capture(row: dict[str, Any]) -> Capture:
 
 def judged_pages(captures: Sequence[Capture]) -> Iterator[tuple[Page, Standing]]:
     """Pages, with their leaves scored as a run over these pages would score them."""
-    for pending in with_profiles([capture for capture in captures if capture.body], Resources.load(CONFIG)):
+    # The shipped table models may read measures that are gone.
+    resources = Resources.load(Config(tables=Tables(enabled=False)))
+    for pending in with_profiles([capture for capture in captures if capture.body], resources):
         examined = examine(pending)
         yield examined.page, Standing(examined.judgement.kept, examined.judgement.site.is_template)
 
