@@ -44,10 +44,10 @@ _SENSOR = {
     "num_iterations": 200,
     "learning_rate": 0.1,
     "num_leaves": 6,
-    "feature_fraction": 0.2,
+    "feature_fraction": 0.4,
     "lambda_l2": 0.3,
     "objective": "binary",
-    "scale_pos_weight": 1.5,
+    "scale_pos_weight": 1.2,
 }
 _FOR_DATA = word_set(
     """kept is_declared is_table header_cells with_units physical_units about_readings measured_words physical_words

@@ -114,7 +114,8 @@ def _precedence(rivals: set[tuple[int, int]], judged: _Judged) -> tuple[bool, bo
     """Of candidates that overlap the longest wins, unless it is in doubt, is made of tables, or has no like rows."""
     candidate = judged.candidate
     rows = [] if candidate.is_table else candidate.parts
-    is_of_tables = not rivals.isdisjoint([(row.first_piece, row.end_piece) for row in rows])
+    # Each may stand under a title.
+    is_of_tables = any((row.first_piece + title, row.end_piece) in rivals for row in rows for title in (0, 1))
     length = candidate.end_piece - candidate.first_piece
     return judged.chance < _BEYOND_DOUBT, is_of_tables, candidate.pattern == "pairs", -length
 

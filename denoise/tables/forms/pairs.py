@@ -68,7 +68,7 @@ def _add_pairs(found: list[Candidate], page: Page, starts: list[int], names_lead
     if len(starts) < MIN_ROWS:
         return
     names = {page.leaves[start + (not names_lead)].text for start in starts}
-    if len(names) < len(starts):
+    if 3 * len(names) <= 2 * len(starts):
         return  # These are several records, such as the days of a forecast.
     rows: list[Part] = []
     for index in range(starts[0], starts[-1] + 2, 2):

@@ -154,9 +154,14 @@ def _add_cycle(found: list[Candidate], page: Page, holder: Node, children: list[
 @cython.cfunc
 def _places_like_first(cells: list[Node]) -> list[int]:
     first = cells[0]
-    return [
+    places = [
         i for i, cell in enumerate(cells) if cell.code == first.code and (cell.name == first.name or cell.tag == "dt")
     ]
+    if len(places) < len(cells) - 1 or first.tag == "dt":
+        return places
+    # "col-4" and "col-8" have one name, and so have "cell key" and "cell value".
+    classes = first.get("class")
+    return [i for i in places if cells[i].get("class") == classes]
 
 
 @cython.cfunc

@@ -1,6 +1,7 @@
 """Units of measure, by what they say about the table that has them."""
 
 import re
+from functools import lru_cache
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -46,6 +47,7 @@ def is_of_quantity(text: str) -> bool:
     return text == "%" or unit_key(text) in _OF_QUANTITIES
 
 
+@lru_cache(maxsize=1024)
 def unit_key(unit: str) -> str:
     """The spelling under which a unit is listed. Sizes of files are kept apart from millibars and metres."""
     return _SIZES.get(unit) or unit.lower().replace("º", "°").replace("μ", "µ").replace(" ", "")
