@@ -18,7 +18,7 @@ from denoise.crawl.records import Capture, Record
 from denoise.errors import DenoiseError
 from denoise.fields.posts import Post
 from denoise.fields.product import Product
-from denoise.pipeline.extract import rows_of
+from denoise.pipeline.extract import rows_for_readers
 from denoise.pipeline.learn import stored_profile, with_profiles
 from denoise.pipeline.pending import PendingPage, pending_pages
 from denoise.pipeline.resources import Resources
@@ -172,14 +172,13 @@ def _records(pages: Iterable[Page], config: Config) -> Iterator[Record]:
 def _documents(items: Iterable[PendingPage | Row]) -> tuple[list[Document], list[str]]:
     """The documents in the order of the records, and a sentence for each thing that was skipped or rejected."""
     rows, losses, skipped = [], [], Counter[str]()
-    for item in items:
-        for row in rows_of(item, for_history=False) if isinstance(item, PendingPage) else [item]:
-            if row["outcome"] == "rejected":
-                losses.append(f"rejected {row['scope']} {row['url']}: {row['message']}")
-            elif "reason" in row:
-                skipped[row["reason"]] += 1
-            else:
-                rows.append(row if row["outcome"] == "page" else row | _WITHOUT_TEXT | {"warnings": [*row["warnings"]]})
+    for row in rows_for_readers(items):
+        if row["outcome"] == "rejected":
+            losses.append(f"rejected {row['scope']} {row['url']}: {row['message']}")
+        elif "reason" in row:
+            skipped[row["reason"]] += 1
+        else:
+            rows.append(row if row["outcome"] == "page" else row | _WITHOUT_TEXT | {"warnings": [*row["warnings"]]})
     losses += [f"skipped {count} of the pages: {reason}" for reason, count in skipped.items()]
     rows.sort(key=itemgetter("offset"))
     return [Document(*_FIELDS(_UNASKED | row)) for row in rows], losses

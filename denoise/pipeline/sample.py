@@ -10,11 +10,12 @@ from denoise.crawl.records import Capture
 from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
 from denoise.model.judgement import Opinion
 from denoise.pipeline.documents import may_be_sampled, outline_columns
-from denoise.pipeline.examine import Examination, examine
+from denoise.pipeline.examine import Examination, examining
 from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, pointer_row
+from denoise.pipeline.turns import Steps
 from denoise.site.boxes import find_lists
 
 _LONG_LINES, _LONGEST_LINE = 12, 300
@@ -51,17 +52,19 @@ def read_sample(
     """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
     made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
 
-    def read(capture: Capture) -> SampledPage | None:
+    def read(capture: Capture) -> Steps[SampledPage | None]:
         try:
-            found = examine(PendingPage(capture, None, resources, keeps_outline=True))
+            found = yield from examining(PendingPage(capture, None, resources, keeps_outline=True))
         except Exception:
             return None
+        yield
         if not may_be_sampled(found):
             return None
         row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
         return SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
 
-    return (page for _, page in map_pages(read, captures, isolated=isolated) if page)
+    pages = map_pages(read, captures, lambda capture: len(capture.body), isolated=isolated)
+    return (page for _, page in pages if page)
 
 
 def _unstored(found: Examination) -> Unstored:
