@@ -51,6 +51,8 @@ class LabelledPage(NamedTuple):
     capture: Capture
     # Pages of one group are never on both sides of a fold.
     group: str
+    # As labels/tables.tsv names it.
+    url: str = ""
     answer: Answer = Answer([], is_complete=False, is_whole_page=True)
 
 
@@ -86,21 +88,24 @@ def read_answered(path: Path) -> list[LabelledPage]:
         answer = Answer(tables, row["complete"], is_whole_page=not row["id"].startswith("w_"))
         # The URLs of these pages are made of their ids, which give away what they are about.
         url = f"http://{xxhash.xxh32_intdigest(row['id'].encode())}.test/"
-        pages.append(LabelledPage(_capture(row | {"url": url}), row["group"], answer))
+        pages.append(LabelledPage(_capture(row | {"url": url}), row["group"], row["url"], answer))
     return pages
 
 
-def read_others(paths: Sequence[Path], urls: set[str]) -> list[LabelledPage]:
-    """The pages with these URLs, and a few more of their sites."""
-    hosts = set(map(host_of, urls))
-    pages: dict[str, LabelledPage] = {}
+def read_others(paths: Sequence[Path], urls: set[str], answered: Sequence[LabelledPage]) -> list[LabelledPage]:
+    """The pages with these URLs, and a few more of their sites. A site joins the group of its answered page, if any."""
+    hosts, group_of_body = set(map(host_of, urls)), {page.capture.body: page.group for page in answered}
+    captures: dict[str, Capture] = {}
+    groups: dict[str, str] = {}
     seen: Counter[str] = Counter()
     for batch in (batch for path in paths for batch in pq.ParquetFile(path).iter_batches(64)):
         for row in batch.select(["url", "html", "content_type"]).to_pylist():
             seen[host := host_of(row["url"])] += 1
+            if row["html"] in group_of_body:
+                groups[host] = group_of_body[row["html"]]
             if host in hosts and (row["url"] in urls or seen[host] <= _PAGES_OF_SITE):
-                pages.setdefault(row["url"], LabelledPage(_capture(row), host))
-    return list(pages.values())
+                captures.setdefault(row["url"], _capture(row))
+    return [LabelledPage(each, groups.get(host_of(url), host_of(url)), url) for url, each in captures.items()]
 
 
 def written_pages() -> Iterator[LabelledPage]:
@@ -111,11 +116,12 @@ def written_pages() -> Iterator[LabelledPage]:
         header_rows = int(len(rows[0]) != 2)
         menu = "".join(f"<li><a href=/>{item}</a>" for items in others for item in items.split("|"))
         right = [] if verdict == "not_data" else [RightTable("table", rows, header_rows, verdict == "sensor")]
+        answer = Answer(right, is_complete=True, is_whole_page=True)
         markups = _PLAIN + _LINKED * (verdict == "sensor") + [_DEFINITIONS] * (not header_rows)
         for variant, markup in enumerate([_TABLE, markups[number % len(markups)]]):
             html = f"<title>{heading}</title><h1>{heading}</h1>{_marked_up(rows, markup)}<nav><ul>{menu}</ul></nav>"
             capture = Capture(f"http://{number}-{variant}.example/", html.encode(), "text/html; charset=utf-8")
-            yield LabelledPage(capture, f"written {number // 3}", Answer(right, is_complete=True, is_whole_page=True))
+            yield LabelledPage(capture, f"written {number // 3}", answer=answer)
 
 
 def _marked_up(rows: Grid, markup: tuple[str, str, str, str]) -> str:
@@ -148,7 +154,7 @@ def collect(pages: Sequence[LabelledPage], verdicts: Mapping[tuple[str, str], st
         for right in page.answer.tables:
             if cell_f1(right.rows, draft.rows) >= MATCH:
                 return "sensor" if right.sensor else "data"
-        return "not_data" if page.answer.is_complete else verdicts.get((page.capture.url, key_of(draft.rows)))
+        return "not_data" if page.answer.is_complete else verdicts.get((page.url, key_of(draft.rows)))
 
     def add_sensor(page: LabelledPage, verdict: str | None, draft: Draft, place: Place) -> None:
         signs = sensor_measures(draft, place, describe_columns(draft.rows, draft.header_rows))

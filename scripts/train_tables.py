@@ -115,7 +115,7 @@ def main() -> None:
 
     sets, verdicts = {path.stem: read_answered(path) for path in args.tables}, read_verdicts()
     answered = [page for pages in sets.values() for page in pages]
-    others = read_others(args.pages, {url for url, _ in verdicts})
+    others = read_others(args.pages, {url for url, _ in verdicts}, answered)
     examples = collect([*answered, *others, *written_pages()], verdicts)
     if args.cross_validate:
         found = cross_validate(answered, examples)

@@ -23,7 +23,7 @@ from denoise.tables.survey import Survey
 from denoise.tables.table import Draft, LostTable, Place, Sighting, Table
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING = 0.1
+WORTH_READING = 0.08
 IS_DATA = 0.35
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
@@ -110,14 +110,14 @@ def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Ju
     return chosen
 
 
-def _precedence(rivals: set[tuple[int, int]], judged: _Judged) -> tuple[bool, bool, bool, int]:
-    """Of candidates that overlap the longest wins, unless it is in doubt, is made of tables, or has no like rows."""
+def _precedence(rivals: set[tuple[int, int]], judged: _Judged) -> tuple[bool, bool, int]:
+    """Of candidates that overlap the longest wins, unless it is in doubt or is made of tables."""
     candidate = judged.candidate
     rows = [] if candidate.is_table else candidate.parts
     # Each may stand under a title.
     is_of_tables = any((row.first_piece + title, row.end_piece) in rivals for row in rows for title in (0, 1))
     length = candidate.end_piece - candidate.first_piece
-    return judged.chance < _BEYOND_DOUBT, is_of_tables, candidate.pattern == "pairs", -length
+    return judged.chance < _BEYOND_DOUBT, is_of_tables, -length
 
 
 def _judge(

@@ -50,6 +50,30 @@ def test_flat_run_of_like_cells_is_cut_where_its_pattern_repeats() -> None:
     assert (table.rows, table.header_rows) == (grid(rows), 1)
 
 
+@pytest.mark.parametrize(("name", "value"), [("col-4", "col-8"), ("cell key", "cell value")])
+def test_names_and_values_may_differ_only_in_a_part_of_their_class(name: str, value: str) -> None:
+    rows = "Brand:|Lumen // Shade|Linen // Base|Brass // Bulb|Not included"
+    row = f"<div class='{name}'>{{}}</div><div class='{value}'>{{}}</div>"
+    assert only_table(f"<div class=specs>{repeated(row, rows)}</div>").rows == grid(rows)
+
+
+def test_boxes_with_a_title_and_a_record_each_are_tables_of_their_own() -> None:
+    records = {
+        "Air": "Temperature|11.2 °C // Humidity|83 % // Dew point|8.4 °C",
+        "Wind": "Mean|14 km/h // Gust|27 km/h // Lull|6 km/h",
+        "Rain": "This hour|0.6 mm // Today|3.2 mm // This month|48.8 mm",
+    }
+    row = "<div><span>{}</span><span>{}</span></div>"
+    boxes = "".join(f"<section><h3>{title}</h3>{repeated(row, rows)}</section>" for title, rows in records.items())
+    assert [(table.caption, table.rows) for table in found_in(boxes)] == [(t, grid(r)) for t, r in records.items()]
+
+
+def test_unit_in_an_element_of_its_own_stays_with_its_number() -> None:
+    row = "<li><span>{}</span><span>{}</span><span>{}</span></li>"
+    table = only_table(f"<ul>{repeated(row, 'Pressure|1008.3|hPa // Humidity|71|% // Gust|19|km/h')}</ul>")
+    assert table.rows == grid("Pressure|1008.3hPa // Humidity|71% // Gust|19km/h")
+
+
 def test_colon_after_a_bold_name_stays_with_the_name() -> None:
     assert only_table(repeated("<p><b>{}</b>: {}</p>", SPECS)).rows[0] == ["Net weight:", "2 kg"]
 

@@ -16,10 +16,7 @@ from denoise.page.page import Page
 #   siblings    like elements, each a row
 #   cycle       cells with no element round each row
 #   lines       lines whose cells are split only by a delimiter
-#   pairs       names and measured values in turn, whatever their tags
-Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines", "pairs"]
-# Outside a <table>.
-MIN_ROWS = 3
+Pattern = Literal["cells", "one_column", "siblings", "cycle", "lines"]
 
 
 @cython.final

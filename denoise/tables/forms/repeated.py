@@ -11,11 +11,11 @@ from denoise.page.nodes import Node
 from denoise.page.page import Page
 from denoise.tables.allowance import Allowance
 from denoise.tables.choice.regularity import Grid, Interpretation, most_regular
-from denoise.tables.forms.candidates import MIN_ROWS, Candidate
+from denoise.tables.forms.candidates import Candidate
 from denoise.tables.forms.cells import text_between
 from denoise.tables.forms.delimited import DELIMITERS, split_at, split_at_colons
 from denoise.tables.forms.fragments import BLOCK, EMPHASIS, LINE, SPAN, Fragment, fragments_of, join
-from denoise.tables.forms.repeats import MAX_PIECES
+from denoise.tables.forms.repeats import MAX_PIECES, MIN_ROWS
 from denoise.tables.meaning.columns import guess_header_rows
 from denoise.tables.meaning.values import ends_in_colon, is_typed
 from denoise.tables.table import Draft, Form, padded

@@ -13,11 +13,11 @@ from denoise import views
 from denoise.page.nodes import Gap, Leaf, Node
 from denoise.page.page import Page
 from denoise.page.tags import PREFORMATTED, tag_set
-from denoise.tables.forms.candidates import MIN_ROWS, Candidate, Part, children_with_text, parts_of
-from denoise.tables.forms.pairs import find_pairs
+from denoise.tables.forms.candidates import Candidate, Part, children_with_text, parts_of
 from denoise.tables.meaning.values import ends_in_colon
 from denoise.tables.standing import Standing
 
+MIN_ROWS = 3
 MAX_PIECES = 40
 
 _NO_ROW = tag_set("html body table thead tbody tfoot tr td th pre code h1 h2 h3 h4 h5 h6 dt dd button label")
@@ -61,9 +61,7 @@ def find_repeats(page: Page, digits: views.Ints, standing: Standing) -> list[Can
                     _add_cycle(found, page, node, children)
                     _add_flat_runs(found, page, node, children, digits)
             index += 1
-    lines += page.leaves[next_leaf:]
-    _add_delimited_lines(found, page, lines, digits)
-    found += find_pairs(page, lines, digits)
+    _add_delimited_lines(found, page, lines + page.leaves[next_leaf:], digits)
     return [each for each in found if each.end_node - each.first_node <= _MOST_NODES_IN_ROW * len(each.parts)]
 
 
@@ -218,12 +216,22 @@ def _add_delimited_lines(found: list[Candidate], page: Page, leaves: list[Leaf],
     """Runs of short lines, paragraphs or list items whose cells are split only by a delimiter."""
     run: list[Leaf] = []
     for leaf in leaves:
-        if _is_short_line(page, leaf) and _is_delimited(leaf, digits):
-            if run and not _goes_on(run[-1], leaf):
+        goes_on = len(run) > 0 and _goes_on(run[-1], leaf)
+        if (goes_on or _may_open_run(page, leaf)) and _is_short_line(page, leaf) and _is_delimited(leaf, digits):
+            if not goes_on:
                 _add_lines(found, page, run)
                 run = []
             run.append(leaf)
     _add_lines(found, page, run)
+
+
+@cython.cfunc
+def _may_open_run(page: Page, leaf: Leaf) -> cython.bint:
+    """Most leaves have no two like them below, and are spared the search for a delimiter."""
+    if leaf.index + 2 >= len(page.leaves):
+        return False
+    second: Leaf = page.leaves[leaf.index + 1]
+    return _goes_on(leaf, second) and _goes_on(second, page.leaves[leaf.index + 2])
 
 
 @cython.cfunc

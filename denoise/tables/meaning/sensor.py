@@ -55,18 +55,15 @@ def sensor_measures(draft: Draft, place: Place, columns: list[Column]) -> Signs 
     side = _side(rows, columns)
     if not (amounts := _amounts(rows, columns, names, side)):
         return None
-    cells = [cell for row in rows for cell in row if cell]
-    signs = (
-        _of_amounts(amounts, len(rows))
-        | _of_labels([*names, *(cell for row in rows for cell in row[: max(0, side) + 1])])
-        | _of_titles(place)
-    )
-    signs["amounts"] = min(1, 3 * len(amounts) / len(cells))
-    signs["ranges"] = min(1, 3 * len([cell for cell in cells if _RANGE.search(cell[:_LONGEST_VALUE])]) / len(cells))
+    signs = _of_amounts(amounts, len(rows)) | _of_titles(place)
     signs["timed"] = len(body) > 2 and any(map(_is_clock, columns))
-    if not (signs["quantities"] or signs["setting_labels"] or signs["timed"] or signs["readings_title"]):
+    names_setting = any("setting" in _subjects_of_name(name) for name in names)
+    if not (signs["quantities"] or signs["timed"] or signs["readings_title"] or names_setting):
         return None
-    signs |= _of_surroundings(place)
+    signs |= _of_labels([*names, *(cell for row in rows for cell in row[: max(0, side) + 1])]) | _of_surroundings(place)
+    cells = [cell[:_LONGEST_VALUE] for row in rows for cell in row if cell]
+    signs["amounts"] = min(1, 3 * len(amounts) / len(cells))
+    signs["ranges"] = min(1, 3 * len([cell for cell in cells if _RANGE.search(cell)]) / len(cells))
     in_setting = max(signs["readings_title"], signs["setting_labels"] > 0, signs["readings_elsewhere"])
     unopposed = 1 - max(signs["other_labels"], signs["planned_labels"], signs["inventory_labels"])
     is_live = max(signs["summary_labels"], signs["summary_caption"], signs["timed"])
@@ -98,19 +95,19 @@ def _amounts(rows: Grid, columns: list[Column], names: list[str], side: cython.i
     amounts = []
     for row in rows:
         name = row[side][:_LONGEST_LABEL] if side >= 0 else ""
-        across, row_unit = _subjects_of_name(name), unit_of_label(name)
         for x, of_column in down.items():
             cell: str = row[x]
             if len(cell) > _LONGEST_VALUE or not has_digit(cell):
                 continue
             kind, unit = read_value(cell)
             if kind in ("number", "text") and (found := _AMOUNT.search(cell)):
-                subjects = of_column | across
+                subjects = of_column | _subjects_of_name(name)
                 if kind == "text":
                     subjects, unit = subjects | subjects_of(cell), found[2] if is_unit(found[2]) else None
                     if _RANGE.search(cell):
                         subjects |= {"planned"}
-                amounts.append(_Amount(found[1], unit_key(unit or columns[x].unit or row_unit or ""), subjects))
+                unit = unit or columns[x].unit or unit_of_label(name)
+                amounts.append(_Amount(found[1], unit_key(unit or ""), subjects))
     return amounts
 
 

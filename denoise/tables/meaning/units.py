@@ -53,6 +53,7 @@ def unit_key(unit: str) -> str:
     return _SIZES.get(unit) or unit.lower().replace("º", "°").replace("μ", "µ").replace(" ", "")
 
 
+@lru_cache(maxsize=1024)
 def unit_of_label(label: str) -> str | None:
     """The unit that a name states, as in "Depth (m)", "Wind km/h" or "flow_cfs". "res_f" and "Group C" state none."""
     for inside in _BRACKETED.findall(label):
