@@ -13,7 +13,7 @@ READINGS = {
     "ダム諸量": "時刻|貯水位|流入量 // 09:00|212.41|8.20 // 10:00|212.42|8.31 // 11:00|212.42|8.12",
     "Rainfall": "Year|Jan|Feb|Mar // 2021|112.4|60.2|41.0 // 2022|30.6|121.0|44.8 // 2023|98.2|7.4|130.6",
     "Harbour": "Name|Value // Tide|3.41 m // Surge|0.12 m // Sig. wave|0.8 m // Sea temp|11.9 °C",
-    "Server room": "Probe|Value|State // Rack inlet|21.3 °C|Normal // Rack outlet|31.8 °C|Normal // Floor|44 %RH|Normal",
+    "Server room": "Probe|Value|State // Inlet|21.3 °C|Normal // Outlet|31.8 °C|Normal // Floor|44 %RH|Normal",
     "Gateway": "Slot|A|B|C // Carrier|591 MHz|597 MHz|603 MHz // Power level|2.1 dBmV|1.8 dBmV|1.9 dBmV",
 }
 OTHERS = {
