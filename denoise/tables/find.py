@@ -1,6 +1,7 @@
 """The data tables of a page, or of an XML or plain-text capture."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -14,15 +15,15 @@ from denoise.tables.choice.markup_measures import Measures
 from denoise.tables.forms.candidates import Candidate
 from denoise.tables.forms.text import text_tables
 from denoise.tables.forms.xml import xml_tables
-from denoise.tables.meaning.columns import describe_columns, read_columns
-from denoise.tables.meaning.sensor import may_be_readings, sensor_measures
+from denoise.tables.meaning.columns import describe_columns
+from denoise.tables.meaning.sensor import sensor_measures
 from denoise.tables.models import TableModels, shipped_models
 from denoise.tables.standing import Standing
 from denoise.tables.survey import Survey
 from denoise.tables.table import Draft, LostTable, Place, Sighting, Table
 
 # Chances of being data: by its markup, for a candidate to be read; and with its cells, for it to be written.
-WORTH_READING, WORTH_READING_IF_DECLARED = 0.11, 0.08
+WORTH_READING = 0.08
 IS_DATA = 0.35
 _BEYOND_DOUBT = 0.8
 # From this chance by its markup, a candidate's cells are not measured.
@@ -100,7 +101,8 @@ def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Ju
             if candidate.is_table == is_table and is_free(candidate)
             if (judged := _judge(survey, candidate, measures, standing, models))
         ]
-        for judged in sorted(rivals, key=_precedence):
+        stretches = {(judged.candidate.first_piece, judged.candidate.end_piece) for judged in rivals}
+        for judged in sorted(rivals, key=partial(_precedence, stretches)):
             if is_free(judged.candidate):
                 first, end = judged.candidate.first_piece, judged.candidate.end_piece
                 is_taken[first:end] = b"\1" * (end - first)
@@ -108,20 +110,22 @@ def _choose(survey: Survey, standing: Standing, models: TableModels) -> list[_Ju
     return chosen
 
 
-def _precedence(judged: _Judged) -> tuple[bool, int]:
-    """Of candidates that overlap the longest wins, unless it is in doubt and another is not."""
-    return judged.chance < _BEYOND_DOUBT, judged.candidate.first_piece - judged.candidate.end_piece
+def _precedence(rivals: set[tuple[int, int]], judged: _Judged) -> tuple[bool, bool, int]:
+    """Of candidates that overlap the longest wins, unless it is in doubt or is made of tables."""
+    candidate = judged.candidate
+    rows = [] if candidate.is_table else candidate.parts
+    # Each may stand under a title.
+    is_of_tables = any((row.first_piece + title, row.end_piece) in rivals for row in rows for title in (0, 1))
+    length = candidate.end_piece - candidate.first_piece
+    return judged.chance < _BEYOND_DOUBT, is_of_tables, -length
 
 
 def _judge(
     survey: Survey, candidate: Candidate, measures: Measures, standing: Standing, models: TableModels
 ) -> _Judged | None:
     """None unless the candidate proves to be data, or too large."""
-    if standing.is_repeated_noise(candidate.first_leaf, candidate.end_leaf):
-        # Template is read only to be counted and explained, so only where it is likely to be data.
-        needed = IS_DATA
-    else:
-        needed = WORTH_READING_IF_DECLARED if candidate.is_table or measures["is_definitions"] else WORTH_READING
+    # Template is read only to be counted and explained, so only where it is likely to be data.
+    needed = IS_DATA if standing.is_template(candidate.first_leaf, candidate.end_leaf) else WORTH_READING
     if survey.allowance.is_used_up or (chance := models.screen.chance(measures)) < needed:
         return None
     try:
@@ -134,7 +138,19 @@ def _judge(
 
 
 def _described(draft: Draft, place: Place, models: TableModels) -> Table:
-    values = read_columns(draft.rows[draft.header_rows :])
-    columns = describe_columns(draft.rows[: draft.header_rows], values)
-    score = models.sensor.chance(sensor_measures(draft, place, columns, values)) if may_be_readings(draft) else 0.0
-    return Table.of(draft, place, columns, score)
+    columns = describe_columns(draft.rows, draft.header_rows)
+    signs = sensor_measures(draft, place, columns)
+    return Table(
+        form=draft.form,
+        rows=draft.rows,
+        header_rows=draft.header_rows,
+        caption=place.caption,
+        path=place.path,
+        columns=columns,
+        regularity_index=draft.choice.regularity_index,
+        sensor_score=models.sensor.chance(signs) if signs else 0.0,
+        first_leaf=place.first_leaf,
+        end_leaf=place.end_leaf,
+        tried=draft.choice.tried,
+        cells=draft.cells,
+    )
