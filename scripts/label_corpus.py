@@ -8,7 +8,7 @@ below. All of this is model-labelled, from the pages' addresses and titles.
 
 import argparse
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from denoise.model.features.measures import Measures
 from denoise.model.features.page import PageFeatures
 from denoise.model.training.labels import label_leaves
 from denoise.page.page import read_page
+from denoise.page.urls import doc_id_of
 from denoise.site.outline import ending_of
 
 Row = dict[str, Any]
@@ -35,6 +36,7 @@ NO_LISTING = re.compile(
 # Here a site of the kind "listing" is a directory. Its labelled pages each show one house, event or recipe.
 SETS_WITH_DIRECTORIES = ("portals", "varied")
 PAGES_OF_A_SITE = 8
+MOST_PAGES_OF_A_TYPE = 16
 SHORTEST_LIST = 30
 # Of the measures of hints: the hinted element holds less than half of the page.
 IN_A_SMALL_PART = 11
@@ -85,6 +87,17 @@ def is_item(measures: Measures, leaf: int) -> bool:
     return not is_pager and (measures.get("path_leaves", leaf) > 1 or measures.get("size", leaf) > SHORTEST_LIST)
 
 
+def sample_of(pages: list[Row]) -> list[Row]:
+    """More pages of one site and type teach nothing new."""
+    seen: Counter[str | None] = Counter()
+    chosen = []
+    for page in sorted(pages, key=lambda page: doc_id_of(page["url"])):
+        seen[page["page_type"]] += 1
+        if seen[page["page_type"]] <= MOST_PAGES_OF_A_TYPE:
+            chosen.append(page)
+    return chosen
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
@@ -97,6 +110,7 @@ def main() -> None:
             sites[row["site"]].append(row)
         for pages in sites.values():
             label_site(pages, file.stem in SETS_WITH_DIRECTORIES)
+        rows = [row for pages in sites.values() for row in sample_of(pages)]
         pq.write_table(pa.Table.from_pylist(rows), arguments.output / file.name, compression="zstd")
 
 

@@ -2,11 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from statistics import fmean
 
-from scipy.stats import entropy
+from sklearn import metrics
 
-from denoise.evaluation.measures import Score
 from denoise.evaluation.pages import ScoredPage
 
 FOLDS = 3
@@ -32,23 +30,13 @@ def folds_of(pages: Sequence[ScoredPage]) -> list[int]:
 
 def classification_scores(pairs: Sequence[tuple[Hashable, Hashable]]) -> dict[str, float]:
     """Accuracy, and the mean of the topics' F1, from each page's topic and predicted topic."""
-    wanted, found = (Counter(side) for side in zip(*pairs, strict=True))
-    hits = Counter(topic for topic, predicted in pairs if topic == predicted)
-    macro_f1 = fmean(Score.of(hits[topic], found[topic], wanted[topic]).f for topic in wanted)
-    return {"accuracy": hits.total() / len(pairs), "macro_f1": macro_f1}
+    wanted, found = zip(*pairs, strict=True)
+    macro_f1 = metrics.f1_score(wanted, found, labels=list(dict.fromkeys(wanted)), average="macro")
+    return {"accuracy": float(metrics.accuracy_score(wanted, found)), "macro_f1": float(macro_f1)}
 
 
 def clustering_scores(pairs: Sequence[tuple[Hashable, Hashable]]) -> dict[str, float]:
-    """From each page's topic T and cluster C, for two topics or more.
-
-    Normalised mutual information is 2·I(T; C) / (H(T) + H(C)): 1 if the clusters are the topics, and 0 if they say
-    nothing of them. Purity is the share of pages that have their cluster's commonest topic.
-    """
+    """From each page's topic and cluster. Purity is the share of pages that have their cluster's commonest topic."""
     topics, clusters = zip(*pairs, strict=True)
-    apart = _entropy(topics) + _entropy(clusters)
-    commonest = {cluster: count for (_, cluster), count in reversed(Counter(pairs).most_common())}
-    return {"nmi": max(0.0, 2 * (apart - _entropy(pairs)) / apart), "purity": sum(commonest.values()) / len(pairs)}
-
-
-def _entropy(values: Sequence[Hashable]) -> float:
-    return float(entropy(list(Counter(values).values())))
+    purity = metrics.cluster.contingency_matrix(topics, clusters).max(axis=0).sum() / len(pairs)
+    return {"nmi": float(metrics.normalized_mutual_info_score(topics, clusters)), "purity": float(purity)}

@@ -14,9 +14,6 @@ from denoise.model.odds import chance_of, log_odds_of
 from denoise.model.trees import Trees
 
 _LOWEST_THRESHOLD = 0.15
-_SETTLED_THRESHOLD = 0.4
-_ALLOWANCE_FOR_VARIED_PAGES = 0.25
-_SOME_CONTENT = 150
 _ROUNDING = 1e-9
 _VOTE_WEIGHT = cython.declare(cython.double, 0.3)
 _PLAINLY_NOISE = cython.declare(cython.double, 0.1)
@@ -80,19 +77,11 @@ def keep_by_score(features: PageFeatures, score: views.Doubles) -> list[bool]:
     """Keep what raises the page's expected F1.
 
     A leaf does so if its chance of being content passes half of that F1. So a page on which the model is sure has a
-    threshold near 0.5, and one on which it is torn keeps more rather than lose its content. That caution is
-    not needed where the site has had its say and some content is certain.
+    threshold near 0.5, and one on which it is torn keeps more rather than lose its content.
     """
-    of_page, wanted, certain = features.measures.of_page, 0.0, 0.0
+    wanted = 0.0
     for leaf in range(features.leaves):
         wanted += score[leaf] * features.size[leaf]
-        certain += features.size[leaf] if score[leaf] > 0.6 else 0.0
-    if of_page["site_pages"] > 2 and certain > _SOME_CONTENT:
-        lowest, allowance = _SETTLED_THRESHOLD, 1.0
-    else:
-        # The scores of pages that are not mainly prose are too sure of themselves.
-        is_varied = sum([of_page[f"page_worded_as_{name}"] for name in ("product", "listing", "service")])
-        lowest, allowance = _LOWEST_THRESHOLD, 1 - _ALLOWANCE_FOR_VARIED_PAGES * is_varied
     threshold: float = 0.3
     for _ in range(2):
         hits = found = 0.0
@@ -100,5 +89,5 @@ def keep_by_score(features: PageFeatures, score: views.Doubles) -> list[bool]:
             if score[leaf] > threshold:
                 hits += score[leaf] * features.size[leaf]
                 found += features.size[leaf]
-        threshold = max(allowance * ratio(hits, found + wanted), lowest)
+        threshold = max(ratio(hits, found + wanted), _LOWEST_THRESHOLD)
     return [score[leaf] > threshold for leaf in range(features.leaves)]

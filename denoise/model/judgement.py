@@ -70,6 +70,7 @@ def form_opinion(page: Page, model: Model, segmenter: Segmenter | None, is_rough
     """`segmenter` and `is_rough` are for the page's outline."""
     features = PageFeatures(page)
     put_wording(features, model.lexicons)
+    features.texts.forget_words()
     prior = opinions(features.measures, model.network) if page.leaves else views.zero_doubles(0)
     model.opinion_corrections.apply(prior, page, features)
     outline = outline_of(page, segmenter, is_rough)
@@ -112,7 +113,9 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
     if kept:
         structure.drop_site_notices(features, kept)
         structure.drop_other_articles(features, kept, chance)
-        structure.keep_captions(page, kept, chance)
+        structure.keep_whole_list(features, kept, chance)
+        structure.keep_standfirst(page, features, kept, chance)
+        structure.keep_gaps(page, kept, chance)
         structure.keep_exceptions(page, kept, chance, judgement.site.exceptions)
         structure.drop_asides(page, kept, chance)
         structure.keep_headings(features, kept)

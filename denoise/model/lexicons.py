@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from denoise import views
 from denoise.model.features.summary import VOCABULARY_BITS
+from denoise.model.network import squashed
 from denoise.page_types import CONTENT_TYPES
 
 SLOT_BITS = 21
@@ -31,8 +33,8 @@ class WordScores:
     _scores: views.Floats
     _chances: views.Doubles
 
-    def __init__(self, lexicon: Lexicon, chances: list[float]) -> None:
-        self._rows, self._scores = lexicon.tables
+    def __init__(self, tables: tuple[Any, Any], chances: list[float]) -> None:
+        self._rows, self._scores = tables
         self._chances = views.doubles(chances)
 
     @cython.ccall
@@ -64,10 +66,18 @@ class Lexicon:
 
 @dataclass(frozen=True)
 class TypeLexicon:
-    """A logistic regression from a page's vocabulary to its type. `weights` has a list for each of CONTENT_TYPES."""
+    """A logistic regression from a page's vocabulary and shape to its type. Weights have a list for each type."""
 
     slots: list[int]
     weights: list[list[int]]
+    # The weights of the shape's measures apply to them squashed.
+    measures: list[str]
+    measure_weights: list[list[float]]
+    biases: list[float]
+
+    @cached_property
+    def _measure_weights(self) -> NDArray[np.float64]:
+        return np.array(self.measure_weights)
 
     @cached_property
     def _table(self) -> NDArray[np.int16]:
@@ -75,11 +85,14 @@ class TypeLexicon:
         table[self.slots] = np.transpose(self.weights)
         return table
 
-    def chances(self, vocabulary: NDArray[np.intp]) -> list[float]:
+    def chances(self, vocabulary: NDArray[np.intp], shape: Mapping[str, float]) -> list[float]:
         """Of each type. A page's words count for less the more it has."""
         sums = np.einsum("wt->t", self._table.take(vocabulary, axis=0), dtype=np.int64).tolist()
-        scale, most = TYPE_WEIGHT_STEPS * math.sqrt(max(len(vocabulary), 1)), max(sums)
-        odds = [math.exp((total - most) / scale) for total in sums]
+        scale = TYPE_WEIGHT_STEPS * math.sqrt(max(len(vocabulary), 1))
+        values = squashed(np.array([shape.get(name, 0.0) for name in self.measures]))
+        of_shape = (self._measure_weights * values).sum(axis=1).tolist()
+        scores = [total / scale + own + bias for total, own, bias in zip(sums, of_shape, self.biases, strict=True)]
+        odds = [math.exp(score - max(scores)) for score in scores]
         return [each / sum(odds) for each in odds]
 
 

@@ -1,11 +1,13 @@
 """All that is learned, and its file."""
 
 import gzip
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
 from importlib import resources
+from typing import Any
 
 import orjson
+import xxhash
 
 from denoise.errors import UsageError
 from denoise.model.corrections import Corrections
@@ -14,7 +16,9 @@ from denoise.model.network import Network
 from denoise.model.trees import Trees
 
 # Raised whenever a measure changes its meaning, so that an old model is refused instead of misled.
-FORMAT = 3
+FORMAT = 4
+# The format of release 0.2.0, and a hash of the biases of the network that it shipped.
+_EARLIER_FORMAT, _EARLIER_NETWORK = 3, "dc60303d121d04bd"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ def shipped_model() -> bytes:
 def read_model(data: bytes) -> Model:
     try:
         stored = orjson.loads(gzip.decompress(data))
+        if _is_earlier_shipped_model(stored):
+            return replace(read_model(shipped_model()), **_corrections_in(stored))
         if stored["format"] != FORMAT:
             raise UsageError(
                 "model.path was trained by another release of denoise: train it again with `denoise train`"
@@ -52,7 +58,16 @@ def read_model(data: bytes) -> Model:
         site, types, confidence = (Trees(**stored[f"{n}_trees"]) for n in ("site", "type", "confidence"))
         # Reading the trees finds any damage now, and not on every page.
         _ = site.forests, types.forests, confidence.forests
-        opinion, score = (Corrections(**stored[f"{name}_corrections"]) for name in ("opinion", "score"))
-        return Model(lexicons, Network(**stored["network"]), site, types, confidence, opinion, score)
+        return Model(lexicons, Network(**stored["network"]), site, types, confidence, **_corrections_in(stored))
     except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
         raise UsageError("model.path is not a model written by `denoise train`") from error
+
+
+def _is_earlier_shipped_model(stored: dict[str, Any]) -> bool:
+    """What a user added to it names places on pages, and no measures. So it applies to the present model too."""
+    is_earlier = stored["format"] == _EARLIER_FORMAT
+    return is_earlier and xxhash.xxh3_64_hexdigest(orjson.dumps(stored["network"]["biases"])) == _EARLIER_NETWORK
+
+
+def _corrections_in(stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: Corrections(**stored[name]) for name in ("opinion_corrections", "score_corrections")}

@@ -11,6 +11,7 @@ import cython
 from denoise import views
 from denoise.model.features.blocks import FAR, Distances, Totals
 from denoise.model.features.page import PageFeatures
+from denoise.page.hints import Hint
 from denoise.page.nodes import Node
 from denoise.page.page import Page
 from denoise.page.selectors import KEEP
@@ -27,7 +28,18 @@ _DISCLAIMER = re.compile(
     r"\W{0,3}(?:(?:免责|免責|特别|版权|郑重|本站|本网)?[声聲]明|风险提示|disclaimer|haftungsausschluss)\s?[:：】\]]",
     re.IGNORECASE,
 )
-_HARDLY, _LIKELY, _SURE = 0.25, 0.65, 0.92
+_NEIGHBOUR = re.compile(
+    r"\W{0,3}(?:[上下前后後]一[条條篇则則个页頁](?:文章|新闻)?|(?:previous|next) (?:post|article|story))\s?(?:[:：]|$)",
+    re.IGNORECASE,
+)
+_STANDFIRST = re.compile(
+    r"(?i)stand-?first|sub[-_]?(?:title|head|hed)|(?<![a-z])(?:dek|deck|lea?de?|chap[oô]|chapeau|intro)(?![a-z])"
+)
+_NO_STANDFIRST = Hint.BYLINE | Hint.CAPTION | Hint.ADVERT | Hint.SHARING
+_LEAVES_OF_A_HEADER, _LEAVES_BEFORE_THE_BODY, _SHORTEST_STANDFIRST = 5, 30, 30
+# So many items of a list never share a name.
+_FEWEST_BUTTONS = 3
+_FAINTLY, _HARDLY, _LIKELY, _SURE = 0.15, 0.25, 0.65, 0.92
 _MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
 _SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
@@ -68,14 +80,64 @@ def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.
             kept[leaf] = not (is_article or measures.get("in_comment_hint", leaf) > 0)
 
 
-def keep_captions(page: Page, kept: list[bool], chance: views.Doubles) -> None:
-    """Gold texts disagree about captions, so the model is torn. One amid kept text stays, and its picture with it."""
-    for leaf in range(1, len(kept) - 1):
-        if kept[leaf - 1] and not kept[leaf] and kept[leaf + 1] and chance[leaf] > _HARDLY:
-            node: Node = page.leaves[leaf].block
+def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """On a listing, what stands at one path in the items is kept together. In a shop that includes names and prices."""
+    measures, lists, paths = features.measures, features.lists, features.paths
+    if measures.of_page["page_worded_as_listing"] < 0.5:
+        return
+    # A list is known by its first item.
+    list_of = [lists.routes.first[lists.item[block.index]] for block in features.blocks.of_leaf]
+    content: views.Doubles = views.zero_doubles(len(features.blocks.all))
+    for leaf in range(features.leaves):
+        content[list_of[leaf]] += chance[leaf] * min(features.size[leaf], _SHORTEST_STORY) if list_of[leaf] else 0.0
+    own = features.blocks.best(content).index
+    inside = [leaf for leaf in range(features.leaves) if own and list_of[leaf] == own]
+    if not any([kept[each] for each in inside]):
+        return
+    chances, names = paths.sums(chance), views.zero_doubles(features.leaves)
+    for leaf in inside:
+        is_name = features.texts.copies.sizes[leaf] < _FEWEST_BUTTONS and not features.texts.is_price[leaf]
+        names[paths.first[leaf]] += is_name * features.size[leaf] * features.link_share[leaf] * chance[leaf]
+    name_path = max(inside, key=names.__getitem__)
+    is_shop = measures.get("list_prices", inside[0]) >= 0.5
+    for leaf in inside:
+        is_offer = features.texts.is_price[leaf] or (paths.first[leaf] == name_path and names[name_path] > 0)
+        if chances[leaf] > _HARDLY * paths.sizes[leaf] or (is_shop and is_offer):
+            kept[leaf] = True
+
+
+def keep_standfirst(page: Page, features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """A sentence between an article's headline and its body sums it up. Gold texts often lack it."""
+    measures, headline = features.measures, features.headline
+    if measures.of_page["page_worded_as_article"] + measures.of_page["page_worded_as_service"] < 0.5:
+        return
+    for leaf in page.leaves[headline + 1 : headline + _LEAVES_OF_A_HEADER]:
+        at = leaf.index
+        if kept[at] and leaf.size > _SHORTEST_STORY // 2:
+            return
+        if kept[at] or leaf.size < _SHORTEST_STANDFIRST or leaf.link_size or measures.get("repeat_share", at) > _HARDLY:
+            continue
+        is_named = _STANDFIRST.search(f"{leaf.node.classes.text} {page.nodes[leaf.node.parent].classes.text}")
+        is_credit = features.texts.is_numeric[at] or measures.get("capital_share", at) > 0.5
+        is_apart = leaf.node.hints & _NO_STANDFIRST or measures.get("is_labelled", at) or is_credit
+        is_likely = chance[at] > _HARDLY or measures.get("in_description", at) > 0.5
+        if is_named or (is_likely and not is_apart):
+            # Some sites show the body's own opening there.
+            body = [each.text for each in page.leaves[at : at + _LEAVES_BEFORE_THE_BODY] if kept[each.index]]
+            kept[at] = bool(body) and leaf.text[:_SHORTEST_STANDFIRST] not in " ".join(body)
+            return
+
+
+def keep_gaps(page: Page, kept: list[bool], chance: views.Doubles) -> None:
+    """A doubtful caption or sentence amid kept text stays, and its picture with it. Gold texts disagree about these."""
+    for leaf in page.leaves[1:-1]:
+        at = leaf.index
+        if kept[at - 1] and not kept[at] and kept[at + 1] and chance[at] > _FAINTLY:
+            node: Node = leaf.block
             while node.index and node.tag != "figcaption":
                 node = page.nodes[node.parent]
-            kept[leaf] = node.index != 0
+            is_sentence = leaf.block.tag == "p" and not leaf.links and leaf.text.endswith((".", "。"))
+            kept[at] = is_sentence or (node.index != 0 and chance[at] > _HARDLY)
 
 
 def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:
@@ -92,6 +154,18 @@ def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
             is_pointer: cython.bint = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
             is_disclaimer: cython.bint = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
             kept[leaf.index] = not (is_pointer or is_disclaimer)
+    # The label of the previous or next article may have its link in a leaf of its own.
+    for leaf in page.leaves:
+        beside: cython.int = min(leaf.index + 1, len(kept) - 1)
+        if (
+            (kept[leaf.index] or kept[beside])
+            and leaf.size < _SHORTEST_STORY
+            and (found := _NEIGHBOUR.match(leaf.text))
+        ):
+            is_bare = found.end() == len(leaf.text)
+            if is_bare or leaf.links or not leaf.text.isascii():
+                kept[leaf.index] = False
+                kept[beside] = kept[beside] and not (is_bare and page.leaves[beside].links)
 
 
 def keep_headings(features: PageFeatures, kept: list[bool]) -> None:

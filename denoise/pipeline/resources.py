@@ -57,7 +57,8 @@ class Resources:
     @cached_property
     def model_id(self) -> str:
         """Stands for all that a profile's votes depend on."""
-        model = xxhash.xxh3_64_hexdigest(self.model_file or shipped_model())
+        # A file of an earlier release only adds to the shipped model.
+        model = xxhash.xxh3_64_hexdigest(shipped_model() + (self.model_file or b""))
         return _digest((model, self.segmentation, self.config.tables.enabled))
 
     @cached_property

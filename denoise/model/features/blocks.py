@@ -124,15 +124,14 @@ class Blocks:
 
     @cython.ccall
     def put_relation(self, target: Block, name: str, measures: Measures) -> cython.void:
-        """How far each leaf is from a block: in leaves, and in levels up to a shared block and down."""
-        distance, levels_up, levels_down = f"{name}_distance", f"{name}_levels_up", f"{name}_levels_down"
+        """How far each leaf is from a block: in leaves, and in levels up to a shared block."""
+        distance, levels_up = f"{name}_distance", f"{name}_levels_up"
         shared: list[Block] = self.shared_with(target.first)
         for leaf in range(self.leaves):
             block = self.of_leaf[leaf]
             level = min(shared[block.index].level, target.level)
             measures.put(distance, leaf, min(leaf - target.first, 0) + max(leaf + 1 - target.end, 0))
             measures.put(levels_up, leaf, target.level - level)
-            measures.put(levels_down, leaf, block.level - level)
 
     @cython.ccall
     def body_value(self, of_leaves: views.Doubles) -> cython.double:

@@ -34,7 +34,13 @@ class Lists:
     _headline: cython.int
 
     def __init__(
-        self, blocks: Blocks, texts: Texts, ancestors: Ancestors, size: views.Doubles, links: Totals, headline: cython.int
+        self,
+        blocks: Blocks,
+        texts: Texts,
+        ancestors: Ancestors,
+        size: views.Doubles,
+        links: Totals,
+        headline: cython.int,
     ) -> None:
         count = len(blocks.all)
         self.blocks, self._links, self._headline = blocks, links, headline
@@ -100,5 +106,8 @@ class Lists:
             measures.put("list_pictures", leaf, inside * pictured[at] / items)
             measures.put("list_after_prose", leaf, inside * (prose.before(first.first) - prose.before(headline)))
             measures.put("list_spans_headline", leaf, inside and first.first <= headline < self.ends[first.index])
-            measures.put("place_in_item", leaf, (leaf - item.first) / item.leaves if inside else -1)
-            measures.put("main_list_distance", leaf, has_main * (min(leaf - main.first, 0) + max(leaf + 1 - self.ends[main.index], 0)))
+            measures.put(
+                "main_list_distance",
+                leaf,
+                has_main * (min(leaf - main.first, 0) + max(leaf + 1 - self.ends[main.index], 0)),
+            )

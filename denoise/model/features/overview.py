@@ -11,8 +11,8 @@ from denoise.model.features.page import PageFeatures
 
 _OF_HEADLINE = ("is_h1", "link_share", "size", "repeat_share", "path_leaves", "most_twins", "near_numeric")
 _OF_TEXT = """size link_share is_heading is_code is_paragraph is_cell is_item
-    is_numeric number_share wording all_labels density in_description
-    most_twins outer_record_images outer_record_numeric outer_record_linked_headings path_content_share
+    ends_sentence ends_cut number_share wording all_labels density in_description
+    most_twins outer_record_images outer_record_numeric list_weight list_link_share list_prices list_pictures
     path_blocks in_headline_article prior path_vote repeat_share path_share""".split()  # noqa: SIM905
 _MEANS = [f"mean_{name}" for name in _OF_TEXT]
 _IN_DOUBT = cython.declare(cython.double, 0.15)
@@ -21,7 +21,7 @@ _IN_DOUBT = cython.declare(cython.double, 0.15)
 def overview(features: PageFeatures, score: views.Doubles, kept: list[bool]) -> dict[str, float]:
     """There must be a leaf."""
     measures = features.measures
-    main_distance: views.Doubles = measures.column("main_distance")
+    main_distance: views.Doubles = measures.column("likeliest_distance")
     text_size = text_leaves = gaps = hits = wanted = numeric = 0.0
     dropped_in_doubt = dropped_prose = kept_in_doubt = copied = in_records = in_main = 0.0
     for leaf in range(features.leaves):
@@ -62,4 +62,4 @@ def overview(features: PageFeatures, score: views.Doubles, kept: list[bool]) -> 
         found[mean] = ratio(measures.weighted_sum(name, features.size, chosen), text_size)
     for name in _OF_HEADLINE:
         found[f"{name}_of_headline"] = measures.get(name, features.headline)
-    return found | measures.of_page
+    return found | features.shape | measures.of_page

@@ -9,22 +9,23 @@ from numpy.typing import NDArray
 
 from denoise import views
 from denoise.model.features.ancestors import Ancestors, put_hints
-from denoise.model.features.blocks import Block, Blocks, Distances, Groups, Totals
+from denoise.model.features.blocks import Blocks, Distances, Groups, Totals
+from denoise.model.features.headline import put_headline, put_offer
 from denoise.model.features.lists import Lists
 from denoise.model.features.measures import Measures, ratio
 from denoise.model.features.records import Records, put_records
 from denoise.model.features.summary import Summary
 from denoise.model.features.text import Texts
-from denoise.page.nodes import Leaf
 from denoise.page.page import Page
 from denoise.page.tags import HEADING
 from denoise.site.outline import ending_of
 
-_PROSE_OF_A_STORY = cython.declare(cython.int, 120)
-_FARTHEST_PRICE = cython.declare(cython.int, 40)
 # Few labelled pages have a text of more leaves. These measures grow with it.
 _LEAVES_OF_A_LONG_TEXT = cython.declare(cython.int, 150)
 _OF_LENGTH = "page_leaves page_prose headline_story_prose after_headline path_leaves block1_children place_in_block"
+_OF_SHAPE = """link_share size is_paragraph is_code is_cell is_item is_heading ends_sentence ends_cut number_share
+    list_weight path_leaves path_blocks density path_prose_share in_description"""
+_MEANS = [(f"overall_{name}", name) for name in _OF_SHAPE.split()]
 
 
 @cython.final
@@ -39,7 +40,9 @@ class PageFeatures:
     lists: Lists
     texts: Texts
     ancestors: Ancestors
+    # What the page's type is guessed from: its words, and measures of it as a whole.
     vocabulary: NDArray[np.intp]
+    shape: dict[str, float]
     # The leaves that have the same path.
     paths: Groups
     # For each leaf. Prose is text outside links, less a menu item's worth; so short labels count for nothing.
@@ -66,7 +69,7 @@ class PageFeatures:
         self.size, self.link_share = views.zero_doubles(count), views.zero_doubles(count)
         self.prose, self.is_heading = views.zero_doubles(count), []
         self.size_totals, self.prose_totals = Totals(count), Totals(count)
-        link_size, numeric, linked_headings = Totals(count), Totals(count), Totals(count)
+        link_size, numeric = Totals(count), Totals(count)
         for leaf in page.leaves:
             index = leaf.index
             is_heading: cython.bint = leaf.block.tag in HEADING
@@ -77,7 +80,6 @@ class PageFeatures:
             self.prose_totals.add(self.prose[index])
             link_size.add(leaf.link_size)
             numeric.add(1 if self.texts.is_numeric[index] else 0)
-            linked_headings.add(is_heading and self.link_share[index] > 0.5)
         self.since_heading = Distances(self.is_heading).back
         self.ancestors = Ancestors(page, self.prose_totals)
         self.vocabulary = summary.vocabulary(self.texts, self.ancestors)
@@ -88,14 +90,28 @@ class PageFeatures:
         _put_blocks(self, link_size)
         _put_densest(self, link_size)
         self.paths = _put_paths(self, page)
-        self.headline = _put_headline(self, page)
+        self.headline = put_headline(page, self.blocks, self.texts, self.ancestors, self.prose_totals, measures)
         put_hints(self.ancestors, self.prose_totals, measures)
-        put_records(self.records, self.size_totals, self.prose_totals, numeric, linked_headings, measures)
+        put_records(self.records, self.size_totals, self.prose_totals, numeric, measures)
         self.lists = Lists(self.blocks, self.texts, self.ancestors, self.size, link_size, self.headline)
         self.lists.put(self.size_totals, self.prose_totals, measures)
-        _put_offer(self)
+        put_offer(self.headline, self.blocks, self.lists.prices, measures)
         summary.put_claims(measures)
         _shorten_long_text(self)
+        self.shape = _shape_of(self)
+
+
+@cython.cfunc
+def _shape_of(features: PageFeatures) -> dict[str, float]:
+    """Means are by size, over what is in no menu or footer."""
+    shape, own, size = features.measures.of_page.copy(), [], 1.0
+    for leaf in range(features.leaves):
+        if not features.ancestors.is_framed(leaf):
+            own.append(leaf)
+            size += features.size[leaf]
+    for mean, name in _MEANS:
+        shape[mean] = features.measures.weighted_sum(name, features.size, own) / size if own else 0.0
+    return shape
 
 
 @cython.cfunc
@@ -111,13 +127,9 @@ def _put_markup(features: PageFeatures, page: Page) -> cython.void:
         piece = page.pieces[leaf.first_piece]
         target: str = page.nodes[piece.link].get("href") if piece.link else ""
         measures.put("links_within_page", index, target.startswith("#") or target.startswith("javascript"))
-        measures.put("link_has_query", index, "?" in target)
-        measures.put("link_length", index, len(target))
-        measures.put("links", index, leaf.links)
         inner, outer = piece.node.tag, page.nodes[piece.node.parent].tag
         measures.put("is_control", index, inner in ("button", "label") or outer in ("button", "label"))
         measures.put("is_bold", index, inner in ("b", "strong") or outer in ("b", "strong"))
-        measures.put("is_slight", index, inner in ("em", "i", "small") or outer in ("em", "i", "small"))
         seen = images
         while images < len(page.images) and page.images[images].index < piece.nodes_before:
             images += 1
@@ -131,31 +143,7 @@ def _put_markup(features: PageFeatures, page: Page) -> cython.void:
         measures.put("is_h1", index, tag == "h1")
         measures.put("is_field", index, leaf.node is not leaf.block)
         measures.put("is_named", index, leaf.node.name != 0)
-        measures.put("gap", index, leaf.gap)
-        measures.put("tags_before", index, leaf.first_tag - page.leaves[index - 1].last_tag if index else 0)
         measures.put("tags_after", index, 0 if is_last else page.leaves[index + 1].first_tag - leaf.last_tag)
-
-
-@cython.cfunc
-def _put_offer(features: PageFeatures) -> cython.void:
-    """The price closest to the headline is a product's own. The block that joins the two is its buy box."""
-    measures, blocks, prices, headline = features.measures, features.blocks, features.lists.prices, features.headline
-    price: cython.int = -1
-    distance: cython.int = _FARTHEST_PRICE
-    for leaf in range(max(headline - _FARTHEST_PRICE // 4, 0), min(headline + _FARTHEST_PRICE, features.leaves)):
-        away: cython.int = max(leaf - headline, 4 * (headline - leaf))
-        if features.texts.is_price[leaf] and away < distance:
-            price, distance = leaf, away
-    box = blocks.of_leaf[price] if price >= 0 else blocks.all[0]
-    while box.index and not box.holds(headline):
-        box = blocks.around(box)
-    measures.put_for_page("page_prices", prices.whole)
-    measures.put_for_page("price_distance", distance)
-    measures.put_for_page("buy_box_prices", prices.within(box) if price >= 0 else 0)
-    for leaf in range(features.leaves):
-        measures.put("in_buy_box", leaf, 10 / (box.leaves + 10) if price >= 0 and box.holds(leaf) else 0)
-        measures.put("near_prices", leaf, prices.between(leaf - 3, leaf + 4))
-        measures.put("prices_since_headline", leaf, prices.before(leaf) - prices.before(headline))
 
 
 @cython.cfunc
@@ -181,7 +169,6 @@ def _put_neighbours(features: PageFeatures, link_size: Totals, numeric: Totals) 
     for leaf in range(features.leaves):
         measures.put("prose_share", leaf, ratio(features.prose[leaf], prose.whole))
         measures.put("prose_before", leaf, ratio(prose.before(leaf), prose.whole))
-        measures.put("previous_link_share", leaf, features.link_share[leaf - 1] if leaf else -1)
         measures.put("next_prose", leaf, prose.between(leaf + 1, leaf + 6))
         measures.put("since_heading", leaf, features.since_heading[leaf])
         measures.put("near_numeric", leaf, numeric.between(leaf - 4, leaf + 5))
@@ -259,54 +246,6 @@ def _put_paths(features: PageFeatures, page: Page) -> Groups:
         measures.put("path_blocks", leaf, stretches[first])
         measures.put("ending_prose_share", leaf, ratio(ending_prose[leaf], features.prose_totals.whole))
     return paths
-
-
-@cython.cfunc
-def _put_headline(features: PageFeatures, page: Page) -> cython.int:
-    """Finds the headline, and measures each leaf's place from it. Returns its leaf."""
-    measures, blocks, prose = features.measures, features.blocks, features.prose_totals
-    if not features.leaves:
-        return 0
-    headline, best = 0, _headline_likeness(features, page.leaves[0])
-    for each in page.leaves:
-        likeness = _headline_likeness(features, each)
-        if likeness > best:
-            headline, best = each.index, likeness
-    # The smallest block that joins the headline to some prose is the story. What lies outside came after it.
-    story = blocks.of_leaf[headline]
-    while story.index and prose.within(story) <= _PROSE_OF_A_STORY:
-        story = blocks.around(story)
-    measures.put_for_page("headline_likeness", best)
-    measures.put_for_page("headline_story_prose", prose.within(story))
-
-    # For each block: 1 if the closest <article> round it holds the headline, -1 if it does not, and 0 without any.
-    in_article: views.Ints = views.zero_ints(len(blocks.all))
-    for block in blocks.all:
-        in_article[block.index] = 2 * block.holds(headline) - 1 if block.is_article else in_article[block.parent]
-    with_headline: list[Block] = blocks.shared_with(headline)
-    headings: cython.int = 0
-    for leaf in range(features.leaves):
-        block = blocks.of_leaf[leaf]
-        shared = with_headline[block.index]
-        measures.put("after_headline", leaf, leaf - headline)
-        measures.put("prose_after_headline", leaf, ratio(prose.before(leaf) - prose.before(headline), prose.whole))
-        measures.put("with_headline_share", leaf, ratio(prose.within(shared), prose.whole))
-        measures.put("levels_above_headline_story", leaf, story.level - shared.level)
-        measures.put("in_headline_article", leaf, in_article[block.index])
-        measures.put("levels_above_headline", leaf, blocks.of_leaf[headline].level - shared.level)
-        headings += leaf > headline and features.is_heading[leaf]
-        measures.put("headings_since_headline", leaf, headings)
-    return headline
-
-
-@cython.cfunc
-def _headline_likeness(features: PageFeatures, leaf: Leaf) -> cython.double:
-    """The headline is the leaf most like the title, with a bonus for headings that prose follows."""
-    index, prose = leaf.index, features.prose_totals
-    as_heading = (1 if features.is_heading[index] else 0) - features.link_share[index]
-    before_prose = min(ratio(prose.between(index + 1, index + 15), prose.whole / 10), 1.0)
-    as_markup = (leaf.block.tag == "h1") - 0.7 * features.ancestors.is_framed(index)
-    return features.texts.title_match[index] + 0.3 * as_markup + 0.15 * as_heading + 0.15 * before_prose
 
 
 @cython.cfunc

@@ -52,13 +52,10 @@ class Records:
         return self.twins.sums(sums)
 
 
-def put_records(
-    records: Records, size: Totals, prose: Totals, numeric: Totals, linked_headings: Totals, measures: Measures
-) -> None:
+def put_records(records: Records, size: Totals, prose: Totals, numeric: Totals, measures: Measures) -> None:
     """All are -1 for a leaf that is in no record."""
     blocks, twins = records.blocks, records.twins
     twins_prose: views.Doubles = records.sums(prose)
-    twins_size: views.Doubles = records.sums(size)
     for leaf in range(blocks.leaves):
         block = blocks.of_leaf[leaf].index
         inner, outer = blocks.all[records.inner[block]], blocks.all[records.outer[block]]
@@ -70,8 +67,5 @@ def put_records(
         measures.put("outer_record_twins", leaf, twins.sizes[outer.index] if inside else -1)
         measures.put("outer_record_leaves", leaf, outer.leaves if inside else -1)
         measures.put("outer_record_prose", leaf, group_prose / twins.sizes[outer.index] if inside else -1)
-        measures.put("outer_record_group_share", leaf, ratio(group_prose, prose.whole) if inside else -1)
-        measures.put("outer_record_size_share", leaf, ratio(twins_size[outer.index], size.whole) if inside else -1)
         measures.put("outer_record_images", leaf, outer.images if inside else -1)
         measures.put("outer_record_numeric", leaf, numeric.within(outer) if inside else -1)
-        measures.put("outer_record_linked_headings", leaf, linked_headings.within(outer) if inside else -1)

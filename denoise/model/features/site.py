@@ -10,7 +10,6 @@ from cython.cimports.libc.math import expm1, log
 
 from denoise import views
 from denoise.model.features.blocks import Totals
-from denoise.model.features.context import put_context, put_means
 from denoise.model.features.measures import ratio, rounded
 from denoise.model.features.page import PageFeatures
 from denoise.page_types import CONTENT_TYPES
@@ -20,7 +19,7 @@ from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
 
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
-_DISCOUNT = 0.85
+_DISCOUNT = cython.declare(cython.double, 0.85)
 _LONGEST_LABEL = cython.declare(cython.double, 80)
 _STEPS = cython.declare(cython.double, PRIOR_STEPS)
 # A page that shares less of its layout with its site is judged as if it were alone.
@@ -35,29 +34,23 @@ def type_habit(features: PageFeatures) -> str:
 
 def put_site(features: PageFeatures, outline: Outline, site: SiteStatistics, profile: Profile | None) -> None:
     """Adds what the trees read to what the network has read. There must be a leaf."""
-    measures, blocks, count = features.measures, features.blocks, features.leaves
+    measures, count = features.measures, features.leaves
     repeats: views.Doubles = _repeat_shares_here(site)
     belief: views.Doubles = _beliefs(features, site, repeats)
     prior: views.Doubles = views.zero_doubles(count)
     vote: views.Doubles = views.zero_doubles(count)
-    own_size, own_gain = Totals(count), Totals(count)
+    own_size = Totals(count)
     for leaf in range(count):
         path = site.paths[leaf]
-        prior[leaf] = belief[leaf] * outline.priors[leaf] / _STEPS
-        vote[leaf] = belief[leaf] * (path.vote / path.voters / _STEPS if path.voters else site.page_vote[leaf])
-        measures.put("path_prior", leaf, belief[leaf] * site.page_vote[leaf])
+        lone_vote = path.vote / path.voters / _STEPS if path.voters else site.page_vote[leaf]
+        prior[leaf], vote[leaf] = belief[leaf] * outline.priors[leaf] / _STEPS, belief[leaf] * lone_vote
+        measures.put("prior", leaf, prior[leaf])
         measures.put("path_vote", leaf, vote[leaf])
+        # "In stock" and a product that several categories list repeat too, so the trees may undo the discount.
         measures.put("lone_prior", leaf, outline.priors[leaf] / _STEPS)
-        measures.put("lone_vote", leaf, vote[leaf] / belief[leaf])
-        size = features.size[leaf] if repeats[leaf] < 0.3 else 0.0
-        own_size.add(size)
-        own_gain.add(rounded((2 * vote[leaf] - 1) * size))
-    put_context(features, prior)
-    put_means(features, vote, "vote")
-    gain: views.Doubles = views.zero_doubles(len(blocks.all))
-    for block in blocks.all:
-        gain[block.index] = own_gain.within(block)
-    blocks.put_relation(blocks.best(gain), "site_main", measures)
+        measures.put("lone_vote", leaf, lone_vote)
+        own_size.add(features.size[leaf] if repeats[leaf] < 0.3 else 0.0)
+    _put_surroundings(features, prior, vote)
     for name in CONTENT_TYPES:
         measures.put_for_page(f"site_worded_as_{name}", profile.habits.get(f"type:{name}", 0) if profile else math.nan)
 
@@ -69,6 +62,32 @@ def put_site(features: PageFeatures, outline: Outline, site: SiteStatistics, pro
     _put_entropies(features, site, known)
     _put_counts(features, site, known)
     _put_own_text(features, outline, site, own_size, known)
+
+
+@cython.cfunc
+def _put_surroundings(features: PageFeatures, prior: views.Doubles, vote: views.Doubles) -> cython.void:
+    """Means by size over a leaf's blocks, section and list, so that these can stand or fall together."""
+    measures, blocks, size = features.measures, features.blocks, features.size_totals
+    # Sums are of whole numbers, so that the leaves before a run cannot affect its rounding.
+    content, voted = Totals(features.leaves), Totals(features.leaves)
+    for leaf in range(features.leaves):
+        content.add(rounded(prior[leaf] * features.size[leaf] * _STEPS))
+        voted.add(rounded(vote[leaf] * features.size[leaf] * _STEPS))
+    list_content, list_size = features.lists.sums(content), features.lists.sums(size)
+    first = end = 0
+    for leaf in range(features.leaves):
+        if leaf == end:
+            first, end = leaf, leaf + 1
+            while end < features.leaves and not features.is_heading[end]:
+                end += 1
+        block = blocks.of_leaf[leaf]
+        item = features.lists.item[block.index]
+        measures.put("content_share", leaf, features.size[leaf] / (content.whole / _STEPS + 50))
+        measures.put("block1_prior", leaf, content.share_of(size, block) / _STEPS)
+        measures.put("section_prior", leaf, ratio(content.between(first, end), size.between(first, end)) / _STEPS)
+        measures.put("list_prior", leaf, ratio(list_content[item], list_size[item]) / _STEPS if item else -1)
+        measures.put("block1_vote", leaf, voted.share_of(size, block) / _STEPS)
+        measures.put("block2_vote", leaf, voted.share_of(size, blocks.around(block)) / _STEPS)
 
 
 @cython.cfunc
@@ -154,7 +173,6 @@ def _put_own_text(
         block2 = blocks.around(block1)
         repeated = size.within(block1) - own_size.within(block1)
         measures.put("block1_repeat_share", leaf, known * ratio(repeated, size.within(block1)))
-        measures.put("own_prose_before", leaf, known * ratio(own_prose.before(leaf), own_prose.whole))
         measures.put("block1_own_prose", leaf, known * ratio(own_prose.within(block1), own_prose.whole))
         measures.put("block2_own_prose", leaf, known * ratio(own_prose.within(block2), own_prose.whole))
         measures.put("block3_own_prose", leaf, known * ratio(own_prose.within(blocks.around(block2)), own_prose.whole))

@@ -59,6 +59,10 @@ class Texts:
             measures.put("since_first_copy", index, index - self.copies.first[index])
         self._compare(page, title, description, measures)
 
+    def forget_words(self) -> None:
+        """They take 16 bytes a word, and only training reads them again."""
+        self.terms = self.pairs = views.zero_hashes(0)
+
     @cython.ccall
     def words_in(self, leaf: cython.int) -> cython.int:
         return self.bounds[leaf + 1] - self.bounds[leaf]
@@ -84,11 +88,9 @@ class Texts:
         is_price: cython.bint = numbers > 0 and count <= _WORDS_OF_A_PRICE and _has_currency(leaf.text)
         self.is_numeric.append(is_numeric)
         self.is_price.append(is_price)
-        measures.put("is_price", index, is_price)
         measures.put("words", index, count)
         measures.put("number_share", index, ratio(numbers, count))
         measures.put("capital_share", index, ratio(capitals, count))
-        measures.put("is_numeric", index, is_numeric)
 
     @cython.cfunc
     def _compare(self, page: Page, title: Words, description: Words, measures: Measures) -> cython.void:
@@ -116,9 +118,6 @@ def _put_closing(page: Page, leaf: Leaf, measures: Measures) -> cython.void:
     ends_link: cython.bint = page.pieces[leaf.end_piece - 1].link != 0
     last: cython.Py_UCS4 = " " if ends_link or not leaf.text else leaf.text[-1]
     measures.put("ends_sentence", leaf.index, last in '.。!！?？"”')
-    measures.put("ends_label", leaf.index, last in ":：")
-    measures.put("ends_bracket", leaf.index, last in ")）]】")
-    measures.put("ends_link", leaf.index, ends_link)
     measures.put("ends_cut", leaf.index, last == "…" or (last == "." and leaf.text.endswith("..")))
     colon = 0
     character: cython.Py_UCS4

@@ -19,12 +19,12 @@ _FAR = cython.declare(cython.int, FAR)
 
 
 def put_wording(features: PageFeatures, lexicons: Lexicons) -> None:
-    chances = lexicons.types.chances(features.vocabulary)
+    chances = lexicons.types.chances(features.vocabulary, features.shape)
     for name, chance in zip(CONTENT_TYPES, chances, strict=True):
         features.measures.put_for_page(f"page_worded_as_{name}", chance)
     if features.leaves:
-        _put_surrounding_words(features, _put_own_words(features, WordScores(lexicons.text, chances)))
-        _put_trusted(features, _put_labels(features, WordScores(lexicons.labels, chances)))
+        _put_surrounding_words(features, _put_own_words(features, WordScores(lexicons.text.tables, chances)))
+        _put_trusted(features, _put_labels(features, WordScores(lexicons.labels.tables, chances)))
 
 
 @cython.cfunc
@@ -34,17 +34,14 @@ def _put_own_words(features: PageFeatures, scores: WordScores) -> views.Doubles:
     wording: views.Doubles = views.zero_doubles(features.leaves)
     for leaf in range(features.leaves):
         first, count = texts.bounds[leaf], texts.words_in(leaf)
-        total = worst = opening = 0.0
+        total = worst = 0.0
         for word in range(first, first + count):
             single, paired = scores.of(texts.terms[word]), scores.of(texts.pairs[word])
             total += single + paired
             worst = min(single, paired) if word == first else min(worst, single, paired)
-        if count:
-            opening = scores.of(texts.pairs[first]) + scores.of(texts.pairs[first + (count > 1)])
         wording[leaf] = total / (count + 1)
         measures.put("wording", leaf, wording[leaf])
         measures.put("worst_word", leaf, worst)
-        measures.put("first_wording", leaf, opening)
     return wording
 
 
@@ -74,7 +71,6 @@ def _put_surrounding_words(features: PageFeatures, wording: views.Doubles) -> cy
         measures.put("worst_heading_wording", leaf, worst_heading)
         measures.put("list_opening_wording", leaf, wording[opening - 1] if opening else 0)
         measures.put("list_wording", leaf, of_list[item.index] / features.lists.routes.sizes[item.index] / item.leaves)
-        measures.put("previous_wording", leaf, wording[leaf - 1] if leaf else 0)
         measures.put("path_wording", leaf, of_path[paths.first[leaf]] / paths.sizes[leaf])
         measures.put("heading_wording", leaf, wording[leaf - since_heading] if since_heading < _FAR else 0)
         measures.put("block1_wording", leaf, ratio(totals.within(block), block.leaves))
@@ -134,7 +130,6 @@ def _put_trusted(features: PageFeatures, trusted: views.Doubles) -> cython.void:
         block = blocks.of_leaf[leaf]
         measures.put("trusted_before", leaf, ratio(totals.before(leaf), totals.whole))
         measures.put("block1_trusted", leaf, ratio(totals.within(block), totals.whole))
-        measures.put("block2_trusted", leaf, ratio(totals.within(blocks.around(block)), totals.whole))
     likeliest = blocks.best(blocks.close_sums(trusted))
     measures.put_for_page("trusted_share", ratio(totals.whole, features.prose_totals.whole))
     measures.put_for_page("likeliest_size", totals.within(likeliest))

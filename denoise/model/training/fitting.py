@@ -32,14 +32,14 @@ from denoise.model.trees import Trees
 from denoise.page_types import CONTENT_TYPES
 
 _OF_PAGES = {"num_leaves": 12, "learning_rate": 0.1, "min_data_in_leaf": 30, "lambda_l2": 20, "feature_fraction": 0.3}
-SITE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "binary", "num_iterations": 80, "num_leaves": 40}
+SITE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "binary", "num_iterations": 70, "num_leaves": 40}
 SITE_TREES |= {"extra_trees": True, "min_data_in_leaf": 100}
 TYPE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "multiclass", "num_iterations": 50}
 TYPE_TREES |= {"num_class": len(CONTENT_TYPES)}
 CONFIDENCE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "cross_entropy", "num_iterations": 80}
-FOLDS = 4
+FOLDS = 3
 _ROWS_OF_A_PAGE = 5
-MOST_ROWS = 300_000
+MOST_ROWS = 250_000
 _WEIGHT_OF_NOISY_PAGES = 0.6
 _WEIGHT_OF_KNOWN_SITES = 2
 # The trees learn from more leaves than they will be given, so that they know the edges.

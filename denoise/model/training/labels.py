@@ -1,6 +1,7 @@
 """Labels a page's leaves from its gold text."""
 
 from collections import Counter
+from collections.abc import Container
 from itertools import compress, groupby
 from typing import NamedTuple
 
@@ -32,8 +33,11 @@ class LeafLabels(NamedTuple):
 
 def label_leaves(gold: str | None, page: Page, features: PageFeatures) -> LeafLabels:
     wanted = find_words(gold or "").hashes
-    in_gold = words_in_gold(page.words.hashes, wanted)
     counts = [leaf.end_word - leaf.first_word for leaf in page.leaves]
+    is_framed = np.array([features.ancestors.is_framed(leaf.index) for leaf in page.leaves], bool)
+    in_gold = words_in_gold(
+        page.words.hashes, wanted, set(is_framed.repeat(np.array(counts, int)).nonzero()[0].tolist())
+    )
     is_content = [2 * sum(in_gold[leaf.first_word : leaf.end_word]) > counts[leaf.index] for leaf in page.leaves]
     _add_short_lines(is_content, gold or "", page, features)
     _add_leftovers(is_content, wanted, page, features)
@@ -83,17 +87,17 @@ def _add_leftovers(is_content: list[bool], gold: views.Hashes, page: Page, featu
                 unclaimed.subtract(own.tolist())
 
 
-def words_in_gold(page: views.Hashes, gold: views.Hashes) -> list[bool]:
+def words_in_gold(page: views.Hashes, gold: views.Hashes, in_menus: Container[int] = ()) -> list[bool]:
     """Which of a page's words its gold text has.
 
     Where the page says something more often than the gold does, as with a teaser or a quoted post, the longest
-    passages that match are believed first.
+    passages that match are believed first, and those that start in a menu last.
     """
     seen, wanted = (np.asarray(shingles(words, _RUN_WORDS)).tolist() for words in (page, gold))
     unclaimed = Counter(wanted)
     runs = groupby(range(len(seen)), lambda word: seen[word] in unclaimed)
     in_gold = [False] * len(page)
-    for run in sorted([list(run) for matches, run in runs if matches], key=len, reverse=True):
+    for run in sorted([list(run) for matches, run in runs if matches], key=lambda run: (run[0] in in_menus, -len(run))):
         passage = seen[run[0] : run[-1] + 1]
         if 2 * sum(unclaimed[shingle] > 0 for shingle in passage) > len(passage):
             unclaimed.subtract(passage)

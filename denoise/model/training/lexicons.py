@@ -1,6 +1,6 @@
 """Learns what words say. Each site has one vote on whether a word of text, or of a class name, speaks for content."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -9,10 +9,12 @@ import numpy as np
 import scipy.sparse
 import xxhash
 from numpy.typing import NDArray
-from scipy.special import logit, softmax
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 from denoise.model.features.summary import VOCABULARY_BITS
 from denoise.model.lexicons import SLOT_BITS, TYPE_WEIGHT_STEPS, Lexicon, Lexicons, TypeLexicon
+from denoise.model.network import squashed
 from denoise.model.training.examples import TrainingPage
 from denoise.page_types import CONTENT_TYPES
 
@@ -28,8 +30,9 @@ _DOUBT = 6
 _DOUBT_OF_A_TYPE = 5
 # The words of longer leaves tell their topic, not their role.
 _SHORT_LEAF_WORDS = 40
-# Gradient descent for the type lexicon. It stops early in place of a penalty.
-_ROUNDS, _RATE, _MOMENTUM = 40, 3, 0.9
+# The inverse of the penalty on the type lexicon's weights, and the size of a measure beside that of all a page's words.
+_TRUST_IN_TYPES, _SCALE_OF_A_MEASURE = 60, 0.04
+_LEAST_SPREAD, _WEIGHT_OF_AN_EMPTY_PAGE = 0.02, 0.01
 _PAGES_OF_A_KIND = 4
 # Pages with added noise are all articles or manuals. They show what those look like without a template.
 NOISY_TYPE_WEIGHT = 0.3
@@ -77,14 +80,11 @@ class WordCounts:
         sites = [(voter, list(own)) for voter, own in groupby(real, _voter)]
         self._text = _Votes.of((site, (uses for page in own for uses in _text_uses(page))) for site, own in sites)
         self._labels = _Votes.of((site, map(_label_uses, own)) for site, own in sites)
-        self._vocabularies, self._site, self._page_type, self._weight = _typed_pages(pages)
+        self._typed, self._shape = _typed_pages(pages), list(pages[0].features.shape)
 
     def lexicons(self, hosts: Sequence[str]) -> Lexicons:
-        sites = np.array(list(map(_site_number, hosts)), int)
-        chosen = np.isin(self._site, sites)
-        types = _type_lexicon(
-            self._vocabularies[chosen], self._site[chosen], self._page_type[chosen], self._weight[chosen]
-        )
+        sites, chosen = np.array(list(map(_site_number, hosts)), int), set(hosts)
+        types = _type_lexicon([each for each in self._typed if each[0].example.host in chosen], self._shape)
         return Lexicons(self._text.lexicon(sites), self._labels.lexicon(sites), types)
 
 
@@ -117,39 +117,39 @@ def _label_uses(page: TrainingPage) -> Uses:
     return np.array(words, np.uint64), np.array(shares)
 
 
-def _typed_pages(pages: Sequence[TrainingPage]) -> tuple[scipy.sparse.csr_array, Ints, Ints, Floats]:
-    """A few pages of each site and type, with noise and without: their vocabularies, sites, types and weights."""
-    seen: Counter[tuple[str, str | None, bool]] = Counter()
-    vocabularies, kinds = [], []
+def _typed_pages(pages: Sequence[TrainingPage]) -> list[tuple[TrainingPage, float]]:
+    """A few pages of each site and type, with noise and without, and their weights."""
+    kinds: defaultdict[tuple[str, str, bool], list[TrainingPage]] = defaultdict(list)
     for page in pages:
-        kind = page.example.host, page.example.page_type, page.is_noisy
-        if page.example.page_type and seen[kind] < _PAGES_OF_A_KIND:
-            seen[kind] += 1
-            vocabularies.append(page.features.vocabulary)
-            kinds.append(kind)
-    words = np.array(list(map(len, vocabularies)), int)
-    values, places = (
-        (words**-0.5).repeat(words),
-        (np.arange(len(words)).repeat(words), np.concatenate([words[:0], *vocabularies])),
-    )
-    return (
-        scipy.sparse.csr_array((values.astype(np.float32), places), (len(kinds), 1 << VOCABULARY_BITS)),
-        np.array([_site_number(host) for host, _, _ in kinds], int),
-        np.array([CONTENT_TYPES.index(page_type) for _, page_type, _ in kinds], int),
-        np.array([seen[kind] ** -0.5 * (NOISY_TYPE_WEIGHT if kind[2] else 1) for kind in kinds]),
-    )
+        if page.example.page_type:
+            kinds[page.example.host, page.example.page_type, page.is_noisy].append(page)
+    few = (own[:_PAGES_OF_A_KIND] for own in kinds.values())
+    return [(page, len(own) ** -0.5 * (NOISY_TYPE_WEIGHT if page.is_noisy else 1)) for own in few for page in own]
 
 
-def _type_lexicon(pages: scipy.sparse.csr_array, site: Ints, page_type: Ints, weight: Floats) -> TypeLexicon:
-    row, slot = pages.nonzero()
+def _type_lexicon(typed: Sequence[tuple[TrainingPage, float]], names: list[str]) -> TypeLexicon:
+    pages, types = [page for page, _ in typed], len(CONTENT_TYPES)
+    # An empty page of each type comes last, so that every type has weights even if the labels lack it.
+    vocabularies = [page.features.vocabulary for page in pages] + [np.zeros(0, int)] * types
+    shapes = squashed(
+        np.array([[page.features.shape[name] for name in names] for page in pages] + [[0.0] * len(names)] * types)
+    )
+    wanted = [CONTENT_TYPES.index(page.example.page_type or "") for page in pages] + list(range(types))
+    weight = [weight for _, weight in typed] + [_WEIGHT_OF_AN_EMPTY_PAGE] * types
+
+    sizes, slot = np.array(list(map(len, vocabularies))), np.concatenate(vocabularies)
+    row, site = np.arange(len(sizes)).repeat(sizes), np.array([_site_number(page.example.host) for page in pages], int)
+    words = scipy.sparse.csr_array((sizes[row] ** -0.5, (row, slot)), (len(sizes), 1 << VOCABULARY_BITS))
     users = np.bincount(np.unique(site[row] << VOCABULARY_BITS | slot) % (1 << VOCABULARY_BITS))
     known = (users >= _FEWEST_SITES).nonzero()[0]
-    words, wanted = pages[:, known], np.eye(len(CONTENT_TYPES))[page_type]
-    # A rare word takes longer steps, or it would learn nothing in so few rounds.
-    rate = _RATE / np.sqrt(users[known] * weight.sum())[:, None]
-    weights, velocity = np.zeros((2, len(known), len(CONTENT_TYPES)), np.float32)
-    for _ in range(_ROUNDS):
-        errors = (wanted - softmax(words @ weights, axis=1)) * weight[:, None]
-        velocity = (_MOMENTUM * velocity + rate * (words.T @ errors.astype(np.float32))).astype(np.float32)
-        weights += velocity
-    return TypeLexicon(known.tolist(), np.rint(weights.T * TYPE_WEIGHT_STEPS).astype(int).tolist())
+    centres, scales = shapes.mean(axis=0), _SCALE_OF_A_MEASURE / (shapes.std(axis=0) + _LEAST_SPREAD)
+    inputs = scipy.sparse.hstack([words[:, known], scipy.sparse.csr_array((shapes - centres) * scales)], "csr")
+    fitted = LogisticRegression(C=_TRUST_IN_TYPES, tol=1e-3, max_iter=500).fit(inputs, wanted, weight)
+    of_words, of_shape = fitted.coef_[:, : len(known)], fitted.coef_[:, len(known) :] * scales
+    return TypeLexicon(
+        known.tolist(),
+        np.rint(of_words * TYPE_WEIGHT_STEPS).astype(int).tolist(),
+        names,
+        of_shape.round(5).tolist(),
+        (fitted.intercept_ - of_shape @ centres).round(5).tolist(),
+    )
