@@ -5,6 +5,7 @@ import hashlib
 import json
 import multiprocessing
 import os
+import re
 import runpy
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -29,7 +30,8 @@ SHARED = "denoise._cython"
 DIRECTIVES = {"language_level": 3, "nonecheck": True, "auto_pickle": False, "show_performance_hints": False}
 # A fused multiply-add would round otherwise than Python does.
 FLAGS = ["-g0", "-ffp-contract=off", "-Wno-unused-function"]
-OPTIMISATION = [] if "-O" in os.environ.get("CFLAGS", "") else ["-O3"]
+# CFLAGS=-Og builds faster. With -O0, unused functions of lxml's headers would stay, and the modules would not load.
+OPTIMISATION = [] if re.search("-O[123gs]", os.environ.get("CFLAGS", "")) else ["-O3"]
 
 # A build's backend does not put the project on the import path.
 declarations = runpy.run_path("scripts/declarations.py")
