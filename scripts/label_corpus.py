@@ -42,7 +42,8 @@ SHORTEST_LIST = 30
 IN_A_SMALL_PART = 11
 
 
-def label_site(pages: list[Row], has_directories: bool) -> None:
+def label_site(pages: list[Row], has_directories: bool) -> list[Row]:
+    """Returns the pages to train on."""
     is_whole_site = len(pages) >= PAGES_OF_A_SITE and any(page["gold"] for page in pages)
     for page in pages:
         kind = page["kind"]
@@ -52,8 +53,10 @@ def label_site(pages: list[Row], has_directories: bool) -> None:
             page["page_type"] = (
                 "listing" if is_whole_site and kind != "docs" and not NO_LISTING.search(page["url"]) else None
             )
-    if any(page["page_type"] and not page["gold"] for page in pages):
-        label_lists(pages)
+    sample = sample_of(pages)
+    if any(page["page_type"] and not page["gold"] for page in sample):
+        label_lists(sample)
+    return sample
 
 
 def label_lists(pages: list[Row]) -> None:
@@ -108,9 +111,7 @@ def main() -> None:
         rows, sites = pq.read_table(file).to_pylist(), defaultdict(list)
         for row in rows:
             sites[row["site"]].append(row)
-        for pages in sites.values():
-            label_site(pages, file.stem in SETS_WITH_DIRECTORIES)
-        rows = [row for pages in sites.values() for row in sample_of(pages)]
+        rows = [row for pages in sites.values() for row in label_site(pages, file.stem in SETS_WITH_DIRECTORIES)]
         pq.write_table(pa.Table.from_pylist(rows), arguments.output / file.name, compression="zstd")
 
 

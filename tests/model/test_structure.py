@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from denoise.model.features.page import PageFeatures
-from denoise.model.structure import drop_other_articles, keep_captions, keep_headings, keep_whole_tables
+from denoise.model.structure import drop_other_articles, keep_gaps, keep_headings, keep_whole_tables
 from denoise.page.page import read_page
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
 
@@ -41,7 +41,7 @@ def test_a_doubtful_caption_is_added_only_between_kept_paragraphs():
     figure = "<figure><img src=a.jpg><figcaption>The pier</figcaption></figure>"
     page = read_page(capture(f"<p>{OPENING}</p>{figure}<p>{MIDDLE}</p><div>Share</div><p>{CLOSING}</p>{figure}"))
     kept = [True, False] * 3
-    keep_captions(page, kept, np.array([1, 0.4] * 3).data)
+    keep_gaps(page, kept, np.array([1, 0.4] * 3).data)
     assert kept == [True, True, True, False, True, False]
 
 

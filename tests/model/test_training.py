@@ -1,5 +1,6 @@
 import gzip
 from itertools import compress
+from pathlib import Path
 from random import Random
 from statistics import fmean
 
@@ -21,6 +22,7 @@ from denoise.page.words import find_words
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, news_page, resources
 
 WORDS = f"{OPENING} {MIDDLE} {CLOSING}".split()
+NAMES = ["Ash oar, two metres", "Brass rowlock", "Canvas bucket"]
 
 
 def odd_page(number):
@@ -58,10 +60,26 @@ def test_a_short_line_of_the_gold_text_is_labelled_although_noise_surrounds_it()
     assert labels.is_content.tolist() == [True, False, True, False]
 
 
+def test_a_name_that_a_menu_repeats_is_labelled_in_the_list():
+    cards = "".join(f"<li><a href=/{n}>{name}</a><button>Buy now</button></li>" for n, name in enumerate(NAMES))
+    page = read_page(capture(f"<nav><a href=/0>{NAMES[0]}</a></nav><p>{OPENING}</p><ul>{cards}</ul>"))
+    labels = label_leaves(" ".join([OPENING, *NAMES]), page, PageFeatures(page))
+    assert [leaf.index for leaf in compress(page.leaves, labels.is_content)] == [1, 2, 4, 6]
+
+
 def test_labels_mend_their_own_site_and_leave_others_as_they_were(tmp_path):
     model, unseen = tmp_path / "model.json.gz", [odd_page(number) for number in range(20, 40)]
     assert main(["train", written(tmp_path / "a.parquet", list(map(odd_page, range(6)))), "-o", str(model)]) == 0
     assert mean_f1(unseen) < 0.3
+    assert mean_f1(unseen, model) > 0.95
+    elsewhere = [page | {"url": page["url"].replace("harbour", "quay")} for page in unseen]
+    assert cleaned(elsewhere, model) == cleaned(elsewhere)
+
+
+def test_what_release_0_2_0_was_taught_still_applies(tmp_path):
+    """The file is what that release learned from six odd pages, less the parts of its shipped model that go unread."""
+    model, unseen = tmp_path / "model.json.gz", [odd_page(number) for number in range(20, 40)]
+    model.write_bytes(gzip.compress(Path(__file__).with_name("taught-0.2.0.json").read_bytes()))
     assert mean_f1(unseen, model) > 0.95
     elsewhere = [page | {"url": page["url"].replace("harbour", "quay")} for page in unseen]
     assert cleaned(elsewhere, model) == cleaned(elsewhere)
@@ -121,7 +139,12 @@ def test_added_noise_is_not_labelled_as_content():
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"), [(b"tree", "not a model"), (gzip.compress(b'{"format": 1}'), "train it again")]
+    ("content", "complaint"),
+    [
+        (b"tree", "not a model"),
+        (gzip.compress(b'{"format": 1}', mtime=0), "train it again"),
+        (gzip.compress(b'{"format": 3, "network": {"biases": [[1]]}}', mtime=0), "train it again"),
+    ],
 )
 def test_a_file_that_is_no_model_of_this_release_is_refused(tmp_path, content, complaint):
     (tmp_path / "model").write_bytes(content)

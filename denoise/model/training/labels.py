@@ -81,10 +81,11 @@ def _add_leftovers(is_content: list[bool], gold: views.Hashes, page: Page, featu
     for index in np.argsort(distances, kind="stable").tolist() if unclaimed else ():
         own = words[features.texts.bounds[index] : features.texts.bounds[index + 1]]
         is_telling = len(own) > 1 or (len(own) == 1 and distances[index] <= 1)
-        if is_telling and not is_content[index] and not features.ancestors.is_framed(index):
-            if all(unclaimed[word] > 0 for word in own.tolist()) and (at := left.find(own.tobytes())) >= 0:
-                left[at : at + own.nbytes], is_content[index] = bytes(own.nbytes), True
-                unclaimed.subtract(own.tolist())
+        if not is_telling or is_content[index] or features.ancestors.is_framed(index):
+            continue
+        if all(unclaimed[word] > 0 for word in own.tolist()) and (at := left.find(own.tobytes())) >= 0:
+            left[at : at + own.nbytes], is_content[index] = bytes(own.nbytes), True
+            unclaimed.subtract(own.tolist())
 
 
 def words_in_gold(page: views.Hashes, gold: views.Hashes, in_menus: Container[int] = ()) -> list[bool]:

@@ -1,0 +1,102 @@
+"""What shops, listings, articles and notices must keep and lose, with the shipped model."""
+
+import pytest
+
+from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
+
+GOODS = ["Ash oar", "Brass rowlock", "Canvas bucket", "Deck brush", "Folding anchor", "Hemp rope", "Storm lantern"]
+NOTICE = [
+    "因航道疏浚施工，码头将从下周一起暂停夜间航班，白天的航班照常运行，请旅客提前安排行程。",
+    "施工预计持续十五天，恢复通航的具体时间将另行通知，已购票的旅客可到售票窗口办理退票。",
+]
+
+
+def shop_page(path, title, main):
+    menu = "".join(f"<li><a href=/{name}>{name}</a></li>" for name in ("Home", "Boats", "Clothing", "Basket"))
+    html = f"<title>{title} | Chandlery</title><nav><ul>{menu}</ul></nav><main>{main}</main><footer>© 2024</footer>"
+    return capture(html, f"https://chandlery.example/{path}")
+
+
+def product(number, stock="In stock"):
+    name = GOODS[number]
+    return shop_page(
+        f"products/{number}",
+        name,
+        f"<div class=product><div class=gallery><span class=badge>New</span><img src=/{number}.jpg>"
+        f"<button>Zoom</button></div>"
+        f"<div class=summary><h1>{name}</h1><p class=price>£{12 + number}.50</p><p class=stock>{stock}</p>"
+        f"<button>Add to basket</button><p class=sku>SKU: CH-10{number}</p></div><div class=description><p>Our "
+        f"{name.lower()} is made on the quay, and lasts for {number + 3} seasons if you rinse it after use.</p>"
+        f"<table><tr><th>Weight<td>{number + 1} kg<tr><th>Origin<td>Cornwall</table></div></div>",
+    )
+
+
+def test_products_keep_their_facts_although_these_repeat_across_the_shop():
+    for number, document in enumerate(documents([product(number) for number in range(len(GOODS))])):
+        assert document["text"].splitlines().count(GOODS[number]) == 1
+        for fact in (f"£{12 + number}.50", "In stock", f"CH-10{number}", "Origin\tCornwall"):
+            assert fact in document["text"]
+        assert "Add to basket" not in document["text"]
+        assert [image["url"] for image in document["images"]] == [f"https://chandlery.example/{number}.jpg"]
+
+
+def test_a_product_says_that_it_is_sold_out_although_no_sampled_one_was():
+    pages = [*(product(number) for number in range(6)), product(6, "Sold out")]
+    assert "Sold out" in documents(pages, sampled=6)[-1]["text"]
+
+
+def test_categories_keep_every_item_with_its_price_although_they_share_items():
+    def category(number):
+        cards = "".join(
+            f"<li class=product><a href=/p/{n}><img src=/{n}.jpg></a><h3><a href=/p/{n}>{name}</a></h3>"
+            f"<span class=price>£{12 + n}.50</span><button>Add to basket</button></li>"
+            for n, name in enumerate(GOODS)
+            if n != number
+        )
+        return shop_page(f"category/{number}", f"Aisle {number}", f"<h1>Aisle {number}</h1><ul class=grid>{cards}</ul>")
+
+    for number, document in enumerate(documents([category(number) for number in range(5)])):
+        assert document["page_type"] == "listing"
+        for n, name in enumerate(GOODS):
+            assert (name in document["text"], f"£{12 + n}.50" in document["text"]) == (n != number, n != number)
+
+
+@pytest.mark.parametrize("markup", ["<p class=standfirst>{}</p>", "<h2 class=dek>{}</h2>", "<p>{}.</p>"])
+def test_the_standfirst_is_kept_and_the_byline_beside_it_is_not(markup):
+    standfirst = "Islanders who queued for two summers are promised a seat at last"
+    header = f"<header><h1>More ferries</h1>{markup.format(standfirst)}<p class=byline>By Ann Tregear</p></header>"
+    page = news_page(headline="More ferries").replace("<h1>More ferries</h1>", header)
+    (document,) = documents([capture(page)], sampled=0)
+    assert standfirst in document["text"]
+    assert "Tregear" not in document["text"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "</p><p>上一条：<a href=/1>关于调整候船厅开放时间的通知</a></p><p>下一条：没有了",
+        "</p><div>下一篇：</div><div><a href=/1>关于调整候船厅开放时间的通知</a></div><p>",
+        "<a href=/ id=backsohucom><span class=backword>返回搜狐，查看更多</span></a>",
+    ],
+)
+def test_a_notice_is_an_article_without_the_ways_out_of_it(ending):
+    menu = "".join(f"<li><a href=/{n}>第{n}航线时刻表</a></li>" for n in range(25))
+    body = f"<div class=content><h1>关于暂停夜航的通知</h1><p>{NOTICE[0]}</p><p>{NOTICE[1]}{ending}</p></div>"
+    (document,) = documents([capture(f"<title>关于暂停夜航的通知</title><ul class=nav>{menu}</ul>{body}")], sampled=0)
+    assert document["text"].split() == ["关于暂停夜航的通知", *NOTICE]
+    assert document["page_type"] == "article"
+
+
+def test_an_article_stays_whole_when_each_of_its_addresses_adds_a_line():
+    tips = [f"A reader from {place} says that the early boat is the quiet one." for place in "ABCDEF"]
+    pages = [
+        capture(news_page(paragraphs=(OPENING, MIDDLE, CLOSING, tip)), f"https://harbour.example/ferry?from={number}")
+        for number, tip in enumerate(tips)
+    ]
+    assert all(OPENING in document["text"] and CLOSING in document["text"] for document in documents(pages))
+
+
+def test_a_text_of_six_thousand_paragraphs_is_kept_to_its_end():
+    paragraphs = [f"On day {number} of the voyage, {(OPENING, MIDDLE, CLOSING)[number % 3]}" for number in range(6000)]
+    (document,) = documents([capture(news_page(paragraphs=paragraphs))], sampled=0)
+    assert document["text"].count("of the voyage") == 6000
