@@ -26,9 +26,10 @@ from made_up_runs import Entry, write_run
 from opensearchpy import helpers
 
 from denoise import read_corpus
+from denoise.search.analysis import analysed
 from denoise.search.opensearch import DEFINITION, Index
 from denoise.search.opensearch_sync import client_of
-from denoise.search.sqlite import TABLES, analysed, connect
+from denoise.search.sqlite import TABLES, connect
 
 VOCABULARY, WORDS, PARAGRAPHS = 100_000, 480, 4
 COLUMNS = ["doc_id", "url", "duplicate_of", "site", "language", "page_type", "title", "markdown"]
@@ -83,7 +84,7 @@ def plain_opensearch(run: str, target: str) -> None:
 
 
 def measure(name: str, *command: object) -> Cost:
-    begun, peak, cpu = time.monotonic(), 0, {}
+    begun, peak, cpu = time.monotonic(), 0, dict[int, float]()
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
         with suppress(psutil.Error):

@@ -1,12 +1,18 @@
 """What an index must do to equal a run.
 
 Each document in an index carries its version, so the difference follows from the run and the index alone, whatever
-happened to the index before. The queries are in the SQL that SQLite and Spark have in common.
+happened to the index before.
 """
 
-from collections.abc import Iterable, Mapping
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import xxhash
 
 from denoise.errors import DocumentsRefusedError, TargetNotOursError, UsageError
 from denoise.report.terminal import printable
@@ -14,57 +20,98 @@ from denoise.search.target import Request
 from denoise.store.corpus import require_corpus
 from denoise.store.manifest import Manifest
 
-# What the plan reads of the searchable rows of index/. `stored` is no version: an overwritten run reuses it.
-SERVED = (
-    *("doc_id", "site", "duplicate_of", "stored"),
-    *("content_hash", "page_type", "metadata_hash", "markdown_hash", "parts_hash", "product_hash"),
-)
-COUNTS = "SELECT action, count(*), count(stored) FROM {plan} GROUP BY action"
+
+class Served(NamedTuple):
+    """A searchable row of index/."""
+
+    doc_id: str
+    site: str
+    duplicate_of: str | None
+    # The night that stored its text, in microseconds; None if the run lacks it. An overwritten run reuses it.
+    stored: int | None
+    content_hash: str
+    page_type: str | None
+    metadata_hash: int | None
+    markdown_hash: int | None
+    parts_hash: int | None
+    product_hash: int | None
 
 
-def plan_query(*, sections: bool) -> str:
-    """A row for each URL of {served}, or of the index's {held}: `doc_id`, `version` and `duplicate_of`.
+class Held(NamedTuple):
+    """What the search index has of one document."""
 
-    A hash that an earlier format lacks is replaced by :chain, which is the id of the run that stored that text.
-    """
-    hashes = ["page_type", "metadata_hash", "markdown_hash", *(["parts_hash"] if sections else [])]
-    version = "site || ' ' || content_hash || coalesce(' product ' || product_hash, '')"
-    version += "".join(f" || coalesce(' ' || {name}, :chain)" for name in hashes)
-    return f"""
-        SELECT run.doc_id, run.site, run.duplicate_of, stored, run.version,
-               CASE WHEN stored IS NOT NULL AND run.version != coalesce(held.version, '') THEN 'upsert'
-                    WHEN held.doc_id IS NULL THEN 'absent'
-                    WHEN coalesce(run.duplicate_of, '') != coalesce(held.duplicate_of, '') THEN 'relink'
-                    ELSE 'keep'
-               END AS action
-        FROM (SELECT *, {version} AS version FROM {{served}}) AS run
-        LEFT JOIN {{held}} AS held ON held.doc_id = run.doc_id
-        UNION ALL
-        SELECT doc_id, NULL, NULL, NULL, NULL, 'delete' FROM {{held}} AS held
-        WHERE NOT EXISTS (SELECT 1 FROM {{served}} AS run WHERE run.doc_id = held.doc_id)
-    """
+    doc_id: str
+    version: str
+    duplicate_of: str | None
+    # Where: a row's id in SQLite, and its items' ids in OpenSearch.
+    place: int | list[str]
+
+
+class Change(NamedTuple):
+    """A row of the plan."""
+
+    doc_id: str
+    action: str
+    place: int | list[str] | None
+    duplicate_of: str | None = None
+    site: str | None = None
+    stored: int | None = None
+    version: str | None = None
+
+
+class Planner(NamedTuple):
+    chain_id: str
+    sections: bool
+
+    def changes(self, served: Iterable[Served], held: Iterable[Held], counts: Counter[str]) -> Iterator[Change]:
+        """Both must be in the order of `doc_id`. `counts` is filled for Difference.of."""
+        rows: Iterable[Served | Held] = heapq.merge(served, held, key=itemgetter(0))
+        for _, group in groupby(rows, itemgetter(0)):
+            first, *other = group
+            last = other[0] if other else first
+            url, document = first if isinstance(first, Served) else None, last if isinstance(last, Held) else None
+            counts["held"] += document is not None
+            counts["missing"] += url is not None and url.stored is None
+            if change := self._change(url, document):
+                counts[f"{change.action}s"] += 1
+                yield change
+            elif document:
+                counts["unchanged"] += 1
+
+    def _change(self, url: Served | None, document: Held | None) -> Change | None:
+        if url is None:
+            return document and Change(document.doc_id, "delete", document.place)
+        version, place = self._version(url), document.place if document else None
+        if url.stored is not None and (document is None or document.version != version):
+            return Change(url.doc_id, "upsert", place, url.duplicate_of, url.site, url.stored, version)
+        if document and document.duplicate_of != url.duplicate_of:
+            return Change(url.doc_id, "relink", place, url.duplicate_of)
+        return None
+
+    def _version(self, url: Served) -> str:
+        """For a hash that an earlier format lacks stands the chain's id, which is that of the run with the text."""
+        hashes = (url.page_type, url.metadata_hash, url.markdown_hash, *([url.parts_hash] if self.sections else []))
+        known = [self.chain_id if each is None else each for each in hashes]
+        return xxhash.xxh3_128_hexdigest(ascii([url.site, url.content_hash, url.product_hash, *known]).encode())
 
 
 @dataclass
 class Difference:
-    upserts: int
-    deletes: int
-    relinks: int
-    unchanged: int
+    upserts: int = 0
+    deletes: int = 0
+    relinks: int = 0
+    unchanged: int = 0
     # Searchable URLs whose text the run lacks. An index that has one keeps it.
-    missing: int
+    missing: int = 0
+    # The documents that the index had.
+    held: int = 0
     # The documents that the index refused, and the reasons for a few of them.
     refused: int = 0
     refusals: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_counts(cls, rows: Iterable[tuple[str, int, int]]) -> "Difference":
-        """From the rows of COUNTS."""
-        rows = list(rows)
-        counts = {action: count for action, count, _ in rows}
-        missing = sum(count - with_text for action, count, with_text in rows if action != "delete")
-        upserts, deletes, relinks, unchanged = (counts.get(name, 0) for name in ("upsert", "delete", "relink", "keep"))
-        return cls(upserts, deletes, relinks, unchanged, missing)
+    def of(cls, counts: Mapping[str, Any]) -> "Difference":
+        return cls(**counts)
 
     @property
     def changes(self) -> int:
@@ -106,11 +153,11 @@ def origin_of(manifest: Manifest) -> dict[str, Any]:
     return {"run_id": manifest.run_id, "chain_id": manifest.chain_id, "format": manifest.format}
 
 
-def require_same_chain(origin: Mapping[str, Any], manifest: Manifest, request: Request, *, shares_no_url: bool) -> None:
+def require_same_chain(origin: Mapping[str, Any], manifest: Manifest, request: Request, plan: Difference) -> None:
     """Formats 1 and 2 name no chain, so such a run is taken for a stranger only if it would replace all."""
     if request.switch_chain or not origin or origin["chain_id"] == manifest.chain_id:
         return
-    if min(origin["format"], manifest.format) >= 3 or shares_no_url:
+    if min(origin["format"], manifest.format) >= 3 or 0 < plan.held == plan.deletes:
         raise TargetNotOursError(
             f"{request.target} follows another chain of nights than {request.run}; "
             "name another target, or add --switch-chain to replace its documents"

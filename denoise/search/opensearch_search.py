@@ -7,13 +7,12 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from denoise.errors import TargetUnreachableError
+from denoise.search.analysis import analysed, best_passage, phrases_of
 from denoise.search.opensearch import Index, login_headers
-from denoise.search.query import SNIPPET_CHARS, Hit, words_of
+from denoise.search.query import Hit, words_of
 from denoise.search.target import Row, not_ours
 
 _TIMEOUT = 30
-# The server fails a search that would have it analyse a million characters for a snippet.
-_LONGEST_HIGHLIGHT = 999_999
 
 
 def search(target: str, query: str, limit: int) -> list[Hit]:
@@ -27,24 +26,21 @@ def search(target: str, query: str, limit: int) -> list[Hit]:
         if not words:
             return []
         answer = _ask(index, connection, f"{path}/_search?allow_partial_search_results=false", _request(words, limit))
-    return [_hit(found) for found in answer["hits"]["hits"]]
+    phrases = phrases_of(words)
+    return [
+        Hit(item["url"], item["title"], best_passage(analysed(item["text"]), phrases), item.get("anchor"))
+        for item in (found["_source"] for found in answer["hits"]["hits"])
+    ]
 
 
 def _request(words: list[str], limit: int) -> Row:
     fields = ["title^3", "headings^2", "text"]
     phrases = [{"multi_match": {"query": word, "type": "phrase", "fields": fields, "tie_breaker": 1}} for word in words]
-    fragment = {"number_of_fragments": 1, "fragment_size": SNIPPET_CHARS, "no_match_size": SNIPPET_CHARS}
     return {
         "query": {"bool": {"must": phrases, "must_not": {"exists": {"field": "duplicate_of"}}}},
         "collapse": {"field": "doc_id"},
         "size": limit,
-        "_source": ["url", "title", "anchor"],
-        "highlight": {
-            "fields": {"text": fragment},
-            "pre_tags": [""],
-            "post_tags": [""],
-            "max_analyzer_offset": _LONGEST_HIGHLIGHT,
-        },
+        "_source": ["url", "title", "text", "anchor"],
     }
 
 
@@ -64,8 +60,3 @@ def _ask(index: Index, connection: HTTPConnection, path: str, body: Row | None =
         return json.loads(text)
     except ValueError:
         raise not_ours(str(index)) from None
-
-
-def _hit(found: Row) -> Hit:
-    item, snippets = found["_source"], found.get("highlight", {}).get("text", [""])
-    return Hit(item["url"], item["title"], snippets[0][: 2 * SNIPPET_CHARS], item.get("anchor"))

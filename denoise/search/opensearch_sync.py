@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 import orjson
@@ -16,6 +16,7 @@ from opensearchpy import ConnectionError as NoAnswer
 from opensearchpy import OpenSearch, SerializationError, TransportError
 
 from denoise.errors import TargetUnreachableError, UsageError
+from denoise.search.difference import Held
 from denoise.search.opensearch import (
     DEFINITION,
     PASSING_STATUSES,
@@ -33,6 +34,8 @@ T = TypeVar("T")
 PAGE_ITEMS = 10_000
 BULK_BYTES, BULK_ITEMS = 4 << 20, 2000
 EXAMPLES_OF_REFUSALS = 10
+# The number of the range that a `doc_id` is in is its first eight digits * count // ID_PREFIXES.
+ID_PREFIXES = 16**8
 
 # The `version` or `duplicate_of` of a document whose items disagree. It equals none of a run's.
 _MIXED = "?"
@@ -40,15 +43,6 @@ _WHOLE = -1
 # Sort values come with a hit at no cost, so the fields that are only read are sorted by too.
 _ORDER = [{"doc_id": "asc"}, {"section_index": {"missing": _WHOLE}}, "items", "version", "duplicate_of"]
 _CONFLICT = 409
-
-
-class Held(NamedTuple):
-    """What the index has of one document."""
-
-    doc_id: str
-    version: str
-    duplicate_of: str | None
-    item_ids: list[str]
 
 
 class Operation(NamedTuple):
@@ -71,8 +65,8 @@ class Refusals:
 
 
 def client_of(index: Index) -> OpenSearch:
-    options = {"headers": login_headers(), "ssl_context": index.tls(), "timeout": index.timeout}
-    return OpenSearch(index.server, max_retries=0, **options)
+    login, tls = login_headers(), index.tls()
+    return OpenSearch(index.server, headers=login, ssl_context=tls, timeout=index.timeout, max_retries=0)
 
 
 def _attempts(index: Index) -> Iterator[bool]:
@@ -130,12 +124,14 @@ def claim(index: Index, origin: Row, *, is_new: bool) -> None:
         _patiently(index, lambda: indices.put_mapping(index=index.name, body=meta))
 
 
-def id_ranges(count: int) -> list[tuple[str, str]]:
-    """Ranges of `doc_id`, which is a hash in hexadecimal, with equal shares of the documents."""
-    return list(pairwise([*(f"{number * 16**8 // count:08x}" for number in range(count)), "g"]))
+def id_range(number: int, count: int) -> tuple[str, str]:
+    """The first `doc_id` and the end of one of `count` equal ranges. A `doc_id` is a hash in hexadecimal."""
+    first, end = (-(-each * ID_PREFIXES // count) for each in (number, number + 1))
+    return f"{first:08x}", f"{end:08x}" if end < ID_PREFIXES else "g"
 
 
 def held_between(index: Index, first: str, end: str) -> Iterator[Held]:
+    """In the order of `doc_id`."""
     for doc_id, hits in groupby(_items_between(index, first, end), lambda hit: hit["sort"][0]):
         _, sections, totals, versions, originals = zip(*(hit["sort"] for hit in hits), strict=True)
         is_whole = len(set(versions)) == 1 and set(totals) == {len(sections)}
@@ -161,7 +157,7 @@ def _item_id(doc_id: str, section_index: int) -> str:
 
 
 def operations_for(row: Row) -> Iterator[Operation]:
-    """For a row of the plan, with the `item_ids` that the index has, and with its document if it is an upsert."""
+    """For a Change, with its document if it is an upsert."""
 
     def operation(verb: str, item_id: str, *body: Row) -> Operation:
         lines = b"".join(orjson.dumps(line) + b"\n" for line in ({verb: {"_id": item_id}}, *body))
@@ -170,7 +166,7 @@ def operations_for(row: Row) -> Iterator[Operation]:
     items = _items_of(row) if row["action"] == "upsert" else {}
     for item_id, item in items.items():
         yield operation("index", item_id, item)
-    for item_id in row["item_ids"] or ():
+    for item_id in row["place"] or ():
         if row["action"] == "relink":
             yield operation("update", item_id, {"doc": {"duplicate_of": row["duplicate_of"]}})
         elif item_id not in items:

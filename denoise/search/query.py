@@ -8,10 +8,7 @@ from urllib.parse import quote
 from denoise.errors import UsageError
 from denoise.report.terminal import printable
 
-# Scripts whose words are not parted by spaces, or carry particles: kana, Han and Hangul.
-CJK = "\u3005\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
 LONGEST_QUERY = 300
-SNIPPET_CHARS = 160
 
 _CHINESE = re.compile("([\u4e00-\u9fff]+)")
 _BETWEEN_WORDS = re.compile(r"[\s，。、；：！？]+")

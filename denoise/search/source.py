@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from denoise.search.difference import SERVED
+from denoise.search.difference import Served
 from denoise.search.target import CONTENT, Row
 from denoise.store import schemas
 from denoise.store.corpus import read_table
@@ -21,8 +21,8 @@ _INDEX_ROWS, _DOCUMENT_ROWS = 8192, 256
 
 
 def served_rows(run: StoredRun) -> Iterator[tuple[object, ...]]:
-    """The columns SERVED of each searchable URL, with `stored` as a number."""
-    columns = {name: ds.field(name) for name in SERVED} | {"stored": ds.field("stored").cast(pa.int64())}
+    """The fields of Served for each searchable URL."""
+    columns = {name: ds.field(name) for name in Served._fields} | {"stored": ds.field("stored").cast(pa.int64())}
     is_searchable = ds.field("searchable")
     if run.manifest.format < 3:
         is_searchable, columns["stored"] = _served_by_one_night(run)

@@ -1,12 +1,10 @@
-"""The search index in a SQLite file: its tables, its analysis, its failures, and searching it."""
+"""The search index in a SQLite file: its tables, its failures, and searching it."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from unicodedata import normalize
 
 from denoise.errors import (
     DenoiseError,
@@ -14,25 +12,13 @@ from denoise.errors import (
     TargetLockedError,
     TargetUnreachableError,
 )
-from denoise.search.query import CJK, SNIPPET_CHARS, Hit, words_of
+from denoise.search.analysis import TOKENIZER, best_passage, phrases_of
+from denoise.search.query import Hit, words_of
 from denoise.search.target import LAYOUT, not_ours, require_layout
 
 APPLICATION_ID = int.from_bytes(b"dnse")
 LOCK_SECONDS = 5.0
 _LOGS = ("wal", "journal")
-
-# FTS5 does not split Chinese. With a mark between the characters, each is a token, and a word is a phrase of them.
-_GAP = "\x1f"
-# These are tokens too, so that 上海 is not found in 会上，海外.
-_STOPS = "，。、；：！？"
-_UNSPACED = re.compile(f"[{CJK}{_STOPS}]+")
-# Full-width letters and digits, half-width kana, and ligatures.
-_OTHER_FORMS = re.compile("[０-９Ａ-Ｚａ-ｚｦ-ﾟﬀ-ﬆ]+")
-_TOKENIZER = f"""tokenize = "porter unicode61 remove_diacritics 2 tokenchars '{_STOPS}'" """
-# It ends where a sentence does, or else a clause or a word. A Chinese character counts twice, as on a terminal.
-_PASSAGE = re.compile(
-    "|".join(f".{{1,{SNIPPET_CHARS}}}{end}" for end in (r"(?:[.!?]\s|[。！？\n]|\Z)", "[，、；： ]", "")), re.DOTALL
-)
 
 # A row of `words` has the `id` of a section, or of a document that is indexed whole. The two never share an id.
 TABLES = (
@@ -49,7 +35,7 @@ TABLES = (
         headings TEXT, anchor TEXT, markdown TEXT
     )""",
     "CREATE INDEX sections_of_documents ON sections(document)",
-    f"CREATE VIRTUAL TABLE words USING fts5(title, text, {_TOKENIZER})",
+    f"CREATE VIRTUAL TABLE words USING fts5(title, text, {TOKENIZER})",
     "INSERT INTO words(words, rank) VALUES ('rank', 'bm25(3, 1)')",
     "CREATE TABLE state(name TEXT PRIMARY KEY, value)",
 )
@@ -59,14 +45,6 @@ _SEARCH = """
     CROSS JOIN documents ON documents.id = coalesce(sections.document, words.rowid)
     WHERE duplicate_of IS NULL ORDER BY rank
 """
-
-
-def analysed(text: str) -> str:
-    """The text as FTS5 is given it."""
-    if text.isascii():
-        return text
-    text = _OTHER_FORMS.sub(lambda run: normalize("NFKC", run[0]), text)
-    return _UNSPACED.sub(lambda run: f"{_GAP}{_GAP.join(run[0])}{_GAP}", text)
 
 
 @contextmanager
@@ -111,7 +89,7 @@ def is_blank(database: sqlite3.Connection, target: str) -> bool:
 
 
 def search(target: str, query: str, limit: int) -> list[Hit]:
-    phrases = ['"{}"'.format(analysed(word).replace('"', '""')) for word in words_of(query)]
+    phrases = phrases_of(words_of(query))
     file = Path(target).expanduser().resolve()
     if not file.exists():
         raise TargetUnreachableError(f"{target} does not exist; make it with `denoise sync`")
@@ -132,19 +110,7 @@ def _hits(target: str, mode: str, phrases: list[str], limit: int) -> list[Hit]:
             raise TargetUnreachableError(f"{target} is empty; fill it with `denoise sync`")
         for url, title, text, anchor in database.execute(_SEARCH, [" ".join(phrases)]) if phrases else ():
             if url not in hits:
-                hits[url] = Hit(url, title, _best_passage(text, phrases), anchor)
+                hits[url] = Hit(url, title, best_passage(text, phrases), anchor)
             if len(hits) == limit:
                 break
     return list(hits.values())
-
-
-def _best_passage(text: str, phrases: list[str]) -> str:
-    """FTS5's own snippet() and highlight() take quadratic time in the number of matches."""
-    passages = _PASSAGE.findall(text) or [""]
-    with closing(sqlite3.connect(":memory:")) as scratch:
-        scratch.execute(f"CREATE VIRTUAL TABLE passages USING fts5(text, {_TOKENIZER})")
-        scratch.executemany("INSERT INTO passages(rowid, text) VALUES (?, ?)", enumerate(passages))
-        best = scratch.execute("SELECT rowid FROM passages(?) ORDER BY rank LIMIT 1", [" OR ".join(phrases)]).fetchone()
-    number: int = best[0] if best else 0
-    passage: str = passages[number].replace(_GAP, "").strip()
-    return "… " * (number > 0) + passage + " …" * (number < len(passages) - 1)

@@ -1,23 +1,28 @@
 """`denoise sync` to a SQLite file: one transaction, so that readers see one night or the next."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from sqlite3 import Connection
 
 from denoise.errors import TargetLockedError
 from denoise.report.progress import Progress
 from denoise.search import source
+from denoise.search.analysis import analysed
 from denoise.search.difference import (
-    COUNTS,
-    SERVED,
+    Change,
     Difference,
+    Held,
+    Planner,
+    Served,
     origin_of,
-    plan_query,
     require_same_chain,
     require_texts,
 )
-from denoise.search.sqlite import TABLES, analysed, connect, is_blank
+from denoise.search.sqlite import TABLES, connect, is_blank
 from denoise.search.target import Request, Row, fields_of
 from denoise.store.layout import CORPUS
 from denoise.store.run import StoredRun
@@ -28,14 +33,14 @@ _PAGE_BYTES = 16 << 10
 # FTS5 sorts this much in memory before it writes a segment. Its default of 1 MB makes it merge far more.
 _SEGMENT_BYTES = 16 << 20
 
-_OUTDATED = "SELECT id FROM documents WHERE doc_id IN (SELECT doc_id FROM plan WHERE action IN ('upsert', 'delete'))"
+_OUTDATED = "SELECT place FROM plan WHERE action IN ('upsert', 'delete')"
 _REMOVE_AND_RELINK = (
     f"DELETE FROM words WHERE rowid IN ({_OUTDATED} UNION SELECT id FROM sections WHERE document IN ({_OUTDATED}))",
     f"DELETE FROM sections WHERE document IN ({_OUTDATED})",
     f"DELETE FROM documents WHERE id IN ({_OUTDATED})",
     """UPDATE documents SET duplicate_of = (
            SELECT duplicate_of FROM plan WHERE action = 'relink' AND plan.doc_id = documents.doc_id
-       ) WHERE doc_id IN (SELECT doc_id FROM plan WHERE action = 'relink')""",
+       ) WHERE id IN (SELECT place FROM plan WHERE action = 'relink')""",
 )
 _INSERT_DOCUMENT = """
     INSERT INTO documents VALUES (
@@ -56,8 +61,7 @@ def sync(request: Request, progress: Progress) -> Difference:
         is_new = _begin(database, request)
         state = dict(database.execute("SELECT name, value FROM state"))
         difference = _plan(database, run, request)
-        [(held,)] = database.execute("SELECT count(*) FROM documents")
-        require_same_chain(state, run.manifest, request, shares_no_url=0 < held == difference.deletes)
+        require_same_chain(state, run.manifest, request, difference)
         if request.dry_run:
             return difference
 
@@ -99,14 +103,19 @@ def _begin(database: Connection, request: Request) -> bool:
 
 
 def _plan(database: Connection, run: StoredRun, request: Request) -> Difference:
-    """Fill the table `plan`. Temporary tables are on disk, so memory does not grow with the index."""
-    database.execute(f"CREATE TEMP TABLE served(doc_id TEXT, {', '.join(SERVED[1:])})")
-    database.executemany(f"INSERT INTO served VALUES ({', '.join('?' * len(SERVED))})", source.served_rows(run))
-    database.execute("CREATE INDEX served_ids ON served(doc_id)")
-    plan = plan_query(sections=request.sections).format(served="served", held="documents")
-    database.execute(f"CREATE TEMP TABLE plan AS {plan}", {"chain": run.manifest.chain_id})
+    """Fill the table `plan` with each Change. Temporary tables are on disk, so memory does not grow with the index."""
+    _fill(database, "served", Served._fields, source.served_rows(run))
+    served = starmap(Served, database.execute("SELECT * FROM served ORDER BY doc_id"))
+    held = starmap(Held, database.execute("SELECT doc_id, version, duplicate_of, id FROM documents ORDER BY doc_id"))
+    planner, counts = Planner(run.manifest.chain_id, request.sections), Counter[str]()
+    _fill(database, "plan", Change._fields, planner.changes(served, held, counts))
     database.execute("CREATE INDEX planned ON plan(action, doc_id)")
-    return Difference.from_counts(database.execute(COUNTS.format(plan="plan")))
+    return Difference.of(counts)
+
+
+def _fill(database: Connection, table: str, columns: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> None:
+    database.execute(f"CREATE TEMP TABLE {table}(doc_id TEXT, {', '.join(columns[1:])})")
+    database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
 
 
 def _upserts_among(database: Connection, doc_ids: list[str]) -> dict[str, Row]:

@@ -1,8 +1,9 @@
 """`denoise sync` to OpenSearch. The executors read what the index holds, and send it the difference."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -13,31 +14,35 @@ from denoise import errors
 from denoise.config import Config
 from denoise.report.progress import Progress
 from denoise.search import opensearch_sync as steps
-from denoise.search.difference import (
-    COUNTS,
-    SERVED,
-    Difference,
-    origin_of,
-    plan_query,
-    require_same_chain,
-    require_texts,
-)
+from denoise.search.difference import Change, Difference, Planner, Served, origin_of, require_same_chain, require_texts
 from denoise.search.opensearch import Index
 from denoise.search.target import CONTENT, Request, Row
 from denoise.spark.export import open_with_corpus
-from denoise.spark.memory import Memory
+from denoise.spark.memory import Memory, Run
 from denoise.spark.runtime.counter import Tally
-from denoise.spark.runtime.session import fit_to_size, no_rows, open_spark, query
+from denoise.spark.runtime.session import MB, fit_to_size, open_spark
 from denoise.store import schemas
 
-_HELD = pa.schema([*((name, pa.string()) for name in steps.Held._fields[:3]), ("item_ids", schemas.STRINGS)])
+_TYPES = {"place": schemas.STRINGS, "stored": pa.int64()}
+_PLAN = pa.schema((name, _TYPES.get(name, pa.string())) for name in Change._fields)
 _REFUSED = pa.schema([("documents", pa.int64()), ("examples", schemas.STRINGS)])
-_ITEMS_PER_TASK = 50_000
+_ITEMS_PER_TASK, _INDEX_BYTES_PER_TASK = 50_000, 16 * MB
+# Spark deals ranges to tasks by a hash, which is uneven unless there are several for each.
+_RANGES_PER_TASK = 8
 # Up to here the plan is broadcast, and the texts are sent from where they are read, without a shuffle.
 _FEW_UPSERTS = 300_000
+_LEAST_SHARE_READ = 0.02
 # A wrong address should not take minutes to tell.
 _FIRST_WAITS = 3
 _TARGET_ERRORS = (errors.TargetUnreachableError, errors.TargetLockedError, errors.TargetFullError)
+
+
+class _Plan(NamedTuple):
+    changes: DataFrame
+    difference: Difference
+    # The values of `stored` among the upserts, and those nights' share of all the run's texts.
+    nights: list[int]
+    share: float
 
 
 def sync(request: Request, master: str | None, progress: Progress) -> Difference:
@@ -58,54 +63,73 @@ def sync(request: Request, master: str | None, progress: Progress) -> Difference
 def _sync(spark: SparkSession, request: Request, index: Index, origin: Row | None, progress: Progress) -> Difference:
     run = open_with_corpus(spark, request.run)
     require_texts(run.manifest, request)
-    fit_to_size(spark, sum(run.files.values()))
-    memory = Memory(spark, run)
 
     progress.begin("compare")
-    held = _held(spark, index) if origin else no_rows(spark, _HELD)
-    served = memory.urls.where("searchable").select(*SERVED)
-    chain = {"chain": run.manifest.chain_id}
-    plan = spark.sql(plan_query(sections=request.sections), chain, served=served, held=held).persist()
+    items = steps.count_items(index) if origin else 0
+    plan = _plan(spark, run, index, items, Planner(run.manifest.chain_id, request.sections))
     try:
-        difference = Difference.from_counts(query(COUNTS, plan=plan).collect())
-        require_same_chain(origin or {}, run.manifest, request, shares_no_url=0 < held.count() == difference.deletes)
-        if request.dry_run:
-            return difference
-
-        progress.begin("send")
-        steps.claim(index, origin_of(run.manifest), is_new=origin is None)
-        changes = plan.where("action IN ('upsert', 'delete', 'relink')")
-        changes = changes.join(held.select("doc_id", "item_ids"), "doc_id", "left")
-        if difference.changes:
-            _send(_with_documents(changes, memory, request, difference.upserts), index, difference, progress)
-        steps.refresh(index)
-        return difference
+        require_same_chain(origin or {}, run.manifest, request, plan.difference)
+        if not request.dry_run:
+            progress.begin("send")
+            steps.claim(index, origin_of(run.manifest), is_new=origin is None)
+            if plan.difference.changes:
+                _send(_with_documents(plan, run, request), index, plan.difference, progress)
+            steps.refresh(index)
+        return plan.difference
     finally:
-        plan.unpersist()
-        held.unpersist()
+        plan.changes.unpersist()
 
 
-def _held(spark: SparkSession, index: Index) -> DataFrame:
-    ranges = steps.id_ranges(max(steps.count_items(index) // _ITEMS_PER_TASK, spark.sparkContext.defaultParallelism))
+def _plan(spark: SparkSession, run: Run, index: Index, items: int, planner: Planner) -> _Plan:
+    """Each task compares ranges of `doc_id` with the server's, so that only the changes come back to the JVM."""
+    index_bytes = sum(run.files_of("index").values())
+    fit_to_size(spark, index_bytes)
+    tasks = max(items // _ITEMS_PER_TASK, index_bytes // _INDEX_BYTES_PER_TASK, 1)
+    ranges = tasks * _RANGES_PER_TASK
+    totals, texts_by_night = Tally[str](spark.sparkContext), Tally[int | None](spark.sparkContext)
 
-    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            documents = [held._asdict() for held in steps.held_between(index, *ranges[number])]
-            yield pa.RecordBatch.from_pylist(documents, _HELD)
+    def compare(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        urls_by_range, counts = defaultdict[int, list[Served]](list), Counter[str]()
+        for batch in batches:
+            for number, *url in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                urls_by_range[number] += [Served(*url)] if url[0] else []
+        for number, urls in urls_by_range.items():
+            held = steps.held_between(index, *steps.id_range(number, ranges)) if items else ()
+            changes = [change._asdict() for change in planner.changes(sorted(urls), held, counts)]
+            yield pa.RecordBatch.from_pylist(changes, _PLAN)
+        totals.report(counts)
+        texts_by_night.report(Counter(url.stored for urls in urls_by_range.values() for url in urls))
 
-    return spark.range(len(ranges), numPartitions=len(ranges)).mapInArrow(read, from_arrow_schema(_HELD)).persist()
+    rows = _by_range(Memory(spark, run).urls, ranges)
+    rows = rows.repartition(tasks, "range") if tasks > 1 else rows.coalesce(1)
+    changes = rows.mapInArrow(compare, from_arrow_schema(_PLAN)).persist()
+    nights = [night for (night,) in changes.select("stored").distinct().collect() if night is not None]
+    texts = texts_by_night.counts()
+    share = sum(texts[night] for night in nights) / max(texts.total(), 1)
+    return _Plan(changes, Difference.of(totals.counts()), nights, share)
 
 
-def _with_documents(changes: DataFrame, memory: Memory, request: Request, upserts: int) -> DataFrame:
+def _by_range(urls: DataFrame, ranges: int) -> DataFrame:
+    """`range` and the fields of Served. Each range has a blank row too, so that one without URLs is compared."""
+    number = f"CAST(conv(substr(doc_id, 1, 8), 16, 10) AS BIGINT) * {ranges} DIV {steps.ID_PREFIXES} AS range"
+    served = urls.where("searchable").withColumn("stored", F.unix_micros("stored")).selectExpr(number, *Served._fields)
+    blanks = urls.sparkSession.range(ranges, numPartitions=1).toDF("range")
+    return served.unionByName(blanks, allowMissingColumns=True)
+
+
+def _with_documents(plan: _Plan, run: Run, request: Request) -> DataFrame:
     """Deletes and relinks, which need no document, come first: a takedown should not wait for the rest."""
-    wanted = changes.where("action = 'upsert'")
+    spark = plan.changes.sparkSession
+    # Parquet passes over the files of the other nights, but for those that were rewritten and mix them.
+    fit_to_size(spark, int(max(plan.share, _LEAST_SHARE_READ) * sum(run.files.values())))
+    is_needed = F.col("stored").isin([F.timestamp_micros(F.lit(night)) for night in plan.nights])
     columns = [name for name in schemas.CORPUS.names if name in CONTENT or (request.sections and name == "sections")]
-    # With this filter, Parquet passes over the files of other nights.
-    nights = [row[0] for row in wanted.select(F.unix_micros("stored")).distinct().collect()]
-    texts = memory.corpus.where(F.col("stored").isin([F.timestamp_micros(F.lit(night)) for night in nights]))
-    wanted = wanted.hint("broadcast") if upserts <= _FEW_UPSERTS else wanted
-    documents = texts.select("stored", *columns).join(wanted, ["doc_id", "stored"], "inner")
-    return changes.where("action != 'upsert'").unionByName(documents, allowMissingColumns=True).drop("stored")
+    texts = Memory(spark, run).corpus.where(is_needed).select(F.unix_micros("stored").alias("stored"), *columns)
+
+    wanted = plan.changes.where("action = 'upsert'")
+    wanted = wanted.hint("broadcast") if plan.difference.upserts <= _FEW_UPSERTS else wanted
+    documents = texts.join(wanted, ["doc_id", "stored"], "inner")
+    return plan.changes.where("action != 'upsert'").unionByName(documents, allowMissingColumns=True)
 
 
 def _send(rows: DataFrame, index: Index, difference: Difference, progress: Progress) -> None:

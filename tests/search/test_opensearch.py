@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from denoise.errors import TargetFullError, TargetLockedError, TargetUnreachableError
 from denoise.search import opensearch
 from denoise.search.opensearch import Index
-from denoise.search.opensearch_sync import id_ranges, send
+from denoise.search.opensearch_sync import ID_PREFIXES, id_range, send
 from tests.search.listener import listening
 from tests.search.targets import call
 
-DELETES = [{"action": "delete", "doc_id": name, "item_ids": [name]} for name in "abcd"]
+DELETES = [{"action": "delete", "doc_id": name, "place": [name]} for name in "abcd"]
 NO_WAITS = (0,) * 4
 
 
@@ -147,5 +147,7 @@ def test_a_url_keeps_its_prefix_and_its_schemes_port():
 
 
 @given(st.integers(1, 5000), st.sampled_from([0, 2**127, 2**128 - 1]) | st.integers(0, 2**128 - 1))
-def test_each_id_is_in_one_range(count, number):
-    assert sum(first <= f"{number:032x}" < end for first, end in id_ranges(count)) == 1
+def test_each_id_is_in_the_range_that_its_digits_give_and_not_in_the_next(count, number):
+    own = (number >> 96) * count // ID_PREFIXES
+    ranges = {each: id_range(each, count) for each in (own - 1, own, own + 1) if 0 <= each < count}
+    assert [each for each, (first, end) in ranges.items() if first <= f"{number:032x}" < end] == [own]

@@ -42,8 +42,17 @@ def test_what_the_index_holds_is_read_across_pages(target, tmp_path, monkeypatch
     target.sync(write_run(tmp_path / "1", PAGES), "--sections")
     monkeypatch.setattr(opensearch_sync, "PAGE_ITEMS", 1)
     held = list(opensearch_sync.held_between(Index.at(target.location), "0", "g"))
-    assert sorted(len(document.item_ids) for document in held) == [1, 1, 2, 2, 2]
+    assert sorted(len(document.place) for document in held) == [1, 1, 2, 2, 2]
     assert {document.version for document in held} == {item["version"] for item in target.items()}
+
+
+def test_many_tasks_share_the_comparison(target, tmp_path, monkeypatch):
+    monkeypatch.setattr("denoise.spark.sync._ITEMS_PER_TASK", 100)
+    pages = [Entry(f"https://a.example/{number}", f"Page {number}") for number in range(300)]
+    target.sync(write_run(tmp_path / "1", pages))
+    later = write_run(tmp_path / "2", [*pages[:5], pages[5]._replace(text="New", night=1)], outdated=pages[5:])
+    assert target.sync(later) == (1, 294, 0)
+    assert target.documents() == exported(later)
 
 
 def test_a_refused_document_is_reported_and_the_rest_go_on(target, tmp_path):
