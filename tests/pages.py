@@ -69,9 +69,7 @@ def profile_of(captures, **settings):
 def extracted(records, profile=None, **settings):
     """EXTRACTED rows, with the pages in their order."""
     tools = resources(**settings)
-    return [
-        row for batch in extract(pending_pages(records, lambda _: profile, tools), tools) for row in batch.to_pylist()
-    ]
+    return [row for batch in extract(pending_pages(records, lambda _: profile, tools)) for row in batch.to_pylist()]
 
 
 def documents(captures, sampled=None, **settings):

@@ -141,8 +141,8 @@ class Folder:
             reader = reader.schema(schema if isinstance(schema, StructType) else from_arrow_schema(schema))
         return reader.parquet(*(f"{self._uri}/{name}" for name in ([names] if isinstance(names, str) else names)))
 
-    def write(self, rows: DataFrame, name: str, **options: str) -> None:
-        rows.write.options(**options).parquet(f"{self._uri}/{name}", mode="overwrite")
+    def write(self, rows: DataFrame, name: str, mode: str = "overwrite", **options: str) -> None:
+        rows.write.options(**options).parquet(f"{self._uri}/{name}", mode=mode)
 
     def _files_below(self, name: str) -> dict[str, int]:
         # Hadoop's own recursive listing would start a process for each local file, to learn its owner.

@@ -22,8 +22,6 @@ from denoise.tables.table import Draft, Form, padded
 
 # An interpretation cuts at one strength of tag and above, which bounds the search.
 _CUTS = {BLOCK: "blocks", LINE: "blocks and line breaks", SPAN: "blocks, line breaks and spans", EMPHASIS: "every tag"}
-BY_ELEMENTS = frozenset(name for strength, name in _CUTS.items() if strength > EMPHASIS)
-BY_DELIMITER = frozenset([*DELIMITERS.values(), "colons", "first colon", "spaces"])
 _LONGEST_NAME = 30
 # Counting stops here, or the cells of a long flat list would take quadratic time.
 _MOST_SIBLINGS = 200
