@@ -9,7 +9,7 @@ from types import MappingProxyType
 from denoise import views
 from denoise.fields.breadcrumbs import breadcrumbs_of
 from denoise.fields.next_page import next_url_of
-from denoise.fields.posts import Discussion, comments_of, posts_of
+from denoise.fields.posts import Discussion, comments_of, posts_of, share_of_content
 from denoise.fields.product import Product, product_of
 from denoise.metadata import Metadata, country_of
 from denoise.metadata.dates import Locale
@@ -93,6 +93,4 @@ def _may_be_a_thread(page: Page, page_type: str) -> bool:
 
 
 def _is_mostly_posts(page: Page, thread: Discussion, scores: views.Doubles) -> bool:
-    content = {leaf.index: leaf.size for leaf in page.leaves if scores[leaf.index] >= 0.5}
-    in_posts = sum(content.get(leaf, 0) for leaf in chain(*thread.stretches))
-    return in_posts > 0.7 * sum(content.values()) and all(post["author"] for post in thread.posts[:1])
+    return bool(thread.posts and thread.posts[0]["author"]) and share_of_content(page, thread, scores) > 0.7

@@ -91,6 +91,10 @@ def find_money(text: str) -> list[Money]:
     return amounts
 
 
+def is_only_money(text: str) -> bool:
+    return _MONEY.fullmatch(text) is not None
+
+
 def bare_amount(text: str) -> Decimal | None:
     """Of a text that is one number, perhaps after a label."""
     found = _BARE.fullmatch(text)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 import cython
 
@@ -23,17 +22,18 @@ from denoise.page.nodes import Node, Piece
 from denoise.page.page import Page
 from denoise.page.urls import absolute_url, host_of
 
-_NEXT_PAGE = re.compile(
-    r"next ?page|(?:older|more|next|previous|earlier) (?:\d+ )?(?:posts|entries|results|articles|stories|products"
-    r"|items)|nächste seite|ältere (?:beiträge|artikel|einträge)|page suivante|p[áa]gina (?:siguiente|seguinte"
-    r"|successiva)|(?:siguiente|próxima) página|volgende pagina|następna strona|nästa sida|следующая страница"
-    r"|[下后後]一?[页頁]|次のページ|다음 ?페이지"
+_ITEMS = ("posts", "entries", "results", "articles", "stories", "products", "items")
+_NEXT_PAGE = frozenset(
+    "next page|nextpage|nächste seite|ältere beiträge|ältere artikel|ältere einträge|page suivante|página siguiente"
+    "|siguiente página|página seguinte|próxima página|pagina successiva|volgende pagina|następna strona|nästa sida"
+    "|следующая страница|下一页|下一頁|下页|下頁|后一页|後一頁|后页|後頁|次のページ|다음 페이지|다음페이지".split("|")
+) | {f"{which} {items}" for which in ("older", "more", "next", "previous", "earlier") for items in _ITEMS}
+_NEXT = _NEXT_PAGE | frozenset(
+    "next|older|load more|show more|weiter|vor|vorwärts|nächste|nächster|suivant|suivante|suivants|siguiente|siguientes"
+    "|seguinte|próxima|próximo|successiva|successivo|avanti|volgende|następna|dalej|další|ďalšia|nästa|neste|næste"
+    "|seuraava|következő|sonraki|далее|дальше|вперед|вперёд|след|следующая|次|次へ|次の件|다음".split("|")
 )
-_NEXT = re.compile(
-    rf"{_NEXT_PAGE.pattern}|next(?: \d+)?|older|(?:load|show) more|weiter|vor(?:wärts)?|nächste[rs]?|suivante?s?"
-    r"|siguientes?|seguinte|próxim[ao]|successiv[ao]|avanti|volgende|następna|dalej|další|ďalšia|nästa|neste|næste"
-    r"|seuraava|következő|sonraki|далее|дальше|впер[её]д|след(?:ующая)?|次へ?|次の\d+件|다음"
-)
+_COUNT = re.compile(r" ?\d+")
 _ARROWS = " >›»→❯▶►⟩〉＞≫.…[]()<«←‹"
 _FORWARD = frozenset(">›»→❯▶►⟩〉＞≫") | {">>"}
 # These may also lead to the last page.
@@ -85,7 +85,7 @@ def _candidates(page: Page) -> tuple[list[Node], list[Node]]:
             text: str = text_of(page, node)
             if _number_in(text):
                 numbered.append(node)
-            elif text in _FORWARD or _is_marked_next(page, node) or _says_next(_wording(page, node, text)):
+            elif text in _FORWARD or _is_marked_next(page, node) or _wording(page, node, text) in _NEXT:
                 worded.append(node)
         elif node.tag == "link" and node.get("rel") == "next":
             worded.append(node)
@@ -119,16 +119,13 @@ def _is_marked_next(page: Page, link: Node) -> cython.bint:
 @cython.cfunc
 def _wording(page: Page, link: Node, text: str) -> str:
     """What a link says, or what its icon does."""
-    if len(text) > 3:
-        return text
-    icon: Node = page.nodes[min(link.index + 1, link.end - 1)]
-    is_worded = len(text.strip(_ARROWS)) > 1
-    return text if is_worded else (link.get("aria-label") or link.get("title") or icon.get("alt") or text)[:40]
-
-
-@lru_cache(maxsize=1 << 13)
-def _says_next(wording: str) -> bool:
-    return _NEXT.fullmatch(wording.strip(_ARROWS).lower()) is not None
+    words: str = text.strip(_ARROWS)
+    if len(words) < 2:
+        icon: Node = page.nodes[min(link.index + 1, link.end - 1)]
+        words = (link.get("aria-label") or link.get("title") or icon.get("alt") or words)[:40].strip(_ARROWS)
+    words = words.lower()
+    # As in "Next 20 results".
+    return _COUNT.sub("", words) if words.startswith(("next ", "次の")) else words
 
 
 def _said_next(page: Page, link: Node, after_current: list[str], is_listing: bool) -> str | None:
@@ -148,7 +145,7 @@ def _said_next(page: Page, link: Node, after_current: list[str], is_listing: boo
     if text in _FAR_FORWARD:
         return None
     is_in_pager = _PAGER.around(page, link, 3)
-    if _NEXT_PAGE.fullmatch(_wording(page, link, text).strip(_ARROWS).lower()):
+    if _wording(page, link, text) in _NEXT_PAGE:
         is_borne_out = is_variant(here, url) or (is_in_pager and (is_listing or "?" in url))
     else:
         is_borne_out = is_listing and (has_cursor(here, url) or (is_in_pager and is_variant(here, url)))

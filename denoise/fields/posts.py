@@ -81,9 +81,18 @@ def comments_of(page: Page, scores: views.Doubles, locale: Locale) -> Discussion
     reader: _Reader = _Reader(page, leaves, scores, locale)
     bodies, _ = find_bodies(page, reader.tally([1.0] * len(page.leaves)), {})
     found = reader.read(bodies) if bodies else Discussion()
-    # What stands alone is more often the form for a first comment.
-    is_doubtful = len(found.posts) == 1 and not (found.posts[0]["author"] and found.times)
-    return Discussion() if is_doubtful else found
+    if len(found.posts) != 1:
+        return found
+    # What stands alone may be the form for a first comment, or the article itself.
+    is_article = share_of_content(page, found, scores) > 0.5
+    return found if found.posts[0]["author"] and found.times and not is_article else Discussion()
+
+
+def share_of_content(page: Page, discussion: Discussion, scores: views.Doubles) -> float:
+    """How much of what seems to be the page's content lies in the posts."""
+    content = {leaf.index: leaf.size for leaf in page.leaves if scores[leaf.index] >= 0.5}
+    in_posts = sum([content.get(leaf, 0) for stretch in discussion.stretches for leaf in stretch])
+    return in_posts / max(sum(content.values()), 1)
 
 
 def _leaves_of_comments(page: Page, scores: views.Doubles) -> list[Leaf]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from denoise import views
 from denoise.fields.codes import brand_of, leaves_of_code, lines_about, shows_code, sku_of
 from denoise.fields.markup import declares_article
-from denoise.fields.money import currency_of
+from denoise.fields.money import currency_of, is_only_money
 from denoise.fields.offers import Offer, declared_offer, declares_product
 from denoise.fields.places import distance, headline_of
 from denoise.fields.prices import PLAUSIBLE, SURE, Clues, Price, has_price_near, price_habits, shown_prices
@@ -96,7 +96,7 @@ def _sells_one_thing(
     if sum(leaf.size for leaf in page.leaves[headline + 1 : shown.leaf] if leaf.size > 100) > _LONGEST_BLURB:
         return False
     line, name = page.leaves[shown.leaf], page.leaves[headline]
-    stands_alone = shown.sign and line.size < 20 and not line.link_size and line is not name
+    stands_alone = is_only_money(line.text) and not line.link_size and line is not name
     is_under_name = name.block.tag in ("h1", "h2") and distance(shown.leaf, headline) <= _NEXT_TO
     if is_under_name and not is_article and (stands_alone or (button and line.size < 40 and line is not name)):
         return True

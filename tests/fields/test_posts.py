@@ -121,9 +121,10 @@ def test_a_sites_selector_can_keep_comments_in_the_text():
     assert "Who pays the crew?" in row["text"]
 
 
-def test_a_wrapper_that_is_named_after_comments_keeps_its_article():
-    page = news_page('<p><a href="/author/ada">Ada</a> <time>3 March 2026</time></p>')
-    row = document(page.replace("<article>", f'<p>{CLOSING[::-1]}</p><article class="has-comments">'), NEWS)
+@pytest.mark.parametrize("heading", ["h1", "h2"])
+def test_a_wrapper_that_is_named_after_comments_keeps_its_article(heading):
+    page = news_page('<p><a href="/author/ada">Ada</a> <time>3 March 2026</time></p>').replace("h1", heading)
+    row = document(page.replace("<article>", f'<p>Notice: {CLOSING}</p><article class="has-comments">'), NEWS)
     assert row["comments"] is None
     assert OPENING in row["text"]
 
