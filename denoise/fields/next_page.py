@@ -23,16 +23,19 @@ from denoise.page.page import Page
 from denoise.page.urls import absolute_url, host_of
 
 _ITEMS = ("posts", "entries", "results", "articles", "stories", "products", "items")
-_NEXT_PAGE = frozenset(
+_SAYS_PAGE = (
     "next page|nextpage|nächste seite|ältere beiträge|ältere artikel|ältere einträge|page suivante|página siguiente"
     "|siguiente página|página seguinte|próxima página|pagina successiva|volgende pagina|następna strona|nästa sida"
-    "|следующая страница|下一页|下一頁|下页|下頁|后一页|後一頁|后页|後頁|次のページ|다음 페이지|다음페이지".split("|")
-) | {f"{which} {items}" for which in ("older", "more", "next", "previous", "earlier") for items in _ITEMS}
-_NEXT = _NEXT_PAGE | frozenset(
+    "|следующая страница|下一页|下一頁|下页|下頁|后一页|後一頁|后页|後頁|次のページ|다음 페이지|다음페이지"
+)
+_SAYS_NEXT = (
     "next|older|load more|show more|weiter|vor|vorwärts|nächste|nächster|suivant|suivante|suivants|siguiente|siguientes"
     "|seguinte|próxima|próximo|successiva|successivo|avanti|volgende|następna|dalej|další|ďalšia|nästa|neste|næste"
-    "|seuraava|következő|sonraki|далее|дальше|вперед|вперёд|след|следующая|次|次へ|次の件|다음".split("|")
+    "|seuraava|következő|sonraki|далее|дальше|вперед|вперёд|след|следующая|次|次へ|次の件|다음"
 )
+_FURTHER = ("older", "more", "next", "previous", "earlier")
+_NEXT_PAGE = {*_SAYS_PAGE.split("|"), *[f"{further} {items}" for further in _FURTHER for items in _ITEMS]}
+_NEXT = {*_NEXT_PAGE, *_SAYS_NEXT.split("|")}
 _COUNT = re.compile(r" ?\d+")
 _ARROWS = " >›»→❯▶►⟩〉＞≫.…[]()<«←‹"
 _FORWARD = frozenset(">›»→❯▶►⟩〉＞≫") | {">>"}

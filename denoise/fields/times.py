@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 from denoise.metadata.calendars import in_gregorian
 from denoise.metadata.dates import FIRST_YEAR, Locale, make_date, parse_date, parse_stamp
@@ -43,6 +44,14 @@ _ANY_TIME = datetime(2020, 12, 31, tzinfo=UTC)
 _CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
 
 
+class Time(NamedTuple):
+    # The day that a line names in full, or else the one that it means at the time of the fetch.
+    written: date | None
+    counted: date | None
+    ages: bool
+    has_clock: bool
+
+
 @lru_cache(maxsize=256)
 def _month_leads(locale: Locale) -> bool:
     return locale.language in ("en", None) and parse_date("1/2/2000", locale) != date(2000, 2, 1)
@@ -61,14 +70,13 @@ class Calendar:
         day_leads, month_leads = (any(pair[place] > 12 for pair in numbers) for place in (0, 1))
         self.month_leads = month_leads if day_leads != month_leads else self.month_leads
 
-    def read(self, text: str) -> tuple[date | None, date | None, bool, bool]:
-        """The day that a line names in full, or else the one counted from the fetch; if it ages; if it has a clock."""
+    def read(self, text: str) -> Time:
         has_clock = _CLOCK.search(text) is not None
         if len(text) > 5 and not text.isdecimal() and (written := self.written_day(text)):
-            return written, None, False, has_clock
+            return Time(written, None, False, has_clock)
         now = self.now if self.now and self.now.year > FIRST_YEAR else None
         counted = self._counted_back(text, now or _ANY_TIME)
-        return None, counted if now else None, counted is not None, has_clock
+        return Time(None, counted if now else None, counted is not None, has_clock)
 
     def written_day(self, text: str) -> date | None:
         """The day that a text names in full."""

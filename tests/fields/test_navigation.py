@@ -1,7 +1,7 @@
 import pytest
 
-from tests.fields.pages import document, linked
-from tests.pages import news_page
+from tests.fields.pages import document, fetched, linked
+from tests.pages import CLOSING, MIDDLE, OPENING, news_page, profile_of
 
 SITE = "https://harbour.example"
 STEPS = [{"position": 2, "item": {"@id": "/ferries", "name": "Ferries"}}, {"position": 1, "name": "News", "item": "/"}]
@@ -42,3 +42,16 @@ def test_breadcrumbs(markup, trail):
 def test_the_next_page_is_never_the_next_article(here, markup, following):
     row = document(news_page(after=f"<div>{markup}</div>"), SITE + here)
     assert row["next_url"] == (following and SITE + following)
+
+
+def test_a_trail_that_many_pages_share_is_no_box_of_headlines():
+    steps = ["The Harbour Post and Courier", "News from the outer islands", "Ferries and other transport"]
+    trail = "".join(f'<li><a href="/section/{number}">{step}</a></li>' for number, step in enumerate(steps))
+
+    def story(number):
+        paragraphs = [f"{text} {f'word{number}x{len(text)} ' * 9}" for text in (OPENING, MIDDLE, CLOSING)]
+        page = news_page(headline=f"Story {number}", paragraphs=paragraphs[number % 3 :] + paragraphs[: number % 2])
+        return page.replace("<article>", f'<ol class="breadcrumb">{trail}</ol><article>')
+
+    profile = profile_of([fetched(story(number), f"{SITE}/{number}") for number in range(12)])
+    assert document(story(20), f"{SITE}/20", profile=profile)["breadcrumbs"] == steps

@@ -39,7 +39,7 @@ def test_a_post_has_its_author_day_text_and_anchor_but_no_card_or_signature():
     ],
 )
 def test_relative_times_count_from_the_fetch(text, day):
-    assert Calendar(Locale("en"), NOW).read(text)[1] == date.fromisoformat(day)
+    assert Calendar(Locale("en"), NOW).read(text).counted == date.fromisoformat(day)
 
 
 def test_without_a_time_of_fetch_a_relative_time_gives_no_day():
