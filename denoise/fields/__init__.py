@@ -93,4 +93,5 @@ def _may_be_a_thread(page: Page, page_type: str) -> bool:
 
 
 def _is_mostly_posts(page: Page, thread: Discussion, scores: views.Doubles) -> bool:
-    return bool(thread.posts and thread.posts[0]["author"]) and share_of_content(page, thread, scores) > 0.7
+    has_author = bool(thread.posts and thread.posts[0]["author"])
+    return has_author and share_of_content(page, chain(*thread.stretches), scores) > 0.7

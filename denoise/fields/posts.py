@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TypedDict
@@ -84,15 +84,14 @@ def comments_of(page: Page, scores: views.Doubles, locale: Locale) -> Discussion
     if len(found.posts) != 1:
         return found
     # What stands alone may be the form for a first comment, or the article itself.
-    is_article = share_of_content(page, found, scores) > 0.5
+    is_article = share_of_content(page, [leaf.index for leaf in leaves], scores) > 0.5
     return found if found.posts[0]["author"] and found.times and not is_article else Discussion()
 
 
-def share_of_content(page: Page, discussion: Discussion, scores: views.Doubles) -> float:
-    """How much of what seems to be the page's content lies in the posts."""
+def share_of_content(page: Page, leaves: Iterable[int], scores: views.Doubles) -> float:
+    """How much of what seems to be the page's content lies in these leaves."""
     content = {leaf.index: leaf.size for leaf in page.leaves if scores[leaf.index] >= 0.5}
-    in_posts = sum([content.get(leaf, 0) for stretch in discussion.stretches for leaf in stretch])
-    return in_posts / max(sum(content.values()), 1)
+    return sum([content.get(leaf, 0) for leaf in leaves]) / max(sum(content.values()), 1)
 
 
 def _leaves_of_comments(page: Page, scores: views.Doubles) -> list[Leaf]:

@@ -74,10 +74,10 @@ def _unstored(found: Examination) -> Unstored:
     dropped = nlargest(
         _LONG_LINES, [leaf for leaf in page.leaves if not found.kept[leaf.index]], lambda leaf: leaf.size
     )
-    noise_links = {page.nodes[piece.link].get("href") for piece in page.pieces if piece.starts_link}
-    noise_links -= {
-        page.nodes[piece.link].get("href") for piece in page.pieces if piece.link and found.kept[piece.leaf]
-    }
+    links = [(page.nodes[piece.link].get("href"), piece) for piece in page.pieces if piece.link]
+    # Breadcrumbs can look like a box of headlines, and must not be cut out.
+    read = {href for href, piece in links if found.kept[piece.leaf] or piece.text in found.fields.breadcrumbs}
+    noise_links = {href for href, _ in links} - read
     return Unstored(
         gist=gist_of("\n".join(leaf.text for leaf in kept), capture.url) if is_notice_sized else None,
         dropped={leaf.index: leaf.text[:_LONGEST_LINE] for leaf in dropped},

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.fields.pages import document, fetched, linked
-from tests.pages import CLOSING, MIDDLE, OPENING, news_page, profile_of
+from denoise import Page, clean_pages
+from tests.fields.pages import document, linked
+from tests.pages import CLOSING, MIDDLE, OPENING, news_page
 
 SITE = "https://harbour.example"
 STEPS = [{"position": 2, "item": {"@id": "/ferries", "name": "Ferries"}}, {"position": 1, "name": "News", "item": "/"}]
@@ -53,5 +54,5 @@ def test_a_trail_that_many_pages_share_is_no_box_of_headlines():
         page = news_page(headline=f"Story {number}", paragraphs=paragraphs[number % 3 :] + paragraphs[: number % 2])
         return page.replace("<article>", f'<ol class="breadcrumb">{trail}</ol><article>')
 
-    profile = profile_of([fetched(story(number), f"{SITE}/{number}") for number in range(12)])
-    assert document(story(20), f"{SITE}/20", profile=profile)["breadcrumbs"] == steps
+    documents = clean_pages(Page(f"{SITE}/{number}", story(number)) for number in range(12))
+    assert [each.breadcrumbs for each in documents] == [steps] * 12
