@@ -41,6 +41,7 @@ def best_passage(text: str, phrases: list[str]) -> str:
         scratch.execute(f"CREATE VIRTUAL TABLE passages USING fts5(text, {TOKENIZER})")
         scratch.executemany("INSERT INTO passages(rowid, text) VALUES (?, ?)", enumerate(passages))
         best = scratch.execute("SELECT rowid FROM passages(?) ORDER BY rank LIMIT 1", [" OR ".join(phrases)]).fetchone()
-    number: int = best[0] if best else 0
-    passage: str = passages[number].replace(_GAP, "").strip()
-    return "… " * (number > 0) + passage + " …" * (number < len(passages) - 1)
+    first: int = best[0] if best else 0
+    # A headline alone says no more than the title.
+    end = first + (2 if len(passages[first]) < _PASSAGE_CHARS // 2 else 1)
+    return "… " * (first > 0) + "".join(passages[first:end]).replace(_GAP, "").strip() + " …" * (end < len(passages))

@@ -86,7 +86,8 @@ class Promises:
     def test_hits_are_ranked_and_show_the_match_as_plain_text(self, target, tmp_path):
         long = Entry("https://a.example/long", "Padding goes here. " * 60_000, "Long")
         aside = Entry("https://a.example/aside", "Much else is said. " * 50 + "Then a ferry came. " + "More. " * 50)
-        target.sync(write_run(tmp_path / "1", [aside, long, *PAGES]))
+        headed = Entry("https://a.example/headed", "A lone headline\n\n" + "Then more words " * 30)
+        target.sync(write_run(tmp_path / "1", [aside, long, headed, *PAGES]))
         best, other = target.search("ferry")
         assert (best[:2], other[:2]) == ([FERRY.title, FERRY.url], ["(no title)", aside.url])
         assert "Then a ferry came." in other[2]
@@ -94,6 +95,7 @@ class Promises:
         assert target.search("ferry", "--limit=1") == [best]
         assert "福州茉莉花茶的价格上涨。" in target.search("花茶")[0][2]
         assert "\x1b" not in "".join(target.search("logic")[0])
+        assert target.search("lone")[0][2].startswith("A lone headline Then more")
         assert target.found("padding") == [long.url]
 
     def test_sections_are_found_by_themselves_and_can_be_turned_on_and_off(self, target, tmp_path):
