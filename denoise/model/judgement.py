@@ -111,11 +111,12 @@ def settle(judgement: Judgement, tables: Sequence[Cells], model: Model) -> Outco
 def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]:
     page, features, chance, kept = judgement.page, judgement.features, judgement.chance, judgement.likely.copy()
     if kept:
-        structure.drop_site_notices(features, kept)
         structure.drop_other_articles(features, kept, chance)
         structure.keep_whole_list(features, kept, chance)
         structure.keep_standfirst(page, features, kept, chance)
-        structure.keep_gaps(page, kept, chance)
+        structure.keep_gaps(features, kept, chance)
+        structure.keep_footnotes(page, kept, chance)
+        structure.drop_site_notices(features, kept)
         structure.keep_exceptions(page, kept, chance, judgement.site.exceptions)
         structure.drop_asides(page, kept, chance)
         structure.keep_headings(features, kept)

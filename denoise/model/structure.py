@@ -12,7 +12,6 @@ from denoise import views
 from denoise.model.features.blocks import FAR, Distances, Totals
 from denoise.model.features.page import PageFeatures
 from denoise.page.hints import Hint
-from denoise.page.nodes import Node
 from denoise.page.page import Page
 from denoise.page.selectors import KEEP
 
@@ -39,7 +38,8 @@ _NO_STANDFIRST = Hint.BYLINE | Hint.CAPTION | Hint.ADVERT | Hint.SHARING
 _LEAVES_OF_A_HEADER, _LEAVES_BEFORE_THE_BODY, _SHORTEST_STANDFIRST = 5, 30, 30
 # So many items of a list never share a name.
 _FEWEST_BUTTONS = 3
-_FAINTLY, _HARDLY, _LIKELY, _SURE = 0.15, 0.25, 0.65, 0.92
+_LONGEST_GAP = 20
+_FAINTLY, _HARDLY, _LIKELY, _SURE = 0.09, 0.25, 0.65, 0.92
 _MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
 _SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
@@ -82,28 +82,37 @@ def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.
 
 def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
     """On a listing, what stands at one path in the items is kept together. In a shop that includes names and prices."""
-    measures, lists, paths = features.measures, features.lists, features.paths
+    measures, paths = features.measures, features.paths
     if measures.of_page["page_worded_as_listing"] < 0.5:
         return
-    # A list is known by its first item.
-    list_of = [lists.routes.first[lists.item[block.index]] for block in features.blocks.of_leaf]
-    content: views.Doubles = views.zero_doubles(len(features.blocks.all))
-    for leaf in range(features.leaves):
-        content[list_of[leaf]] += chance[leaf] * min(features.size[leaf], _SHORTEST_STORY) if list_of[leaf] else 0.0
-    own = features.blocks.best(content).index
-    inside = [leaf for leaf in range(features.leaves) if own and list_of[leaf] == own]
-    if not any([kept[each] for each in inside]):
+    # Categories may share most of their items. If that leaves the page next to nothing, it is judged alone.
+    if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _SHORTEST_NOTICE:
+        chance = measures.column("lone_prior")
+    inside = _likeliest_list(features, chance)
+    if not inside or max([chance[leaf] for leaf in inside]) < _HARDLY:
         return
     chances, names = paths.sums(chance), views.zero_doubles(features.leaves)
     for leaf in inside:
-        is_name = features.texts.copies.sizes[leaf] < _FEWEST_BUTTONS and not features.texts.is_price[leaf]
-        names[paths.first[leaf]] += is_name * features.size[leaf] * features.link_share[leaf] * chance[leaf]
+        if features.texts.copies.sizes[leaf] < _FEWEST_BUTTONS and not features.texts.is_price[leaf]:
+            names[paths.first[leaf]] += features.size[leaf] * features.link_share[leaf] * chance[leaf]
     name_path = max(inside, key=names.__getitem__)
     is_shop = measures.get("list_prices", inside[0]) >= 0.5
     for leaf in inside:
         is_offer = features.texts.is_price[leaf] or (paths.first[leaf] == name_path and names[name_path] > 0)
-        if chances[leaf] > _HARDLY * paths.sizes[leaf] or (is_shop and is_offer):
+        is_button = features.texts.copies.sizes[leaf] >= _FEWEST_BUTTONS
+        if (is_shop and is_offer) or (chances[leaf] > _HARDLY * paths.sizes[leaf] and not is_button):
             kept[leaf] = True
+
+
+def _likeliest_list(features: PageFeatures, chance: views.Doubles) -> list[int]:
+    """The leaves of the list that has most content."""
+    # A list is known by its first item.
+    list_of = [features.lists.routes.first[features.lists.item[block.index]] for block in features.blocks.of_leaf]
+    content: views.Doubles = views.zero_doubles(len(features.blocks.all))
+    for leaf in range(features.leaves):
+        content[list_of[leaf]] += chance[leaf] * min(features.size[leaf], _SHORTEST_STORY) if list_of[leaf] else 0.0
+    best = features.blocks.best(content).index
+    return [leaf for leaf in range(features.leaves) if best and list_of[leaf] == best]
 
 
 def keep_standfirst(page: Page, features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
@@ -128,16 +137,30 @@ def keep_standfirst(page: Page, features: PageFeatures, kept: list[bool], chance
             return
 
 
-def keep_gaps(page: Page, kept: list[bool], chance: views.Doubles) -> None:
-    """A doubtful caption or sentence amid kept text stays, and its picture with it. Gold texts disagree about these."""
-    for leaf in page.leaves[1:-1]:
-        at = leaf.index
-        if kept[at - 1] and not kept[at] and kept[at + 1] and chance[at] > _FAINTLY:
-            node: Node = leaf.block
-            while node.index and node.tag != "figcaption":
-                node = page.nodes[node.parent]
-            is_sentence = leaf.block.tag == "p" and not leaf.links and leaf.text.endswith((".", "。"))
-            kept[at] = is_sentence or (node.index != 0 and chance[at] > _HARDLY)
+def keep_gaps(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """What stands between two sure paragraphs of one block needs less to speak for it: a list, code or a caption."""
+    # For each block, the leaf after its latest sure paragraph.
+    after: views.Ints = views.zero_ints(len(features.blocks.all))
+    for leaf in range(features.leaves):
+        if chance[leaf] > _LIKELY and features.size[leaf] > _SHORTEST_NOTICE:
+            block = features.blocks.of_leaf[leaf].index
+            if after[block] and leaf - after[block] <= _LONGEST_GAP:
+                for between in range(after[block], leaf):
+                    if chance[between] > _FAINTLY and features.link_share[between] < 0.5:
+                        kept[between] = True
+            after[block] = leaf + 1
+
+
+def keep_footnotes(page: Page, kept: list[bool], chance: views.Doubles) -> None:
+    """A doubtful note stays if the kept text points to it."""
+    targets = set()
+    for piece in page.pieces:
+        if piece.footnote_mark and piece.link and kept[piece.leaf]:
+            targets.add(page.nodes[piece.link].get("href").removeprefix("#"))
+    for node in page.nodes if targets else page.nodes[:0]:
+        if node.id.text and node.id.text in targets and node.end_leaf - node.first_leaf <= _LONGEST_GAP:
+            for leaf in range(node.first_leaf, node.end_leaf):
+                kept[leaf] = kept[leaf] or chance[leaf] > _HARDLY
 
 
 def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:

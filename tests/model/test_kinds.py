@@ -2,6 +2,7 @@
 
 import pytest
 
+from denoise import Page, clean_pages
 from tests.pages import CLOSING, MIDDLE, OPENING, capture, documents, news_page
 
 GOODS = ["Ash oar", "Brass rowlock", "Canvas bucket", "Deck brush", "Folding anchor", "Hemp rope", "Storm lantern"]
@@ -90,10 +91,10 @@ def test_a_notice_is_an_article_without_the_ways_out_of_it(ending):
 def test_an_article_stays_whole_when_each_of_its_addresses_adds_a_line():
     tips = [f"A reader from {place} says that the early boat is the quiet one." for place in "ABCDEF"]
     pages = [
-        capture(news_page(paragraphs=(OPENING, MIDDLE, CLOSING, tip)), f"https://harbour.example/ferry?from={number}")
+        Page(f"https://harbour.example/ferry?from={number}", news_page(paragraphs=(OPENING, MIDDLE, CLOSING, tip)))
         for number, tip in enumerate(tips)
     ]
-    assert all(OPENING in document["text"] and CLOSING in document["text"] for document in documents(pages))
+    assert all(OPENING in document.text and CLOSING in document.text for document in clean_pages(pages))
 
 
 def test_a_text_of_six_thousand_paragraphs_is_kept_to_its_end():
