@@ -4,8 +4,6 @@ import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-from denoise.page.embedded import EMBEDDED
-
 
 class Convention(IntFlag):
     HIDDEN = auto()
@@ -37,8 +35,6 @@ class Convention(IntFlag):
     CROSS = auto()
     HOLDS_TEX = auto()
     OPENS_A_PANEL = auto()
-    # What a script would have put in its place.
-    EMBEDDED = auto()
     # Either a term, or the explanation that appears when the pointer rests on one.
     TOOLTIP = auto()
 
@@ -109,7 +105,6 @@ NAMES_A_PANEL = ("aria-controls", "data-bs-target", "data-target")
 CONVENTION_OF_ATTRIBUTE = {
     **dict.fromkeys(("data-tex", "data-formula"), Convention.HOLDS_TEX.value),
     **dict.fromkeys(NAMES_A_PANEL, Convention.OPENS_A_PANEL.value),
-    EMBEDDED: Convention.EMBEDDED.value,
 }
 
 CONVENTION_OF_TAG = {

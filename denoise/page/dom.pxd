@@ -5,8 +5,8 @@ from lxml.includes cimport tree
 cdef class Handle:
     cdef object _element
     cdef tree.xmlNode* _node
-    cpdef str get(self, str name)
-    cpdef bint has(self, str name) except *
+    cdef str _get(self, str name)
+    cdef bint _has(self, str name) except *
     cdef tree.xmlAttr* _find(self, str name) except *
 
 @cython.final

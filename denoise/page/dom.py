@@ -41,17 +41,16 @@ class Handle:
         else:
             return self._element  # type: ignore[no-any-return]
 
-    @cython.ccall
-    def get(self, name: str) -> str:
-        """An attribute's value as it is written, control characters included; empty if there is none."""
+    @cython.cfunc
+    def _get(self, name: str) -> str:
         if cython.compiled:
             attribute = self._find(name)
             return _text_from(attribute.children) if attribute else ""
         else:
             return str(self._element.get(name, ""))
 
-    @cython.ccall
-    def has(self, name: str) -> cython.bint:
+    @cython.cfunc
+    def _has(self, name: str) -> cython.bint:
         if cython.compiled:
             return self._find(name) is not cython.NULL
         else:

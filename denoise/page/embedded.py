@@ -16,15 +16,12 @@ from lxml.etree import _Element
 from denoise.page.declared import linked_nodes
 from denoise.page.rich_text import DEEPEST, html_of, is_document, is_react_element, loaded
 
-# Marks what a script would have put in its place: the offered article, or a part that was streamed late.
-EMBEDDED = "embedded"
-
 _STATE = re.compile(
     r"""(?:__\w{2,40}|[iI]nitial(?:State|Data)|INITIAL_STATE)(?:["']\])?\s*=\s*(?:JSON\.parse\(|(?=[{\[(]))"""
 )
 _FLIGHT = re.compile(r"\s*self\.__next_f\.push\(")
 _OPENING = 200
-_TYPE_WITH_CONTENT = re.compile(rb"""type\s*=\s*["']?(?:application/json|math/tex)""", re.I)
+_TYPE_WITH_CONTENT = re.compile(rb"""type\s*=\s*["']?(?:application/json|math/tex)""")
 _FLIGHT_ROW = re.compile(rb"\n*([0-9a-f]*):(?:T([0-9a-f]{1,8}),|([^\n]*))")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)")
 _LONG_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
@@ -43,7 +40,7 @@ _DECLARES_TITLE = {"og:title", "twitter:title"}
 _TAG = re.compile(r"<[^<>]*>")
 
 # In bytes of sentences. A page that shows more than a teaser has its article, so its data is not even decoded.
-_SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, LONGEST_TEASER = 60, 150, 300, 1500
+_SHORTEST_SENTENCE, _SHORTEST_ARTICLE, _NEXT_TO_NOTHING, _LONGEST_TEASER = 60, 150, 300, 1500
 _LONGER_THAN_A_NOTICE = 400
 _LONGEST_DATA = 2 << 20
 _TRIES = 4
@@ -53,13 +50,15 @@ _PROBES, _PROBE_CHARS = 32, 20
 def may_hold_content(script: bytes) -> bool:
     """Whether a script other than JSON-LD, given with its attributes, can affect a page's text."""
     source = script.find(b">") + 1
-    if _TYPE_WITH_CONTENT.search(script, 0, source):
+    if source > len(b"<script>") and _TYPE_WITH_CONTENT.search(script[:source].lower()):
         return True
-    opening = script[source : source + 4 * _OPENING]
-    if not (b"__" in opening or b"nitial" in opening or b"INITIAL" in opening):  # Most scripts need no slow search.
-        return False
-    text = opening.decode(errors="replace")[:_OPENING]
-    return bool(_STATE.search(text) or _FLIGHT.match(text))
+    opening = script[source : source + 4 * _OPENING].decode(errors="replace")[:_OPENING]
+    return _may_name_state(opening) and bool(_STATE.search(opening) or _FLIGHT.match(opening))
+
+
+def _may_name_state(opening: str) -> bool:
+    """Most scripts need no slow search."""
+    return "__" in opening or "nitial" in opening or "INITIAL" in opening
 
 
 @dataclass(slots=True)
@@ -77,6 +76,8 @@ class Scripts:
                 self.linked.append(source)
         elif kind.startswith("application/json"):
             self.states.append(source)
+        elif not _may_name_state(source[:_OPENING]):
+            return
         elif start := _FLIGHT.match(source, 0, _OPENING):
             self.flight.append(source[start.end() :])
         elif len(source) > _SHORTEST_ARTICLE and (start := _STATE.search(source, 0, _OPENING)):
@@ -110,7 +111,7 @@ def find_article(root: _Element, scripts: Scripts, url: str) -> str | None:
 
 def _titles_of(root: _Element) -> str:
     declared = [each.get("content", "") for each in root.iter("meta") if _DECLARES_TITLE & set(each.values())]
-    return " ".join([*declared, *map(_text_of, root.iter("title", "h1"))])[:LONGEST_TEASER]
+    return " ".join([*declared, *map(_text_of, root.iter("title", "h1"))])[:_LONGEST_TEASER]
 
 
 def offer_article(root: _Element, article: _Element) -> None:
@@ -120,7 +121,7 @@ def offer_article(root: _Element, article: _Element) -> None:
         return
     article.tag, article.tail = "article", None
     article.attrib.clear()
-    article.attrib.update({"hidden": "", EMBEDDED: ""})
+    article.set("hidden", "")
     openings = (each for each in root.iter("p") if (each.text or "").strip().startswith(text[:_PROBE_CHARS]))
     teasers = (each for each in openings if next(each.iterancestors("template", "noscript"), None) is None)
     headlines = (each for each in root.iter("h1") if _text_of(each).strip())
@@ -139,14 +140,14 @@ def offer_article(root: _Element, article: _Element) -> None:
 def _teaser(root: _Element) -> str | None:
     """The page's sentences, or None if they are more than a teaser."""
     paragraphs = accumulate(len(each.text or "") for each in root.iter("p"))
-    if any(size > 2 * LONGEST_TEASER for size in paragraphs):
+    if any(size > 2 * _LONGEST_TEASER for size in paragraphs):
         return None
     sentences, size = [], 0
     for element in root.iter():
         for text in (element.text if element.tag != "script" else None, element.tail):
             if text and len(text) >= _PROBE_CHARS and (length := len(text.strip().encode())) >= _SHORTEST_SENTENCE:
                 sentences.append(text)
-                if (size := size + length) > LONGEST_TEASER:
+                if (size := size + length) > _LONGEST_TEASER:
                     return None
     return " ".join(sentences)
 

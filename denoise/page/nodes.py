@@ -28,7 +28,7 @@ class Gap(IntEnum):
 @cython.no_gc
 @cython.cclass
 class Node(Handle):
-    """An element, shown or not. `get(name)` and `has(name)` read its attributes."""
+    """An element, shown or not."""
 
     # It holds the nodes from `index + 1` to `end - 1`. The root is its own parent.
     index: cython.int
@@ -79,10 +79,27 @@ class Node(Handle):
     first_run: cython.int
     end_run: cython.int
 
+    # The tree is slow to consult once it has left the processor's cache. These two answer most questions about
+    # attributes: `bit_of` each name that it has, and the value that is wanted most often.
+    attribute_bits: cython.ulonglong
+    href: str
+
     def __init__(self) -> None:
+        self.attribute_bits, self.href = 0, ""
         self.parent = self.depth = self.block = self.link = self.cell = self.pre = 0
         self.verdict = self.ink = self.own_ink = 0
         self.is_hidden = False
+
+    @cython.ccall
+    def get(self, name: str) -> str:
+        """An attribute's value as it is written, control characters included; empty if there is none."""
+        if not self.attribute_bits & bit_of(name):
+            return ""
+        return self.href if name == "href" else self._get(name)
+
+    @cython.ccall
+    def has(self, name: str) -> cython.bint:
+        return self.attribute_bits & bit_of(name) != 0 and self._has(name)
 
     @cython.ccall
     def holds(self, other: Node) -> cython.bint:
@@ -188,6 +205,14 @@ class Leaf:
     def __init__(self, index: cython.int, node: Node, block: Node) -> None:
         self.index, self.node, self.block = index, node, block
         self.size = self.link_size = self.links = 0
+
+
+@cython.ccall
+def bit_of(name: str) -> cython.ulonglong:
+    """Several names share each bit."""
+    one: cython.ulonglong = 1
+    code: cython.Py_ssize_t = hash(name)
+    return one << (code & 63)
 
 
 @cython.ccall

@@ -8,7 +8,6 @@ import cython
 
 from denoise.config import Site
 from denoise.crawl.records import Capture
-from denoise.page.conventions import Convention
 from denoise.page.declared import Declared, read_declared
 from denoise.page.leaves import cut_leaves, words_of
 from denoise.page.nodes import Leaf, Node, Piece
@@ -22,7 +21,6 @@ from denoise.page.visibility import mark_hidden
 from denoise.page.walk import Walk
 from denoise.page.words import Words
 
-_EMBEDDED = cython.declare(cython.int, Convention.EMBEDDED)
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
 _LONGEST_PATH = 1000
 
@@ -40,8 +38,6 @@ class Page:
     words: Words
     # The <img> nodes, hidden ones too, but for those that are read as text.
     images: list[Node]
-    # Whether some of its leaves come from scripts' data, or from elsewhere in its bytes.
-    has_embedded_text: cython.bint
     # A warning about each of its site's selectors that it has no match for.
     unmatched: list[str]
     _paths: dict[int, str]
@@ -60,9 +56,6 @@ class Page:
         add_signs(nodes, self.pieces)
         self.leaves = cut_leaves(nodes, self.pieces)
         self.words = words_of(self.leaves, self.pieces, nodes[0].size)
-        self.has_embedded_text = False
-        for node in nodes:
-            self.has_embedded_text |= node.conventions & _EMBEDDED != 0 and node.end_leaf > node.first_leaf
 
     def path_of(self, node: Node) -> str:
         """A node's path for people to read, such as `body > div.story > p`."""

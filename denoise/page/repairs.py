@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from lxml import etree
 from lxml.etree import _Element
 
-from denoise.page.embedded import EMBEDDED
 from denoise.page.tags import BLOCK
 
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -108,7 +107,6 @@ def _place_streamed_parts(root: _Element) -> None:
             # As a span, it leaves its content the paths that it has when it is not streamed.
             element.tag, element.tail = "span", None
             element.attrib.clear()
-            element.set(EMBEDDED, "")
             placeholders.pop(name).addprevious(element)
 
 

@@ -11,7 +11,7 @@ from denoise.page.conventions import CONVENTION_OF_ATTRIBUTE, CONVENTION_OF_TAG,
 from denoise.page.dom import Cursor
 from denoise.page.hints import HINTS_OF_TAG
 from denoise.page.labels import Label, conventions_of_style, label_of
-from denoise.page.nodes import Node, Run
+from denoise.page.nodes import Node, Run, bit_of
 from denoise.page.spacing import size_of
 from denoise.page.tags import BLOCK, CELL, CODES, HEADING, NAMES, PREFORMATTED, by_code, tag_set
 from denoise.page.tree import MAX_DEPTH, Element, PageError
@@ -121,10 +121,12 @@ class Walk:
         node.classes = node.id = _NO_LABEL
         name: str = cursor.first_attribute()
         while name:
+            node.attribute_bits |= bit_of(name)
             if name == "class":
                 node.classes = _add_label(node, cursor.value())
-            elif name == "href" and node.tag == "a":
-                node.link = node.index
+            elif name == "href":
+                node.href = cursor.value()
+                node.link = node.index if node.tag == "a" else node.link
             elif name in _OTHER_ATTRIBUTES:
                 _add_attribute(node, name, cursor.value())
             name = cursor.next_attribute()

@@ -55,7 +55,6 @@ def test_an_article_in_embedded_data_is_read_once(data):
     teaser = f"<p>{OPENING[:80]}…</p>"
     pages = [f"<h1>Ferries</h1>{shown}{data}" for shown in (teaser, ARTICLE)]
     assert [leaves_of(page) for page in pages] == [["Ferries", *PARAGRAPHS]] * 2
-    assert [page_of(page).has_embedded_text for page in pages] == [True, False]
 
 
 def test_an_article_in_data_needs_no_teaser():
@@ -96,7 +95,7 @@ def test_streamed_parts_stand_in_their_places():
         f"<template id=B:0></template><p>{CLOSING}</p><div hidden id=S:0><p>{OPENING}</p>"
         f"<template id=P:1></template></div><div hidden id=S:1><p>{MIDDLE}</p></div>"
     )
-    assert (leaves_of(f"<body>{page}"), page_of(f"<body>{page}").has_embedded_text) == (PARAGRAPHS, True)
+    assert leaves_of(f"<body>{page}") == PARAGRAPHS
 
 
 def test_a_shadow_root_is_shown_with_its_slots_filled():
