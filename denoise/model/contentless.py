@@ -36,7 +36,7 @@ _PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[€元]")
 _OUT_OF_STOCK = re.compile(r"unavailable|\bback\b|again|稍后|暂时")
 _PRODUCT = re.compile(r"th(?:is|e) (?:item|product|size|colou?r)|\bstock\b|sold out|商品|库存")
 _NEAR_ANCESTORS = 4
-_ASIDE = Hint.COMMENT | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP | Hint.RELATED | Hint.CONCEALED | Hint.MENU
+_ASIDE = int(Hint.COMMENT | Hint.FOOTER | Hint.SIDEBAR | Hint.POPUP | Hint.RELATED | Hint.CONCEALED | Hint.MENU)
 _POST = Hint.FORUM | Hint.COMMENT | Hint.ARTICLE
 
 _MARKUP = {
@@ -158,9 +158,14 @@ def _is_removed(page: Page, own: list[bool]) -> bool:
 
 
 def _may_be_notice(page: Page, leaf: Leaf, own: list[bool]) -> bool:
-    if len(leaf.text) > _LONGEST_NOTICE[2] or not tells_of_removal(leaf.text.lower()):
+    if len(leaf.text) > _LONGEST_NOTICE[2]:
         return False
-    return own[leaf.index] or not any(node.hints & _ASIDE for node in _lineage(page, leaf)[:_NEAR_ANCESTORS])
+    node = leaf.block
+    for _ in range(0 if own[leaf.index] else min(node.depth - 1, _NEAR_ANCESTORS)):
+        if node.hints & _ASIDE:
+            return False
+        node = page.nodes[node.parent]
+    return tells_of_removal(leaf.text.lower())
 
 
 def _is_another_post(page: Page, leaf: Leaf, notice: Leaf) -> bool:

@@ -6,11 +6,13 @@ depends on the machine and on the number of leaves, cannot change a result.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.floating[Any]]
 
@@ -21,6 +23,12 @@ LARGEST_WEIGHT = 500
 _LARGEST_INPUT, _LARGEST_VALUE = 127, 500
 # So many leaves stay in the processor's cache.
 _LEAVES_AT_ONCE = 512
+_SETTING_THREADS = Lock()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def squashed(values: Floats) -> Floats:
@@ -65,17 +73,22 @@ class Network:
         """The inputs, and then the values of each layer."""
         yield (values := inputs_of(rows, *self._scale))
         for weights, biases in self._layers[:-1]:
-            yield (values := np.rint((values @ weights + biases) / WEIGHT_STEPS).clip(0, _LARGEST_VALUE))
+            values = values @ weights
+            values += biases
+            values *= 1 / WEIGHT_STEPS
+            yield np.rint(values.clip(0, _LARGEST_VALUE, out=values), out=values)
         weights, biases = self._layers[-1]
         yield (values @ weights + biases) / WEIGHT_STEPS
 
     def log_odds(self, rows: Floats) -> NDArray[np.float64]:
         """`rows` has one for each leaf, with its `measures`."""
         log_odds = np.zeros(len(rows))
-        for first in range(0, len(rows), _LEAVES_AT_ONCE):
-            some = slice(first, first + _LEAVES_AT_ONCE)
-            *_, output = self._values(rows[some])
-            log_odds[some] = output[:, 0] / VALUE_STEPS
+        # Further threads gain nothing on products this small, and then spin while they wait for the next.
+        with _SETTING_THREADS, _blas().limit(limits=1):
+            for first in range(0, len(rows), _LEAVES_AT_ONCE):
+                some = slice(first, first + _LEAVES_AT_ONCE)
+                *_, output = self._values(rows[some])
+                log_odds[some] = output[:, 0] / VALUE_STEPS
         return log_odds
 
     def contributions(self, rows: Floats) -> dict[str, Floats]:

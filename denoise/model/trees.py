@@ -133,7 +133,10 @@ class Trees:
 
     def log_odds(self, measures: Mapping[str, float]) -> list[float]:
         """For each class."""
-        row = views.floats([measures[name] for name in self.measures])
+        names: list[str] = self.measures
+        row: views.Floats = views.zero_floats(len(names))
+        for place in range(len(names)):
+            row[place] = measures[names[place]]
         return [forest.sums(row)[0] for forest in self.forests]
 
     def chance(self, measures: Mapping[str, float]) -> float:
