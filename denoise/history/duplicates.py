@@ -1,6 +1,7 @@
 """Which searchable pages are copies. Only the families that tonight has touched are worked out again."""
 
 import math
+from collections.abc import Callable
 
 from denoise.history.signatures import SIGNATURE_BYTES
 from denoise.store.schemas import GONE
@@ -11,37 +12,50 @@ BAND_BYTES = 5
 # The share of pairs exactly at the threshold that may share no bucket. Their signatures miss half of them anyway.
 MISSED_AT_THRESHOLD = 0.05
 
+# Gives what to say in a SELECT of the small side of its join.
+Hint = Callable[[str], str]
+
 # An original and its copies, as they were before tonight.
 _FAMILY = "coalesce(duplicate_of, url)"
 _AGE = "text_first_seen, text_first_fetched, url"
 
 
-def contenders(threshold: float, *, of_all: bool) -> str:
+def contenders(threshold: float, small: Hint, *, of_all: bool) -> str:
     """Those of {urls} whose marks may have changed, or `of_all` searchable ones. The oldest has the lowest `rank`."""
-    steps = {"stirred": _stirred(threshold), "candidates": _CANDIDATES}
+    steps = {"news": _news(threshold), "stirred": _stirred(threshold, small), "candidates": _candidates(small)}
     if of_all:
         steps = {"candidates": "SELECT * FROM {urls} WHERE searchable"}
     return chained(**steps, by_age=_BY_AGE, ranked="SELECT *, monotonically_increasing_id() AS rank FROM by_age")
 
 
-def relinked(threshold: float) -> str:
+def relinked(threshold: float, small: Hint) -> str:
     """The {urls}, with new marks for the {contenders}, which must be stored so that their ranks hold."""
     steps = {"texts": _TEXTS, "pairs": _pairs(threshold), "links": _links(threshold), "originals": _ORIGINALS}
-    return chained(**steps, marks=_MARKS, relinked=_relinked())
+    return chained(**steps, marks=_MARKS, relinked=_relinked(small))
 
 
-def _stirred(threshold: float) -> str:
+def _news(threshold: float) -> str:
+    return f"SELECT {_buckets(threshold)} FROM {{urls}} WHERE has_news"
+
+
+def _stirred(threshold: float, small: Hint) -> str:
     """The families that have lost a page, or that share a bucket with a text that is new tonight."""
-    buckets = f"explode(array(xxhash64(content_hash), {_bands(threshold)})) AS bucket"
     return f"""
-        SELECT family FROM (SELECT {_FAMILY} AS family, {buckets} FROM {{urls}} WHERE searchable)
-        LEFT SEMI JOIN (SELECT {buckets} FROM {{urls}} WHERE has_news) USING (bucket)
+        SELECT {small("news")} family
+        FROM (SELECT {_FAMILY} AS family, {_buckets(threshold)} FROM {{urls}} WHERE searchable)
+        LEFT SEMI JOIN news USING (bucket)
         UNION
         SELECT url FROM {{urls}} WHERE action = 'delete'
     """
 
 
-_CANDIDATES = f"SELECT * FROM {{urls}} LEFT SEMI JOIN stirred ON {_FAMILY} = family WHERE searchable"
+def _buckets(threshold: float) -> str:
+    return f"explode(array(xxhash64(content_hash), {_bands(threshold)})) AS bucket"
+
+
+def _candidates(small: Hint) -> str:
+    return f"SELECT {small('stirred')} * FROM {{urls}} LEFT SEMI JOIN stirred ON {_FAMILY} = family WHERE searchable"
+
 
 # Each page with the earliest page that has exactly its text. That one speaks for the text from here on.
 _BY_AGE = f"""
@@ -108,12 +122,12 @@ _MARKS = """
 """
 
 
-def _relinked() -> str:
+def _relinked(small: Hint) -> str:
     """A URL that needs no other row of the feed gets a `relink` if its original is another."""
     is_relinked = "marks.doc_id IS NOT NULL AND NOT marks.duplicate_of <=> urls.duplicate_of"
     values = {name: f"nvl2(marks.doc_id, marks.{name}, urls.{name})" for name in ("duplicate_of", "similarity")}
     return f"""
-        SELECT {listed(GONE.names, "urls.{name}", **values)},
+        SELECT {small("marks")} {listed(GONE.names, "urls.{name}", **values)},
                coalesce(action, if({is_relinked}, 'relink', NULL)) AS action,
                coalesce(reason, if({is_relinked}, nvl2(marks.duplicate_of, 'copy', 'original'), NULL)) AS reason,
                is_touched OR {is_relinked} OR coalesce(marks.similarity != urls.similarity, false) AS is_touched

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import xxhash
 
@@ -31,13 +31,18 @@ class Fingerprints(NamedTuple):
     of_bytes: int
 
 
+class Known(Protocol):
+    def get(self, fingerprint: int, /) -> Row | None:
+        """The `fit` and `page_type` of the page in the index that has this fingerprint."""
+
+
 class Wait(Enum):
     """Why a page may be left for a later pass."""
 
     NEVER = auto()
     # If tonight's learning may well give its site another profile.
     FOR_PROFILE = auto()
-    # In any case, with its fingerprint, so that it need not be parsed if the index has the same.
+    # In any case, with its fingerprint, to be compared with an index that is too large for a worker.
     FOR_INDEX = auto()
 
 
@@ -51,23 +56,24 @@ class PendingPage:
     # Whether its outline is wanted, for a sample that is still too small to learn from.
     keeps_outline: bool = False
     wait: Wait = Wait.NEVER
-    # The `fingerprint`, `fit` and `page_type` that the index holds for its URL.
-    known: Row | None = None
+    known: Known | None = None
     # What is left of reading it for its site's sample.
     parsed: Opinion | None = None
 
     def unparsed_row(self) -> Row | None:
-        """Its row if it waits or is unchanged, and None if it must be parsed."""
-        profile, config = self.profile, self.resources.config
-        if self.wait != Wait.NEVER:
-            may_teach = profile and could_double(profile.voters, config) and not profile.has_met(self.capture.url)
-            is_held_back = self.wait == Wait.FOR_INDEX and not may_teach
-            if is_held_back or may_teach or not profile:
-                row = pointer_row("waiting", self.capture, config) | {"site_pages": profile.pages if profile else 1}
-                return row | {"fingerprint": self.fingerprints.of_markup} if is_held_back else row
-        if self.known and self.known["fingerprint"] is not None and self.known["fingerprint"] in self.fingerprints:
-            return pointer_row("unchanged", self.capture, config) | self.known
-        return None
+        """Its row if it is unchanged or waits, and None if it must be parsed."""
+        capture, profile, config = self.capture, self.profile, self.resources.config
+        may_wait = self.wait != Wait.NEVER
+        may_teach = may_wait and profile and could_double(profile.voters, config) and not profile.has_met(capture.url)
+        if self.known and not may_teach:
+            for fingerprint in self.fingerprints:
+                if known := self.known.get(fingerprint):
+                    return pointer_row("unchanged", capture, config) | known
+        is_held_back = self.wait == Wait.FOR_INDEX and not may_teach
+        if not (is_held_back or may_teach or (may_wait and not profile)):
+            return None
+        row = pointer_row("waiting", capture, config) | {"site_pages": profile.pages if profile else 1}
+        return row | {"fingerprint": self.fingerprints.of_markup} if is_held_back else row
 
     @cached_property
     def site_settings(self) -> Site:
@@ -93,11 +99,16 @@ class PendingPage:
 
 
 def pending_pages(
-    records: Iterable[Record], profile_of: ProfileOf, resources: Resources, wait: Wait = Wait.NEVER
+    records: Iterable[Record],
+    profile_of: ProfileOf,
+    resources: Resources,
+    wait: Wait = Wait.NEVER,
+    known: Known | None = None,
 ) -> Iterator[PendingPage | Row]:
     """A pending page for each capture, and a row for every other record."""
     for record in records:
         if isinstance(record, Capture):
-            yield PendingPage(record, profile_of(site_of(record.url, resources.config.sites)), resources, wait=wait)
+            profile = profile_of(site_of(record.url, resources.config.sites))
+            yield PendingPage(record, profile, resources, wait=wait, known=known)
         else:
             yield record_row(record, resources.config)

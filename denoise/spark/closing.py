@@ -25,7 +25,7 @@ class Closing:
     def __init__(self, marked: Marked, memory: Memory, work: Work, publisher: Publisher, config: Config) -> None:
         self._marked, self._memory, self._work = marked, memory, work
         self._publisher, self._output = publisher, config.output
-        self._rows, self._marks = work.rows(), broadcast_if_few(marked.marks)
+        self._rows, self._marks = work.rows(), broadcast_if_few(marked.marks.where("is_written OR is_stored"))
         if marked.seen["recalled"]:
             recalled = work.hold(corpus.recalled(memory, self._rows, marked.marks, marked.changes), "recalled")
             self._rows = self._rows.unionByName(recalled, allowMissingColumns=True)

@@ -96,7 +96,9 @@ def clean_dataframe(pages: DataFrame, config: Config | None = None) -> Frames:
             yield from extract(pages, isolated=is_retry())
 
     rows = _checkpoint(crawl.mapInArrow(clean, ROWS).withColumn("pass", F.lit(1)))
-    marks = mark(slim(rows), Past(no_rows(spark, GONE)), SiteNight(night, config), _checkpoint, Counter()).marks
+    marks = mark(
+        slim(rows), Past(no_rows(spark, GONE), is_all_due=True), SiteNight(night, config), _checkpoint, Counter()
+    ).marks
     documents = documents_of(rows, marks)
     if extras:
         carried = placed.select(

@@ -17,7 +17,7 @@ from denoise.history.similarity import similarity
 from denoise.history.site_night import SiteNight, troubled_sites
 from denoise.history.state import FORGOTTEN, Version
 from denoise.spark.runtime.counter import Tally
-from denoise.spark.runtime.session import has_one_partition, query
+from denoise.spark.runtime.session import broadcast_if_few, has_one_partition, query, small_side
 from denoise.store.schemas import GONE
 from denoise.store.sql import KEY_IN_CORPUS, KEY_TONIGHT, listed, timestamp
 
@@ -44,8 +44,10 @@ class Past:
     """What is known before tonight, and which of it must be looked at again."""
 
     urls: DataFrame
-    # Whether the deadlines of the URLs, and their marks as copies, were made by other rules.
-    has_old_deadlines: bool = False
+    # Whether to advance every URL, and not only those that tonight names or that are due. That is needed if their
+    # deadlines were made by other rules, and is cheaper than picking if tonight names a good part of them.
+    is_all_due: bool = False
+    # Whether their marks as copies were made by other rules.
     has_old_marks: bool = True
     # The `doc_id`s that are newly taken down.
     taken_down: DataFrame | None = None
@@ -75,37 +77,36 @@ def mark(rows: DataFrame, past: Past, site: SiteNight, hold: Checkpoint, counts:
     """`rows` are slim. `counts` has the numbers of their `records` and `revisits`."""
     rows.sparkSession.udf.register("similarity", pandas_udf(_similarities, "double"))  # type: ignore[call-overload]
     histories, seen = _histories(_given(rows.where(IS_SIGHTING), past, site, counts), past, site, hold, counts)
-    untouched = f"SELECT {listed(GONE.names)}, NULL, NULL, false, false FROM {{known}}"
-    urls = query(
-        f"""
-        SELECT state.*, action, reason, has_news, true AS is_touched FROM {{histories}} WHERE state IS NOT NULL
-        UNION ALL {untouched} LEFT ANTI JOIN {{histories}} USING (doc_id)
-        """,
-        histories=histories,
-        known=past.urls,
-    )
+
+    def with_the_others(touched: str, rows: DataFrame, more_columns: str = "") -> DataFrame:
+        others = f"SELECT {listed(GONE.names)} {more_columns} FROM {{known}} LEFT ANTI JOIN {{touched}} USING (doc_id)"
+        if past.is_all_due:
+            return query(touched, touched=rows)
+        return query(f"{touched} UNION ALL {others}", touched=rows, known=past.urls)
+
+    states = "SELECT state.*, action, reason, has_news, true AS is_touched FROM {touched} WHERE state IS NOT NULL"
+    urls = with_the_others(states, histories, ", NULL, NULL, false, false")
     threshold = site.config.duplicates.similarity
     if seen["moved"] or (seen["stirred"] and not past.urls.where("gone = 'moved'").isEmpty()):
         urls = _with_ages(urls, hold(query(moves.inherited_ages(threshold), urls=urls), "ages"))
     if seen["stirred"] or seen["moved"] or past.has_old_marks:
-        contenders = hold(query(duplicates.contenders(threshold, of_all=past.has_old_marks), urls=urls), "contenders")
-        urls = query(duplicates.relinked(threshold), urls=urls, contenders=contenders)
+        chosen = duplicates.contenders(threshold, small_side(rows.sparkSession), of_all=past.has_old_marks)
+        contenders = hold(query(chosen, urls=urls), "contenders")
+        urls = query(duplicates.relinked(threshold, small_side(rows.sparkSession)), urls=urls, contenders=contenders)
     changes = hold(urls.where("is_touched"), "changes")
-    after = f"""
-        SELECT {listed(GONE.names)} FROM {{changes}} WHERE gone IS DISTINCT FROM '{FORGOTTEN}'
-        UNION ALL SELECT {listed(GONE.names)} FROM {{known}} LEFT ANTI JOIN {{changes}} USING (doc_id)
-    """
+    after = f"SELECT {listed(GONE.names)} FROM {{touched}} WHERE gone IS DISTINCT FROM '{FORGOTTEN}'"
     marks = """
         SELECT doc_id AS owner, capture_id, pass, text_key, page_type AS verdict, superseded, change, is_barred,
                is_written, is_stored, duplicate_of, similarity
-        FROM {histories} LEFT JOIN (SELECT capture_id, duplicate_of, similarity FROM {changes} WHERE similarity > 0)
-        USING (capture_id) WHERE page_type IS NOT NULL OR text_key IS NOT NULL
+        FROM {histories} LEFT JOIN (
+            SELECT capture_id, duplicate_of, similarity FROM {changes} WHERE similarity > 0
+        ) USING (capture_id) WHERE page_type IS NOT NULL OR text_key IS NOT NULL
     """
     return Marked(
         histories=histories,
-        urls=query(after, changes=changes, known=past.urls),
+        urls=with_the_others(after, changes),
         changes=changes,
-        marks=hold(query(marks, histories=histories, changes=changes), "marks"),
+        marks=hold(query(marks, histories=histories, changes=broadcast_if_few(changes)), "marks"),
         seen=seen,
     )
 
@@ -120,16 +121,12 @@ def _given(sightings: DataFrame, past: Past, site: SiteNight, counts: Counter[st
         wanted = wanted.union(past.taken_down)
     if past.undone:
         wanted = wanted.union(past.undone.select("doc_id"))
-    is_due = "true" if past.has_old_deadlines else f"due <= {timestamp(site.night)}"
-    pasts = query(
-        f"""
-        SELECT doc_id, url, site, struct({listed(known.columns)}) AS past
-        FROM {{known}} LEFT JOIN (SELECT DISTINCT doc_id, true AS is_wanted FROM {{wanted}}) USING (doc_id)
-        WHERE is_wanted OR {is_due}
-        """,
-        known=known,
-        wanted=wanted,
-    )
+    every = f"SELECT doc_id, url, site, struct({listed(known.columns)}) AS past FROM {{known}}"
+    picked = f"""
+        {every} LEFT JOIN (SELECT DISTINCT doc_id, true AS is_wanted FROM {{wanted}}) USING (doc_id)
+        WHERE is_wanted OR due <= {timestamp(site.night)}
+    """
+    pasts = query(every, known=known) if past.is_all_due else query(picked, known=known, wanted=wanted)
     records = sightings.selectExpr("doc_id", "url", "site", f"struct({listed(_RECORD)}) AS record")
     if counts["revisits"]:
         offered = known.join(past.taken_down, "doc_id", "anti") if past.taken_down else known

@@ -20,7 +20,7 @@ from denoise.history.takedowns import Takedowns
 from denoise.hosts import patterns_of
 from denoise.page.urls import host_of
 from denoise.pipeline.extract import extract
-from denoise.pipeline.pending import PendingPage, Wait, pending_pages
+from denoise.pipeline.pending import Known, PendingPage, Wait, pending_pages
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, record_row
 from denoise.spark.delivery import Delivery, ProfileCache
@@ -55,10 +55,11 @@ def first_pass(
     takedowns: Takedowns,
     tally: Tally[Counted],
     wait: Wait,
+    known: Known | None,
 ) -> DataFrame:
     """EXTRACTED rows, one partition for each task. Only the pages of sites with a broadcast profile can be cleaned."""
     shared_tasks, profiles = spark.sparkContext.broadcast(tasks), delivery.shared
-    shared_takedowns = spark.sparkContext.broadcast(takedowns)
+    shared_takedowns, shared_known = spark.sparkContext.broadcast(takedowns), spark.sparkContext.broadcast(known)
 
     def records(number: int, counts: Counter[Counted]) -> Iterator[Record]:
         config = resources.value.config
@@ -70,7 +71,9 @@ def first_pass(
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         counts = Counter[Counted]()
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            pages = pending_pages(records(number, counts), profiles.value.get, resources.value, wait)
+            pages = pending_pages(
+                records(number, counts), profiles.value.get, resources.value, wait, shared_known.value
+            )
             yield from (in_task(batch, number) for batch in extract(pages, isolated=is_retry()))
         tally.report(counts)
 
@@ -104,8 +107,8 @@ def later_pass(
             if isinstance(record, Reject):
                 yield record_row(record, resources.value.config) | {name: request[name] for name in POINTER}
             else:
-                known = {name: request[name] for name in ("fingerprint", "fit", "page_type")}
-                profile = cache.get(request["site"])
+                profile, fingerprint = cache.get(request["site"]), request["fingerprint"]
+                known = {fingerprint: {name: request[name] for name in ("fit", "page_type")}} if fingerprint else None
                 yield PendingPage(record, profile, resources.value, request["keeps_outline"], wait, known)
 
     def run_task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 
 from denoise.spark.passes import POINTER
+from denoise.spark.runtime.session import broadcast_if_few
 from denoise.store.sql import listed
 
 _KNOWN = "SELECT doc_id, fingerprint, fit, page_type FROM {index} LEFT SEMI JOIN pointers USING (doc_id)"
@@ -57,4 +58,5 @@ def remaining(sightings: DataFrame, plan: DataFrame, learned: DataFrame, index: 
         SELECT {listed(POINTER)}, keeps_outline, if(keeps_outline, NULL, fingerprint) AS fingerprint, fit, page_type
         FROM pointers LEFT JOIN ({_KNOWN}) USING (doc_id)
     """
-    return sightings.sparkSession.sql(query, sightings=sightings, plan=plan, learned=learned, index=index)
+    small = {"plan": broadcast_if_few(plan), "learned": broadcast_if_few(learned)}
+    return sightings.sparkSession.sql(query, args=None, sightings=sightings, index=index, **small)

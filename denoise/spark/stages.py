@@ -20,6 +20,7 @@ from denoise.spark import learn, reclean, requests, takedowns
 from denoise.spark.chain import Chain
 from denoise.spark.closing import Closing, corpus_files
 from denoise.spark.delivery import Delivery
+from denoise.spark.fingerprints import KnownFingerprints
 from denoise.spark.mark import IS_SIGHTING, Past, mark
 from denoise.spark.memory import Memory
 from denoise.spark.night import night_of
@@ -37,7 +38,9 @@ from denoise.store.manifest import data_files
 
 # Up to here, one task sorts the slim rows sooner than Spark plans how to spread them.
 FEW_RECORDS, _SMALL_INDEX, _LITTLE_STATE = 100_000, 32 * MB, 512 * MB
-_SMALL_PAGE_BYTES, _SLIM_ROW_BYTES = 5000, 1000
+_SMALL_PAGE_BYTES, _SLIM_ROW_BYTES, _INDEX_ROW_BYTES = 5000, 1000, 250
+# So many URLs are advanced sooner than Spark plans how to pick among them.
+_FEW_URLS = 5000
 _PAGES_WORTH_A_TASK = 400
 
 Facts = dict[str, Any]
@@ -92,9 +95,15 @@ class Stages:
         delivery = Delivery.plan(known, room) if previous else Delivery.empty(self._context)
         tally = Tally[Counted](self._context)
         self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
-        wait = Wait.FOR_INDEX if previous and not self._config.output.unchanged else Wait.FOR_PROFILE
-        rows = first_pass(self._spark, self._tasks, delivery, self._shared_resources, self._takedowns, tally, wait)
-        work.add_pass(1, rows)
+        skips = previous is not None and not self._config.output.unchanged
+        # Without its site's profile, a page's fingerprint says nothing.
+        is_index_sent = skips and not delivery.joined and self._index_bytes <= room
+        fingerprints = KnownFingerprints.of(self._index_to_skip_by()) if is_index_sent else None
+        wait = Wait.FOR_INDEX if skips and not is_index_sent else Wait.FOR_PROFILE
+        shared = self._shared_resources
+        work.add_pass(
+            1, first_pass(self._spark, self._tasks, delivery, shared, self._takedowns, tally, wait, fingerprints)
+        )
         counts, recleaned = tally.counts(), self._add_old_pages(old_pages) if old_pages else Counter[str]()
 
         if delivery.joined or wait == Wait.FOR_INDEX:
@@ -174,10 +183,16 @@ class Stages:
             publisher.write(rejects_of(latest), "rejects")
 
             counts = Counter(records=facts["captures"], revisits=facts["records"]["revisits"])
-            marked = mark(latest, self._past(night), SiteNight(night, config, self._takedowns), work.hold, counts)
+            marked = mark(
+                latest,
+                self._past(night, facts["captures"]),
+                SiteNight(night, config, self._takedowns),
+                work.hold,
+                counts,
+            )
             closing = Closing(marked, memory, work, publisher, config)
             closing.write_documents(facts["captures"])
-            closing.write_urls(self._index_bytes + facts["captures"] * _SLIM_ROW_BYTES // 4)
+            closing.write_urls(self._index_bytes + facts["captures"] * _INDEX_ROW_BYTES)
             kept = closing.write_corpus(night, takedowns.IS_TAKEN_DOWN if self._taken_down else "false")
             summary = summarise(latest, marked, closing.write_sites(), self._profiles(), night)
         if self._previous:
@@ -208,14 +223,15 @@ class Stages:
         needed = known.drop("pages_tonight").join(asked.groupBy("site").count(), "site", "inner")
         return Delivery.plan(needed.withColumnRenamed("count", "pages_tonight"), self._room)
 
-    def _past(self, night: datetime) -> Past:
+    def _past(self, night: datetime, captures: int) -> Past:
         """The last run's deadlines and marks hold only under its settings."""
         manifest, urls, now = self._previous and self._previous.manifest, self._memory.urls, self._config.model_dump()
         is_current = manifest and manifest.format == FORMAT and manifest.night < night
         before = manifest.report["config"] if manifest and is_current else None
+        is_mostly_seen = self._index_bytes // _INDEX_ROW_BYTES <= 2 * captures + _FEW_URLS
         return Past(
             urls,
-            has_old_deadlines=before is None or _deadline_settings(before) != _deadline_settings(now),
+            is_all_due=is_mostly_seen or before is None or _deadline_settings(before) != _deadline_settings(now),
             has_old_marks=before is None or before["duplicates"] != now["duplicates"],
             taken_down=self._work.hold(self._taken_down, "taken-down") if self._taken_down else None,
             undone=self._chain.undone(urls, night),

@@ -34,24 +34,31 @@ _TABLES = f"""(
 _COUNTS = (
     f"""
     SELECT stack(
-        12, 'page_types', page_type, 1L,
-        'urls', if(outcome = 'unchanged', 'unparsed', NULL), 1L,
-        'urls', if(is_cut, 'cut', NULL), 1L,
-        'urls', if(is_cut AND page_type = 'empty', 'cut_to_nothing', NULL), 1L,
-        'skipped', if(is_written, NULL, 'unchanged'), 1L,
-        'languages', coalesce(language, 'unknown'), 1L,
-        'kept_share', string({_KEPT_SHARE}), 1L,
-        'changes', if(superseded, 'superseded', change), 1L,
-        'documents', if(is_written, 'written', NULL), 1L,
-        'documents', if({_TEXT_CHARS} = 0, 'empty', NULL), 1L,
-        'documents', 'page_chars', bigint(page_chars),
-        'documents', 'text_chars', bigint({_TEXT_CHARS})
-    ) AS (topic, key, n) FROM {{histories}} WHERE outcome IN ('page', 'unchanged')
+        12, 'page_types', page_type, n,
+        'urls', if(outcome = 'unchanged', 'unparsed', NULL), n,
+        'urls', if(is_cut, 'cut', NULL), n,
+        'urls', if(is_cut AND page_type = 'empty', 'cut_to_nothing', NULL), n,
+        'skipped', if(is_written, NULL, 'unchanged'), n,
+        'languages', coalesce(language, 'unknown'), n,
+        'kept_share', string(kept_share), n,
+        'changes', if(superseded, 'superseded', change), n,
+        'documents', if(is_written, 'written', NULL), n,
+        'documents', if(is_empty, 'empty', NULL), n,
+        'documents', 'page_chars', all_chars,
+        'documents', 'text_chars', kept_chars
+    ) AS (topic, key, n) FROM (
+        SELECT page_type, outcome, is_cut, is_written, language, superseded, change, {_KEPT_SHARE} AS kept_share,
+               {_TEXT_CHARS} = 0 AS is_empty, count(*) AS n, sum(page_chars) AS all_chars,
+               sum({_TEXT_CHARS}) AS kept_chars
+        FROM {{histories}} WHERE outcome IN ('page', 'unchanged') GROUP BY ALL
+    )
     """,
     """
-    SELECT stack(3, 'urls', if(was_known, 'seen_again', NULL), 1L, 'urls', if(is_held, 'held', NULL), 1L,
-                 'documents', if(text_key IS NOT NULL AND is_written, 'recalled', NULL), 1L)
-    FROM {histories} WHERE outcome IS NULL
+    SELECT stack(3, 'urls', 'seen_again', known, 'urls', 'held', held, 'documents', 'recalled', recalled) FROM (
+        SELECT count_if(was_known) AS known, count_if(is_held) AS held,
+               count_if(text_key IS NOT NULL AND is_written) AS recalled
+        FROM {histories} WHERE outcome IS NULL
+    )
     """,
     "SELECT 'warnings', explode(counted.warnings), 1L FROM {histories} WHERE is_written",
     f"""
@@ -66,10 +73,10 @@ _COUNTS = (
     SELECT stack(2, replace(outcome, 'answer', 'skipped'), coalesce(reason, ''), records, 'lost', 'bytes', lost_bytes)
     FROM {rows} WHERE outcome IN ('data', 'answer', 'skipped', 'rejected') AND scope IS DISTINCT FROM 'table'
     """,
-    "SELECT action, reason, 1L FROM {changes}",
+    "SELECT action, reason, 1L FROM {changes} WHERE action IS NOT NULL",
     """
-    SELECT stack(2, 'urls', 'searchable', 1L, 'corpus', nvl2(stored, 'documents', 'missing'), 1L)
-    FROM {urls} WHERE searchable
+    SELECT stack(3, 'urls', 'searchable', urls, 'corpus', 'documents', texts, 'corpus', 'missing', urls - texts)
+    FROM (SELECT count(*) AS urls, count(stored) AS texts FROM {urls} WHERE searchable)
     """,
     "SELECT 'urls', 'copies', 1L FROM {marks} WHERE duplicate_of IS NOT NULL AND pass > 0",
     "SELECT stack(2, 'documents', if(pages > 0, 'sites', NULL), 1L, 'problems', problem, 1L) FROM {sites}",

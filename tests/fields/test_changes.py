@@ -66,7 +66,7 @@ CHANGES = {
 def test_a_changed_field_is_never_skipped_and_has_its_own_reason(url, before, after, reason):
     earlier = document(before, url)
     (later,) = rows_of(
-        PendingPage(fetched(after, url), None, resources(), known={"fingerprint": earlier["fingerprint"]})
+        PendingPage(fetched(after, url), None, resources(), known={earlier["fingerprint"]: {"fit": None}})
     )
     assert later["outcome"] == "page"
     assert difference(earlier, later) == reason

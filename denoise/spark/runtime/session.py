@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -37,6 +37,8 @@ _CONTEXT = {
     "spark.log.level": "ERROR",
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # A run generates several hundred classes, and would compile many of them twice.
+    "spark.sql.codegen.cache.maxEntries": "1000",
     # Every task's few kilobytes of metrics count towards this limit, so a large crawl would reach it with no result.
     "spark.driver.maxResultSize": "0",
     # An RDD's worker spills to disk from here on, and its libraries and dictionaries take most of Spark's default.
@@ -65,6 +67,7 @@ _SQL = {
     "spark.sql.parquet.compression.codec": "zstd",
     # A row is a whole page, so Spark's batches of thousands of rows would take gigabytes.
     "spark.sql.parquet.columnarReaderBatchSize": "64",
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "256",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 * MB),
     "parquet.block.size": str(32 * MB),
@@ -115,8 +118,8 @@ def fit_to_size(spark: SparkSession, input_bytes: int, *, has_few_rows: bool = F
     is_one_task = is_small or has_few_rows
     settings = {
         _PARTITIONS: 1 if is_one_task else max(2 * cores, input_bytes // INPUT_PER_PARTITION),
-        # Several tasks for each core, so that none waits long for the last one.
-        "spark.sql.files.minPartitionNum": 1 if is_small else 4 * cores,
+        # Several tasks for each core, so that none waits long for the last one. But each generates its code anew.
+        "spark.sql.files.minPartitionNum": 1 if is_small else cores if has_few_rows else 4 * cores,
         "spark.sql.adaptive.enabled": not is_one_task,
         "spark.sql.autoBroadcastJoinThreshold": -1 if is_one_task else 16 * MB,
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if is_small else "FALLBACK",
@@ -137,6 +140,11 @@ def in_one_task_if_few(rows: DataFrame) -> DataFrame:
 def broadcast_if_few(rows: DataFrame) -> DataFrame:
     """With few rows nothing is broadcast unasked, and large rows that are joined to these would be sorted for it."""
     return rows.hint("broadcast") if has_one_partition(rows.sparkSession) else rows
+
+
+def small_side(spark: SparkSession) -> Callable[[str], str]:
+    """Makes the SQL hint that does for a named step what `broadcast_if_few` does for a table."""
+    return ("/*+ BROADCAST({}) */" if has_one_partition(spark) else "").format
 
 
 def no_rows(spark: SparkSession, schema: pa.Schema) -> DataFrame:
