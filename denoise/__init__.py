@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from denoise.errors import DenoiseError
     from denoise.spark.frames import clean_dataframe
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Cleaner",
     "Config",

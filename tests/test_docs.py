@@ -47,9 +47,16 @@ def test_examples_run(run_examples, page):
     assert run_examples(page).keys() - {"__builtins__"}
 
 
+def test_the_python_calls_agree_with_each_other(run_examples):
+    names = run_examples(ROOT / "docs/python.md")
+    assert names["document"].text == names["documents"][0].text != ""
+    assert names["document"].title in names["titles"]
+    assert names["frames"].documents.count() == len(names["pages"])
+
+
 def test_clusters_follow_the_topics_better_than_chance(run_examples, sample_folder):
     topics = {row["url"]: row["topic"] for row in pq.read_table(sample_folder / "labelled.parquet").to_pylist()}
-    clusters = run_examples(ROOT / "docs/downstream.md")["clusters"].collect()
+    clusters = run_examples(ROOT / "docs/python.md")["clusters"].collect()
     chance = random.Random(0)
     wanted, found = [topics[row.url] for row in clusters], [row.cluster for row in clusters]
     by_luck = [clustering_scores(list(zip(wanted, chance.sample(found, len(found)), strict=True))) for _ in range(50)]

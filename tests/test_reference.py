@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
-from pyspark.sql import SparkSession
 
+import denoise
+from denoise.cli import main
 from denoise.config import Config, Site
 from denoise.store.schemas import (
     CHANGES,
@@ -23,7 +24,19 @@ from denoise.store.schemas import (
 )
 from tests.spark.crawls import report
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+MANUAL = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def test_every_command_and_python_name_is_documented(capsys: pytest.CaptureFixture[str]) -> None:
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    commands = re.findall(r"^ {4}(\w+)", capsys.readouterr().out, re.MULTILINE)
+    manual, python = "".join(page.read_text("utf-8") for page in MANUAL), (DOCS / "python.md").read_text("utf-8")
+    assert "run" in commands
+    assert [name for name in commands if f"denoise {name}" not in manual] == []
+    assert [name for name in denoise.__all__ if not re.search(rf"\b{name}\b", python)] == []
 
 
 def test_every_setting_is_documented_with_its_default() -> None:
@@ -53,15 +66,3 @@ def test_every_column_and_every_key_of_the_report_is_documented(sample_run: Path
         "report.json": list(report(sample_run)),
     }
     assert [name for section, names in expected.items() for name in names if f"`{name}`" not in sections[section]] == []
-
-
-@pytest.mark.spark
-def test_the_python_examples_run(
-    spark: SparkSession, sample_folder: Path, sample_run: Path, capsys: pytest.CaptureFixture[str]
-) -> None:
-    code = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL))
-    names: dict = {}
-    exec(code.replace("demo/out", str(sample_run)).replace("demo/", f"{sample_folder}/"), names)
-    assert names["document"].text == names["documents"][0].text != ""
-    assert names["frames"].documents.count() == len(names["pages"])
-    assert "only showing top 5 rows" in capsys.readouterr().out
