@@ -11,7 +11,7 @@ import cython
 from denoise import views
 from denoise.model.features.blocks import FAR, Distances, Totals
 from denoise.model.features.page import PageFeatures
-from denoise.page.nodes import Node
+from denoise.page.hints import Hint
 from denoise.page.page import Page
 from denoise.page.selectors import KEEP
 
@@ -27,7 +27,19 @@ _DISCLAIMER = re.compile(
     r"\W{0,3}(?:(?:免责|免責|特别|版权|郑重|本站|本网)?[声聲]明|风险提示|disclaimer|haftungsausschluss)\s?[:：】\]]",
     re.IGNORECASE,
 )
-_HARDLY, _LIKELY, _SURE = 0.25, 0.65, 0.92
+_NEIGHBOUR = re.compile(
+    r"\W{0,3}(?:[上下前后後]一[条條篇则則个页頁](?:文章|新闻)?|(?:previous|next) (?:post|article|story))\s?(?:[:：]|$)",
+    re.IGNORECASE,
+)
+_STANDFIRST = re.compile(
+    r"(?i)stand-?first|sub[-_]?(?:title|head|hed)|(?<![a-z])(?:dek|deck|lea?de?|chap[oô]|chapeau|intro)(?![a-z])"
+)
+_NO_STANDFIRST = Hint.BYLINE | Hint.CAPTION | Hint.ADVERT | Hint.SHARING
+_LEAVES_OF_A_HEADER, _LEAVES_BEFORE_THE_BODY, _SHORTEST_STANDFIRST = 5, 30, 30
+# So many items of a list never share a name.
+_FEWEST_BUTTONS = 3
+_LONGEST_GAP = 20
+_FAINTLY, _HARDLY, _LIKELY, _SURE = 0.09, 0.25, 0.65, 0.92
 _MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
 _SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
 
@@ -68,14 +80,87 @@ def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.
             kept[leaf] = not (is_article or measures.get("in_comment_hint", leaf) > 0)
 
 
-def keep_captions(page: Page, kept: list[bool], chance: views.Doubles) -> None:
-    """Gold texts disagree about captions, so the model is torn. One amid kept text stays, and its picture with it."""
-    for leaf in range(1, len(kept) - 1):
-        if kept[leaf - 1] and not kept[leaf] and kept[leaf + 1] and chance[leaf] > _HARDLY:
-            node: Node = page.leaves[leaf].block
-            while node.index and node.tag != "figcaption":
-                node = page.nodes[node.parent]
-            kept[leaf] = node.index != 0
+def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """On a listing, what stands at one path in the items is kept together. In a shop that includes names and prices."""
+    measures, paths = features.measures, features.paths
+    if measures.of_page["page_worded_as_listing"] < 0.5:
+        return
+    # Categories may share most of their items. If that leaves the page next to nothing, it is judged alone.
+    if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _SHORTEST_NOTICE:
+        chance = measures.column("lone_prior")
+    inside = _likeliest_list(features, chance)
+    if not inside or max([chance[leaf] for leaf in inside]) < _HARDLY:
+        return
+    chances, names = paths.sums(chance), views.zero_doubles(features.leaves)
+    for leaf in inside:
+        if features.texts.copies.sizes[leaf] < _FEWEST_BUTTONS and not features.texts.is_price[leaf]:
+            names[paths.first[leaf]] += features.size[leaf] * features.link_share[leaf] * chance[leaf]
+    name_path = max(inside, key=names.__getitem__)
+    is_shop = measures.get("list_prices", inside[0]) >= 0.5
+    for leaf in inside:
+        is_offer = features.texts.is_price[leaf] or (paths.first[leaf] == name_path and names[name_path] > 0)
+        is_button = features.texts.copies.sizes[leaf] >= _FEWEST_BUTTONS
+        if (is_shop and is_offer) or (chances[leaf] > _HARDLY * paths.sizes[leaf] and not is_button):
+            kept[leaf] = True
+
+
+def _likeliest_list(features: PageFeatures, chance: views.Doubles) -> list[int]:
+    """The leaves of the list that has most content."""
+    # A list is known by its first item.
+    list_of = [features.lists.routes.first[features.lists.item[block.index]] for block in features.blocks.of_leaf]
+    content: views.Doubles = views.zero_doubles(len(features.blocks.all))
+    for leaf in range(features.leaves):
+        content[list_of[leaf]] += chance[leaf] * min(features.size[leaf], _SHORTEST_STORY) if list_of[leaf] else 0.0
+    best = features.blocks.best(content).index
+    return [leaf for leaf in range(features.leaves) if best and list_of[leaf] == best]
+
+
+def keep_standfirst(page: Page, features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """A sentence between an article's headline and its body sums it up. Gold texts often lack it."""
+    measures, headline = features.measures, features.headline
+    if measures.of_page["page_worded_as_article"] + measures.of_page["page_worded_as_service"] < 0.5:
+        return
+    for leaf in page.leaves[headline + 1 : headline + _LEAVES_OF_A_HEADER]:
+        at = leaf.index
+        if kept[at] and leaf.size > _SHORTEST_STORY // 2:
+            return
+        if kept[at] or leaf.size < _SHORTEST_STANDFIRST or leaf.link_size or measures.get("repeat_share", at) > _HARDLY:
+            continue
+        is_named = _STANDFIRST.search(f"{leaf.node.classes.text} {page.nodes[leaf.node.parent].classes.text}")
+        is_credit = features.texts.is_numeric[at] or measures.get("capital_share", at) > 0.5
+        is_apart = leaf.node.hints & _NO_STANDFIRST or measures.get("is_labelled", at) or is_credit
+        is_likely = chance[at] > _HARDLY or measures.get("in_description", at) > 0.5
+        if is_named or (is_likely and not is_apart):
+            # Some sites show the body's own opening there.
+            body = [each.text for each in page.leaves[at : at + _LEAVES_BEFORE_THE_BODY] if kept[each.index]]
+            kept[at] = bool(body) and leaf.text[:_SHORTEST_STANDFIRST] not in " ".join(body)
+            return
+
+
+def keep_gaps(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """What stands between two sure paragraphs of one block needs less to speak for it: a list, code or a caption."""
+    # For each block, the leaf after its latest sure paragraph.
+    after: views.Ints = views.zero_ints(len(features.blocks.all))
+    for leaf in range(features.leaves):
+        if chance[leaf] > _LIKELY and features.size[leaf] > _SHORTEST_NOTICE:
+            block = features.blocks.of_leaf[leaf].index
+            if after[block] and leaf - after[block] <= _LONGEST_GAP:
+                for between in range(after[block], leaf):
+                    if chance[between] > _FAINTLY and features.link_share[between] < 0.5:
+                        kept[between] = True
+            after[block] = leaf + 1
+
+
+def keep_footnotes(page: Page, kept: list[bool], chance: views.Doubles) -> None:
+    """A doubtful note stays if the kept text points to it."""
+    targets = set()
+    for piece in page.pieces:
+        if piece.footnote_mark and piece.link and kept[piece.leaf]:
+            targets.add(page.nodes[piece.link].get("href").removeprefix("#"))
+    for node in page.nodes if targets else page.nodes[:0]:
+        if node.id.text and node.id.text in targets and node.end_leaf - node.first_leaf <= _LONGEST_GAP:
+            for leaf in range(node.first_leaf, node.end_leaf):
+                kept[leaf] = kept[leaf] or chance[leaf] > _HARDLY
 
 
 def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:
@@ -92,6 +177,18 @@ def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
             is_pointer: cython.bint = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
             is_disclaimer: cython.bint = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
             kept[leaf.index] = not (is_pointer or is_disclaimer)
+    # The label of the previous or next article may have its link in a leaf of its own.
+    for leaf in page.leaves:
+        beside: cython.int = min(leaf.index + 1, len(kept) - 1)
+        if (
+            (kept[leaf.index] or kept[beside])
+            and leaf.size < _SHORTEST_STORY
+            and (found := _NEIGHBOUR.match(leaf.text))
+        ):
+            is_bare = found.end() == len(leaf.text)
+            if is_bare or leaf.links or not leaf.text.isascii():
+                kept[leaf.index] = False
+                kept[beside] = kept[beside] and not (is_bare and page.leaves[beside].links)
 
 
 def keep_headings(features: PageFeatures, kept: list[bool]) -> None:

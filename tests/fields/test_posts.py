@@ -39,7 +39,7 @@ def test_a_post_has_its_author_day_text_and_anchor_but_no_card_or_signature():
     ],
 )
 def test_relative_times_count_from_the_fetch(text, day):
-    assert Calendar(Locale("en"), NOW).read(text)[1] == date.fromisoformat(day)
+    assert Calendar(Locale("en"), NOW).read(text).counted == date.fromisoformat(day)
 
 
 def test_without_a_time_of_fetch_a_relative_time_gives_no_day():
@@ -121,9 +121,10 @@ def test_a_sites_selector_can_keep_comments_in_the_text():
     assert "Who pays the crew?" in row["text"]
 
 
-def test_a_wrapper_that_is_named_after_comments_keeps_its_article():
-    page = news_page('<p><a href="/author/ada">Ada</a> <time>3 March 2026</time></p>')
-    row = document(page.replace("<article>", f'<p>{CLOSING[::-1]}</p><article class="has-comments">'), NEWS)
+@pytest.mark.parametrize("heading", ["h1", "h2"])
+def test_a_wrapper_that_is_named_after_comments_keeps_its_article(heading):
+    page = news_page('<p><a href="/author/ada">Ada</a> <time>3 March 2026</time></p>').replace("h1", heading)
+    row = document(page.replace("<article>", f'<p>Notice: {CLOSING}</p><article class="has-comments">'), NEWS)
     assert row["comments"] is None
     assert OPENING in row["text"]
 

@@ -9,20 +9,23 @@ from numpy.typing import NDArray
 
 from denoise import views
 from denoise.model.features.ancestors import Ancestors, put_hints
-from denoise.model.features.blocks import Block, Blocks, Distances, Groups, Totals
+from denoise.model.features.blocks import Blocks, Distances, Groups, Totals
+from denoise.model.features.headline import put_headline, put_offer
+from denoise.model.features.lists import Lists
 from denoise.model.features.measures import Measures, ratio
 from denoise.model.features.records import Records, put_records
 from denoise.model.features.summary import Summary
 from denoise.model.features.text import Texts
-from denoise.page.nodes import Leaf
 from denoise.page.page import Page
 from denoise.page.tags import HEADING
 from denoise.site.outline import ending_of
 
-_PROSE_OF_A_STORY = cython.declare(cython.int, 120)
 # Few labelled pages have a text of more leaves. These measures grow with it.
 _LEAVES_OF_A_LONG_TEXT = cython.declare(cython.int, 150)
 _OF_LENGTH = "page_leaves page_prose headline_story_prose after_headline path_leaves block1_children place_in_block"
+_OF_SHAPE = """link_share size is_paragraph is_code is_cell is_item is_heading ends_sentence ends_cut number_share
+    list_weight path_leaves path_blocks density path_prose_share in_description"""
+_MEANS = [(f"overall_{name}", name) for name in _OF_SHAPE.split()]
 
 
 @cython.final
@@ -34,9 +37,12 @@ class PageFeatures:
     measures: Measures
     blocks: Blocks
     records: Records
+    lists: Lists
     texts: Texts
     ancestors: Ancestors
+    # What the page's type is guessed from: its words, and measures of it as a whole.
     vocabulary: NDArray[np.intp]
+    shape: dict[str, float]
     # The leaves that have the same path.
     paths: Groups
     # For each leaf. Prose is text outside links, less a menu item's worth; so short labels count for nothing.
@@ -63,7 +69,7 @@ class PageFeatures:
         self.size, self.link_share = views.zero_doubles(count), views.zero_doubles(count)
         self.prose, self.is_heading = views.zero_doubles(count), []
         self.size_totals, self.prose_totals = Totals(count), Totals(count)
-        link_size, numeric, linked_headings = Totals(count), Totals(count), Totals(count)
+        link_size, numeric = Totals(count), Totals(count)
         for leaf in page.leaves:
             index = leaf.index
             is_heading: cython.bint = leaf.block.tag in HEADING
@@ -74,7 +80,6 @@ class PageFeatures:
             self.prose_totals.add(self.prose[index])
             link_size.add(leaf.link_size)
             numeric.add(1 if self.texts.is_numeric[index] else 0)
-            linked_headings.add(is_heading and self.link_share[index] > 0.5)
         self.since_heading = Distances(self.is_heading).back
         self.ancestors = Ancestors(page, self.prose_totals)
         self.vocabulary = summary.vocabulary(self.texts, self.ancestors)
@@ -85,23 +90,50 @@ class PageFeatures:
         _put_blocks(self, link_size)
         _put_densest(self, link_size)
         self.paths = _put_paths(self, page)
-        self.headline = _put_headline(self, page)
+        self.headline = put_headline(page, self.blocks, self.texts, self.ancestors, self.prose_totals, measures)
         put_hints(self.ancestors, self.prose_totals, measures)
-        put_records(self.records, self.size_totals, self.prose_totals, numeric, linked_headings, measures)
+        put_records(self.records, self.size_totals, self.prose_totals, numeric, measures)
+        self.lists = Lists(self.blocks, self.texts, self.ancestors, self.size, link_size, self.headline)
+        self.lists.put(self.size_totals, self.prose_totals, measures)
+        put_offer(self.headline, self.blocks, self.lists.prices, measures)
         summary.put_claims(measures)
         _shorten_long_text(self)
+        self.shape = _shape_of(self)
+
+
+@cython.cfunc
+def _shape_of(features: PageFeatures) -> dict[str, float]:
+    """Means are by size, over what is in no menu or footer."""
+    shape, own, size = features.measures.of_page.copy(), [], 1.0
+    for leaf in range(features.leaves):
+        if not features.ancestors.is_framed(leaf):
+            own.append(leaf)
+            size += features.size[leaf]
+    for mean, name in _MEANS:
+        shape[mean] = features.measures.weighted_sum(name, features.size, own) / size if own else 0.0
+    return shape
 
 
 @cython.cfunc
 def _put_markup(features: PageFeatures, page: Page) -> cython.void:
     measures = features.measures
+    images: cython.int = 0
     for leaf in page.leaves:
         index, tag = leaf.index, leaf.block.tag
         is_last: cython.bint = index == features.leaves - 1
         measures.put("size", index, leaf.size)
         measures.put("link_share", index, features.link_share[index])
         measures.put("is_partly_link", index, leaf.link_size < leaf.size < 2 * leaf.link_size)
-        measures.put("links_within_page", index, _links_within_page(page, leaf))
+        piece = page.pieces[leaf.first_piece]
+        target: str = page.nodes[piece.link].get("href") if piece.link else ""
+        measures.put("links_within_page", index, target.startswith("#") or target.startswith("javascript"))
+        inner, outer = piece.node.tag, page.nodes[piece.node.parent].tag
+        measures.put("is_control", index, inner in ("button", "label") or outer in ("button", "label"))
+        measures.put("is_bold", index, inner in ("b", "strong") or outer in ("b", "strong"))
+        seen = images
+        while images < len(page.images) and page.images[images].index < piece.nodes_before:
+            images += 1
+        measures.put("images_before", index, images - seen)
         measures.put("is_paragraph", index, tag == "p")
         measures.put("is_code", index, tag == "pre")
         measures.put("is_item", index, tag == "li")
@@ -111,19 +143,7 @@ def _put_markup(features: PageFeatures, page: Page) -> cython.void:
         measures.put("is_h1", index, tag == "h1")
         measures.put("is_field", index, leaf.node is not leaf.block)
         measures.put("is_named", index, leaf.node.name != 0)
-        measures.put("gap", index, leaf.gap)
-        measures.put("tags_before", index, leaf.first_tag - page.leaves[index - 1].last_tag if index else 0)
         measures.put("tags_after", index, 0 if is_last else page.leaves[index + 1].first_tag - leaf.last_tag)
-
-
-@cython.cfunc
-def _links_within_page(page: Page, leaf: Leaf) -> cython.int:
-    links = 0
-    for index in range(leaf.first_piece, leaf.end_piece):
-        piece = page.pieces[index]
-        if piece.starts_link and page.nodes[piece.link].get("href").startswith("#"):
-            links += 1
-    return links
 
 
 @cython.cfunc
@@ -149,7 +169,6 @@ def _put_neighbours(features: PageFeatures, link_size: Totals, numeric: Totals) 
     for leaf in range(features.leaves):
         measures.put("prose_share", leaf, ratio(features.prose[leaf], prose.whole))
         measures.put("prose_before", leaf, ratio(prose.before(leaf), prose.whole))
-        measures.put("previous_link_share", leaf, features.link_share[leaf - 1] if leaf else -1)
         measures.put("next_prose", leaf, prose.between(leaf + 1, leaf + 6))
         measures.put("since_heading", leaf, features.since_heading[leaf])
         measures.put("near_numeric", leaf, numeric.between(leaf - 4, leaf + 5))
@@ -227,49 +246,6 @@ def _put_paths(features: PageFeatures, page: Page) -> Groups:
         measures.put("path_blocks", leaf, stretches[first])
         measures.put("ending_prose_share", leaf, ratio(ending_prose[leaf], features.prose_totals.whole))
     return paths
-
-
-@cython.cfunc
-def _put_headline(features: PageFeatures, page: Page) -> cython.int:
-    """Finds the headline, and measures each leaf's place from it. Returns its leaf."""
-    measures, blocks, prose = features.measures, features.blocks, features.prose_totals
-    if not features.leaves:
-        return 0
-    headline, best = 0, _headline_likeness(features, page.leaves[0])
-    for each in page.leaves:
-        likeness = _headline_likeness(features, each)
-        if likeness > best:
-            headline, best = each.index, likeness
-    # The smallest block that joins the headline to some prose is the story. What lies outside came after it.
-    story = blocks.of_leaf[headline]
-    while story.index and prose.within(story) <= _PROSE_OF_A_STORY:
-        story = blocks.around(story)
-    measures.put_for_page("headline_likeness", best)
-    measures.put_for_page("headline_story_prose", prose.within(story))
-
-    # For each block: 1 if the closest <article> round it holds the headline, -1 if it does not, and 0 without any.
-    in_article: views.Ints = views.zero_ints(len(blocks.all))
-    for block in blocks.all:
-        in_article[block.index] = 2 * block.holds(headline) - 1 if block.is_article else in_article[block.parent]
-    with_headline: list[Block] = blocks.shared_with(headline)
-    for leaf in range(features.leaves):
-        block = blocks.of_leaf[leaf]
-        shared = with_headline[block.index]
-        measures.put("after_headline", leaf, leaf - headline)
-        measures.put("prose_after_headline", leaf, ratio(prose.before(leaf) - prose.before(headline), prose.whole))
-        measures.put("with_headline_share", leaf, ratio(prose.within(shared), prose.whole))
-        measures.put("levels_above_headline_story", leaf, story.level - shared.level)
-        measures.put("in_headline_article", leaf, in_article[block.index])
-    return headline
-
-
-@cython.cfunc
-def _headline_likeness(features: PageFeatures, leaf: Leaf) -> cython.double:
-    """The headline is the leaf most like the title, with a bonus for headings that prose follows."""
-    index, prose = leaf.index, features.prose_totals
-    as_heading = (1 if features.is_heading[index] else 0) - features.link_share[index]
-    before_prose = min(ratio(prose.between(index + 1, index + 15), prose.whole / 10), 1.0)
-    return features.texts.title_match[index] + 0.3 * (leaf.block.tag == "h1") + 0.15 * as_heading + 0.15 * before_prose
 
 
 @cython.cfunc
