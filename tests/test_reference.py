@@ -29,6 +29,20 @@ DOCS = ROOT / "docs"
 MANUAL = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
+def anchors_of(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*MANUAL, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_its_heading(page: Path) -> None:
+    prose = re.sub(r"(`+).+?\1", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
+
+
 def test_every_command_and_python_name_is_documented(capsys: pytest.CaptureFixture[str]) -> None:
     with pytest.raises(SystemExit):
         main(["--help"])
