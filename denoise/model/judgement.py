@@ -19,6 +19,7 @@ from denoise.site.keywords import Segmenter
 from denoise.site.outline import Outline, outline_of
 from denoise.site.profile import Profile
 from denoise.site.statistics import SiteStatistics
+from denoise.turns import Steps
 
 Method = Literal["model", "admj"]
 # The node and the column of each cell of a data table.
@@ -66,12 +67,16 @@ class Outcome:
     has_read_source: bool
 
 
-def form_opinion(page: Page, model: Model, segmenter: Segmenter | None, is_rough: bool = False) -> Opinion:
+def form_opinion(page: Page, model: Model, segmenter: Segmenter | None, is_rough: bool = False) -> Steps[Opinion]:
     """`segmenter` and `is_rough` are for the page's outline."""
     features = PageFeatures(page)
+    yield
     put_wording(features, model.lexicons)
+    features.texts.forget_words()
+    yield
     prior = opinions(features.measures, model.network) if page.leaves else views.zero_doubles(0)
     model.opinion_corrections.apply(prior, page, features)
+    yield
     outline = outline_of(page, segmenter, is_rough)
     outline.add_opinions(prior, features.title, features.headline)
     return Opinion(page, features, prior, outline)
@@ -110,9 +115,12 @@ def settle(judgement: Judgement, tables: Sequence[Cells], model: Model) -> Outco
 def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]:
     page, features, chance, kept = judgement.page, judgement.features, judgement.chance, judgement.likely.copy()
     if kept:
-        structure.drop_site_notices(features, kept)
         structure.drop_other_articles(features, kept, chance)
-        structure.keep_captions(page, kept, chance)
+        structure.keep_whole_list(features, kept, chance)
+        structure.keep_standfirst(page, features, kept, chance)
+        structure.keep_gaps(features, kept, chance)
+        structure.keep_footnotes(page, kept, chance)
+        structure.drop_site_notices(features, kept)
         structure.keep_exceptions(page, kept, chance, judgement.site.exceptions)
         structure.drop_asides(page, kept, chance)
         structure.keep_headings(features, kept)

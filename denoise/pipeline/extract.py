@@ -14,9 +14,9 @@ from denoise.pipeline.examine import examining
 from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.rows import Row, batch_of, data_row, failure_row, lost_table_row, skipped_row
-from denoise.pipeline.turns import Steps, finish, in_turns
 from denoise.tables.find import tables_of_data
 from denoise.tables.rows import reading_rows, table_columns
+from denoise.turns import Steps, finish, in_turns
 
 # A batch ends after so many rows, or after the rows of so many bytes of captures.
 _BATCH_ROWS, _BATCH_BYTES = 1024, 16 << 20

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
-from denoise.pipeline.turns import Steps, finish, in_turns
+from denoise.turns import Steps, finish, in_turns
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
 

@@ -15,6 +15,7 @@ from denoise.page.page import read_page
 from denoise.pipeline.learn import with_profiles
 from denoise.pipeline.resources import Resources
 from denoise.site.profile import Profile
+from denoise.turns import finish
 
 
 def teach(examples: Sequence[Example], resources: Resources) -> Model:
@@ -38,7 +39,7 @@ def _corrections(
     witnesses = []
     for example, profile in examples:
         page = read_page(example.capture)
-        judgement = judge(form_opinion(page, model, resources.segmenter), profile, model, "model")
+        judgement = judge(finish(form_opinion(page, model, resources.segmenter)), profile, model, "model")
         features, score = judgement.features, score_of(judgement)
         labels = label_leaves(example.gold, page, features)
         for leaf, places in enumerate(places_of(page, features)):
