@@ -8,9 +8,11 @@ from types import MappingProxyType
 
 from denoise import views
 from denoise.fields.breadcrumbs import breadcrumbs_of
+from denoise.fields.markup import declares_article
 from denoise.fields.next_page import next_url_of
 from denoise.fields.posts import Discussion, comments_of, posts_of, share_of_content
 from denoise.fields.product import Product, product_of
+from denoise.fields.stamps import clocks_amid_content
 from denoise.metadata import Metadata, country_of
 from denoise.metadata.dates import Locale
 from denoise.page.declared import type_of
@@ -21,6 +23,8 @@ from denoise.page_types import CONTENT_TYPES
 _ADDRESS_OF_THREAD = re.compile(r"(?:view|show)(?:topic|thread)|/thread-\d|/threads/|\b(?:topic=|tid[=-])\d")
 _IN_A_FORUM = re.compile(r"/(?:bbs|forums?)[./]")
 _TYPES_OF_THREAD = ("DiscussionForumPosting", "QAPage")
+# So many people must have written on a page that is not announced as a thread.
+_CROWD = 4
 
 
 @dataclass
@@ -72,12 +76,10 @@ def read_fields(
         return Fields()
     locale = Locale(metadata.language, country_of(page.declared, page.capture))
     fields = Fields(breadcrumbs=breadcrumbs_of(page), next_url=next_url_of(page, page_type, scores))
-    if page_type == "forum" or _may_be_a_thread(page, page_type):
-        fields.thread = posts_of(page, scores, locale, habits)
-        if page_type != "forum" and not _is_mostly_posts(page, fields.thread, scores):
-            fields.thread = Discussion()
-        fields.habits = [fields.thread.habit] if fields.thread.posts else []
-    if page_type != "forum" and not fields.thread.posts:
+    fields.thread = _thread(page, page_type, scores, locale, habits)
+    if fields.thread.posts:
+        fields.habits = [fields.thread.habit]
+    elif page_type != "forum":
         if sale := product_of(page, page_type, metadata.title or "", scores, locale, habits):
             fields.product, fields.leaves_of_product, fields.habits = sale
         elif page_type != "listing":
@@ -85,13 +87,28 @@ def read_fields(
     return fields
 
 
-def _may_be_a_thread(page: Page, page_type: str) -> bool:
-    """One long post reads like an article, and many short ones like a listing."""
+def _thread(
+    page: Page, page_type: str, scores: views.Doubles, locale: Locale, habits: Mapping[str, float]
+) -> Discussion:
+    """One long post reads like an article, and many short ones like a listing. So other types are tried too."""
+    if page_type == "forum":
+        return posts_of(page, scores, locale, habits)
+    if _is_announced_as_thread(page, page_type):
+        fewest_authors = 1
+    elif page_type == "article" and _looks_like_a_thread(page, scores) and not comments_of(page, scores, locale).posts:
+        fewest_authors = _CROWD
+    else:
+        return Discussion()
+    thread = posts_of(page, scores, locale, habits)
+    has_authors = len({post["author"] for post in thread.posts} - {None}) >= fewest_authors
+    return thread if has_authors and share_of_content(page, chain(*thread.stretches), scores) > 0.7 else Discussion()
+
+
+def _is_announced_as_thread(page: Page, page_type: str) -> bool:
     is_declared = any(type_of(work) in _TYPES_OF_THREAD for work in page.declared.works)
     url = page.capture.url
     return bool(is_declared or _ADDRESS_OF_THREAD.search(url) or (page_type != "listing" and _IN_A_FORUM.search(url)))
 
 
-def _is_mostly_posts(page: Page, thread: Discussion, scores: views.Doubles) -> bool:
-    has_author = bool(thread.posts and thread.posts[0]["author"])
-    return has_author and share_of_content(page, chain(*thread.stretches), scores) > 0.7
+def _looks_like_a_thread(page: Page, scores: views.Doubles) -> bool:
+    return not declares_article(page.declared) and clocks_amid_content(page, scores) >= _CROWD

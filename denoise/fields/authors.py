@@ -112,7 +112,7 @@ def names_beside_time(page: Page, leaf: Leaf) -> list[Name]:
 @cython.cfunc
 def _name(page: Page, piece: Piece) -> Name | None:
     link: Node = page.nodes[piece.link]
-    is_whole_link: cython.bint = piece.link and link.end_leaf - link.first_leaf <= 1 and link.size <= _LONGEST_NAME
+    is_whole_link: cython.bint = piece.link > 0 and link.end_leaf - link.first_leaf <= 1 and link.size <= _LONGEST_NAME
     shown: str = text_of(page, link) if is_whole_link else piece.bare_text
     text, doubt = _as_name(shown)
     if not text and not (len(shown) > 3 and shown.isdecimal()):

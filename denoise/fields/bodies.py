@@ -62,12 +62,12 @@ class Tally:
 
 
 def find_bodies(
-    page: Page, tally: Tally, habits: Mapping[str, float], known: list[Node] | None = None
+    page: Page, tally: Tally, habits: Mapping[str, float], others: list[Node] | None = None
 ) -> tuple[list[Node], str]:
-    """The bodies, and the habit that says of what kind they are. None of them overlaps a `known` one."""
+    """The bodies, and the habit that says of what kind they are. None of them holds one of `others`."""
     best: list[Node] = []
     best_habit, best_worth = "", 0.0
-    for kind, members in _kinds(page, tally, known or []).items():
+    for kind, members in _kinds(page, tally, others or []).items():
         bodies, worth = _alternating(members, tally)
         habit = f"post:{kind:x}"
         worth *= (1.15 if _NAMED_AS_BODY.on(members[0]) else 1.0) * (1 + habits.get(habit, 0.0))
@@ -78,18 +78,18 @@ def find_bodies(
 
 
 @cython.cfunc
-def _kinds(page: Page, tally: Tally, known: list[Node]) -> dict[int, list[Node]]:
+def _kinds(page: Page, tally: Tally, others: list[Node]) -> dict[int, list[Node]]:
     """The nodes that hold writing, by tag and name. One without a name goes by its parent's kind."""
     kind_of: views.Hashes = views.zero_hashes(len(page.nodes))
     kinds: dict[int, list[Node]] = {}
-    holds_known: views.Ints = views.zero_ints(len(page.nodes))
+    holds_other: views.Ints = views.zero_ints(len(page.nodes))
     node: Node
-    for node in known:
-        while not holds_known[node.index]:
-            holds_known[node.index], node = True, page.nodes[node.parent]
+    for node in others:
+        while not holds_other[node.index]:
+            holds_other[node.index], node = True, page.nodes[node.parent]
     for node in page.nodes:
         kind_of[node.index] = mix((node.name or kind_of[node.parent]) + node.code & _ALL_BITS)
-        if node.index and not holds_known[node.index] and tally.writing_in(node) > 0 and _is_whole(page, node):
+        if node.index and not holds_other[node.index] and tally.writing_in(node) > 0 and _is_whole(page, node):
             members: list[Node] = kinds.setdefault(kind_of[node.index], [])
             if not members or not members[-1].holds(node):
                 members.append(node)

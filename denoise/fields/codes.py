@@ -69,7 +69,8 @@ def leaves_of_code(page: Page, headline: int, lines: list[Leaf], code: str) -> l
 
 def sku_of(page: Page, headline: int, lines: list[Leaf], declared: str | None) -> str | None:
     """A shop's own code counts before a maker's, and the one that it shows before the one that it declares."""
-    own, makers = [], []
+    own: list[str] = []
+    makers: list[str] = []
     for found, value in _labelled(page, headline, lines, _SKU):
         if _is_code(value := value.rstrip(".")):
             (own if found["own"] else makers).append(value)

@@ -79,12 +79,14 @@ def comments_of(page: Page, scores: views.Doubles, locale: Locale) -> Discussion
     if len(leaves) < 3:
         return Discussion()
     reader: _Reader = _Reader(page, leaves, scores, locale)
-    bodies, _ = find_bodies(page, reader.tally([1.0] * len(page.leaves)), {})
+    inside = {leaf.index for leaf in leaves}
+    outside = [leaf.node for leaf in page.leaves if leaf.index not in inside]
+    bodies, _ = find_bodies(page, reader.tally([1.0] * len(page.leaves)), {}, outside)
     found = reader.read(bodies) if bodies else Discussion()
     if len(found.posts) != 1:
         return found
     # What stands alone may be the form for a first comment, or the article itself.
-    is_article = share_of_content(page, [leaf.index for leaf in leaves], scores) > 0.5
+    is_article = share_of_content(page, inside, scores) > 0.5
     return found if found.posts[0]["author"] and found.times and not is_article else Discussion()
 
 

@@ -65,9 +65,9 @@ def product_of(
         sku=sku_of(page, headline, lines, offer.sku),
         brand=brand_of(page, headline, lines, offer.brand),
     )
-    if not (price or availability or product["sku"] or offer.name):
-        return None
     leaves = leaves_of_code(page, headline, lines, product["sku"]) if product["sku"] else []
+    if not (price or availability or leaves or offer.name):
+        return None
     leaves += [shown.leaf] if shown and shown.is_own else []
     leaves += said.leaves if said and said.state == availability else []
     return Sale(product, leaves, price_habits(page, prices, shown))

@@ -10,7 +10,7 @@ import cython
 
 from denoise import views
 from denoise.fields.markup import Labels, has_digit
-from denoise.fields.times import Calendar
+from denoise.fields.times import CLOCK, Calendar
 from denoise.page.nodes import Leaf, Node, Piece
 from denoise.page.page import Page
 
@@ -126,6 +126,19 @@ def _day_on(node: Node, calendar: Calendar) -> date | None:
         if 8 <= len(value) <= 60 and has_digit(value) and (day := calendar.written_day(value)):
             return day
     return None
+
+
+def clocks_amid_content(page: Page, scores: views.Doubles) -> int:
+    """How many times the content is broken by a short line with a time of day, as a thread's is."""
+    clocks: cython.int = 0
+    has_passed_one: cython.bint = False
+    leaf: Leaf
+    for leaf in page.leaves:
+        if scores[leaf.index] >= 0.5:
+            clocks, has_passed_one = clocks + has_passed_one, False
+        elif len(leaf.text) <= _LONGEST_LINE and ":" in leaf.text and CLOCK.search(leaf.text):
+            has_passed_one = True
+    return clocks
 
 
 def marked_day(nodes: list[Node], calendar: Calendar) -> date | None:

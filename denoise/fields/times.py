@@ -41,7 +41,7 @@ _DAY_OF_YEAR = re.compile(
 )
 _NUMBERS = re.compile(r"(?<![\d./-])(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?![\d/-])")
 _ANY_TIME = datetime(2020, 12, 31, tzinfo=UTC)
-_CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
+CLOCK = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)")
 
 
 class Time(NamedTuple):
@@ -71,7 +71,7 @@ class Calendar:
         self.month_leads = month_leads if day_leads != month_leads else self.month_leads
 
     def read(self, text: str) -> Time:
-        has_clock = _CLOCK.search(text) is not None
+        has_clock = CLOCK.search(text) is not None
         if len(text) > 5 and not text.isdecimal() and (written := self.written_day(text)):
             return Time(written, None, False, has_clock)
         now = self.now if self.now and self.now.year > FIRST_YEAR else None
@@ -100,7 +100,7 @@ class Calendar:
             ).date()
             return day if day.year >= FIRST_YEAR else None
         # "Today" is also a common word.
-        if len(text) <= 12 or _CLOCK.search(text):
+        if len(text) <= 12 or CLOCK.search(text):
             for days, pattern in _NAMED_DAYS:
                 if pattern.search(text):
                     return now.date() - timedelta(days)

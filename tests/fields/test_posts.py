@@ -134,3 +134,12 @@ def test_no_markup_in_a_post_costs_the_page(time, text):
     remarks = [REMARKS[0], ("pilot", f"{time} 2 hours ago", text), REMARKS[1]]
     for html, url in (thread_page(remarks), FORUM), (commented_page(*remarks), NEWS):
         assert document(html, url, output={"sections": True})["outcome"] == "page"
+
+
+def test_a_byline_that_is_named_after_comments_takes_no_text_round_it():
+    byline = (
+        '<div class="meta-comments"><p>By</p><a class="fn" href="/author/ada">Ada</a><time>3 March 2026</time></div>'
+    )
+    row = document(news_page(byline), NEWS)
+    assert row["comments"] is None
+    assert MIDDLE in row["text"]
