@@ -9,7 +9,7 @@ import cython
 
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.units import is_unit, unit_of_label
-from denoise.tables.meaning.values import COLONS, Type, Value, has_digit, is_typed, read_value
+from denoise.tables.meaning.values import COLONS, Type, Value, is_typed, read_value
 
 SAMPLED_ROWS = 24
 MAX_HEADER_ROWS = 4
@@ -67,14 +67,7 @@ def guess_header_rows(rows: Grid) -> int:
     # In a record of names and values, a first value that is a word among numbers makes no header.
     is_record = len(rows[0]) == 2 and len({read_value(row[1]).unit for row in sample(lower)}) > 1
     has_empty_corner = not rows[0][0] and all(rows[0][1:]) and all(row[0] for row in sample(rows[1:]))
-    return 0 if is_record else count or int(has_empty_corner or _heads_codes(rows))
-
-
-def _heads_codes(rows: Grid) -> bool:
-    """Whether short words stand above a column in which every cell has a digit, as identifiers do."""
-    if len(rows[0]) < 3 or len(rows) < 4 or not all(0 < len(name) < 30 and not has_digit(name) for name in rows[0]):
-        return False
-    return any(all(map(has_digit, column)) for column in zip(*sample(rows[1:]), strict=True))
+    return 0 if is_record else count or int(has_empty_corner)
 
 
 def describe_columns(rows: Grid, header_rows: int) -> list[Column]:
