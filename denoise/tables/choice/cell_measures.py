@@ -8,12 +8,12 @@ import cython
 
 from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import sample
-from denoise.tables.meaning.subjects import subjects_of
+from denoise.tables.meaning.subjects import Subject, subjects_of
 from denoise.tables.meaning.units import is_of_quantity
 from denoise.tables.meaning.values import ends_in_colon, is_typed, read_value
 from denoise.tables.table import Draft
 
-_SUBJECTS = ("measured", "physical", "other", "planned", "posting")
+_SUBJECTS: tuple[Subject, ...] = ("measured", "physical", "other", "planned", "posting")
 _LONGEST_LABEL = 40
 _ROWS_READ = 8
 _COLUMNS_READ = 12
