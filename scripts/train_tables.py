@@ -38,11 +38,11 @@ _COMMON = {"objective": "cross_entropy", "verbose": -1, "num_threads": 1, "deter
 _SCREEN = {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 20, "feature_fraction": 0.5}
 # Labels are few, so these split at random values, and many measures may pull only one way.
 _SMOOTH = {"extra_trees": True, "min_data_in_leaf": 4}
-_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 200, "learning_rate": 0.1}
+_DATA = {**_SMOOTH, "num_leaves": 12, "feature_fraction": 0.4, "num_iterations": 600, "learning_rate": 0.04}
 _SENSOR = {
     **_SMOOTH,
-    "num_iterations": 200,
-    "learning_rate": 0.1,
+    "num_iterations": 400,
+    "learning_rate": 0.05,
     "num_leaves": 6,
     "feature_fraction": 0.4,
     "lambda_l2": 0.3,

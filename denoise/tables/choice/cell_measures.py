@@ -10,7 +10,7 @@ from denoise.tables.choice.regularity import Grid
 from denoise.tables.meaning.columns import sample
 from denoise.tables.meaning.subjects import Subject, subjects_of
 from denoise.tables.meaning.units import is_of_quantity
-from denoise.tables.meaning.values import ends_in_colon, is_typed, read_value
+from denoise.tables.meaning.values import COLONS, ends_in_colon, is_typed, read_value
 from denoise.tables.table import Draft
 
 _SUBJECTS: tuple[Subject, ...] = ("measured", "physical", "other", "planned", "posting")
@@ -68,11 +68,18 @@ def _measure_words(measures: dict[str, float], labels: list[str]) -> None:
 
 
 def is_look_alike(draft: Draft) -> bool:
-    """The kinds that need no model: calendars, numbered lines, code and bars with a title."""
+    """The kinds that need no model: calendars, numbered lines, code, sentences and bars with a title."""
     rows = draft.rows
     is_titled_bar = len(rows) == 2 and len(set(rows[0])) == 1
     is_code = draft.form != "table" and all(row[-1].endswith(("{", "}", ";")) for row in rows[:_ROWS_READ])
-    return is_titled_bar or is_code or _is_calendar(rows) or (not draft.header_rows and _is_numbered(rows))
+    is_prose = draft.form != "table" and all(map(_is_sentence, rows[:_ROWS_READ]))
+    return is_titled_bar or is_code or is_prose or _is_calendar(rows) or (not draft.header_rows and _is_numbered(rows))
+
+
+def _is_sentence(row: list[str]) -> bool:
+    """Whether the row's words run on from its first cell into its last, which ends with a full stop."""
+    opens = row[0][:1].isupper() and " " in row[0] and not row[0].endswith(COLONS)
+    return opens and row[-1][:1].islower() and row[-1].endswith(".")
 
 
 def _is_calendar(rows: Grid) -> bool:
