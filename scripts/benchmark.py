@@ -13,6 +13,7 @@ default settings, so with tables, Markdown, metadata and duplicates; the peers e
   later-news    later-night, of the sites in --news
   recrawl       first-night fetched again, with other bytes on every page and other content on a tenth, and
                 output.unchanged=false. Its first night is timed too, since the peers take as long over either.
+  latest        recrawl, and on both nights every page ends with a box of that day's headlines
   large-sites   the four largest sites, their pages copied on the same host
   lone-pages    --copies copies of --lone
   chinese       the pages whose labelled text is mostly Han characters
@@ -73,6 +74,15 @@ def recrawled(pages: list[Page]) -> list[Page]:
     return again
 
 
+def with_headlines(pages: list[Page], day: int) -> list[Page]:
+    topics = ("ferry", "budget", "harvest", "election", "railway", "museum", "flood", "concert")
+    chance = random.Random(day)
+    headlines = (f"News of the {' and '.join(chance.sample(topics, 3))}" for _ in range(5))
+    items = "".join(f'<li><a href="/{day}/{number}">{text}</a></li>' for number, text in enumerate(headlines))
+    box = f'<div class="today"><h4>Today</h4><ul>{items}</ul></div>'.encode()
+    return [page._replace(html=re.sub(rb"(?i)(?=</body\b)", box, page.html, count=1)) for page in pages]
+
+
 def selected(case: str, pages: list[Page]) -> list[Page]:
     if case == "large-sites":
         largest = dict(Counter(page.site for page in pages).most_common(4))
@@ -99,6 +109,8 @@ def write_case(case: str, sites: list[Page], lone: list[Page], copies: int, fold
             return write_warc(folder, copied(sites, copies))
         case "recrawl":
             return write_warc(folder, copied(recrawled(sites), copies), "2027-01-02")
+        case "latest":
+            return write_warc(folder, copied(with_headlines(recrawled(sites), 2), copies), "2027-01-02")
         case "later-night" | "later-news":
             return write_warc(folder, copied(sites[1::2], 2 * copies), "2027-01-02")
         case "lone-pages":
@@ -183,12 +195,14 @@ def time_case(case: str, sites: list[Page], lone: list[Page], copies: int, syste
         return
     lines = Lines(case)
     options: tuple[str, ...] = ()
-    if case in ("later-night", "later-news", "recrawl") and "denoise" in systems:
-        earlier = copied(sites, copies) if case == "recrawl" else copied(sites[::2], 2 * copies)
+    is_recrawl = case in ("recrawl", "latest")
+    if (is_recrawl or case in ("later-night", "later-news")) and "denoise" in systems:
+        first = with_headlines(sites, 1) if case == "latest" else sites
+        earlier = copied(first, copies) if is_recrawl else copied(sites[::2], 2 * copies)
         usage = measure(denoise_command(write_warc(work / "earlier-crawl", earlier), work / "earlier"))
-        if case == "recrawl":
+        if is_recrawl:
             lines.add("first night", count_rows(work / "earlier/documents"), usage.seconds, usage.peak_memory)
-        options = ("--previous", str(work / "earlier"), "--set", f"output.unchanged={case != 'recrawl'}")
+        options = ("--previous", str(work / "earlier"), "--set", f"output.unchanged={not is_recrawl}")
     ours_alone = {"100-pages": ["denoise", "later night", "empty"], "submitted": ["denoise", "spark-submit"]}
     time_jobs(
         lines, write_case(case, sites, lone, copies, work / "crawl"), ours_alone.get(case, systems), work, *options

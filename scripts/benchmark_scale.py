@@ -22,7 +22,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from timed_runs import MB, Page, count_rows, denoise_command, measure, read_pages, write_warc
+from timed_runs import MB, Page, bytes_in, count_rows, denoise_command, measure, read_pages, write_warc
 
 from denoise.demo import sample_pages
 
@@ -58,10 +58,6 @@ def crawl_of(shape: str, count: int, pages: list[Page]) -> Iterator[Page]:
             host, source = f"lone{number}", pages
         page = chance.choice(source)
         yield page._replace(url=f"https://{host}.example/page/{number}", html=LONG_TEXT.sub(shuffled, page.html))
-
-
-def bytes_in(*folders: Path) -> int:
-    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
 def shuffled_bytes(event_log: Path) -> int:

@@ -57,6 +57,10 @@ def write_warc(folder: Path, pages: Iterable[Page], day: str = "2027-01-01") -> 
     return folder
 
 
+def bytes_in(*folders: Path) -> int:
+    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
+
+
 def count_rows(folder: Path) -> int:
     return int(pyarrow.dataset.dataset(folder).count_rows())
 
