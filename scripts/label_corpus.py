@@ -8,7 +8,7 @@ below. All of this is model-labelled, from the pages' addresses and titles.
 
 import argparse
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from denoise.model.features.measures import Measures
 from denoise.model.features.page import PageFeatures
 from denoise.model.training.labels import label_leaves
 from denoise.page.page import read_page
+from denoise.page.urls import doc_id_of
 from denoise.site.outline import ending_of
 
 Row = dict[str, Any]
@@ -32,25 +33,30 @@ TYPE_OF_KIND |= {"collection": "listing", "docs": "documentation"} | dict.fromke
 NO_LISTING = re.compile(
     r"antibiotic\.ru|bapuro\.net|/v/verify|/sf/z|17yy\.com/shtz|/minicardetail/|/young54/|nenoill\.com/product/1[56]/"
 )
+# Here a site of the kind "listing" is a directory. Its labelled pages each show one house, event or recipe.
+SETS_WITH_DIRECTORIES = ("portals", "varied")
 PAGES_OF_A_SITE = 8
+MOST_PAGES_OF_A_TYPE = 16
 SHORTEST_LIST = 30
 # Of the measures of hints: the hinted element holds less than half of the page.
 IN_A_SMALL_PART = 11
 
 
-def label_site(pages: list[Row]) -> None:
+def label_site(pages: list[Row], has_directories: bool) -> list[Row]:
+    """Returns the pages to train on."""
     is_whole_site = len(pages) >= PAGES_OF_A_SITE and any(page["gold"] for page in pages)
     for page in pages:
         kind = page["kind"]
         if page["gold"]:
-            # A site of the kind "listing" is a directory. Its labelled pages each show one house, event or recipe.
-            page["page_type"] = None if is_whole_site and kind == "listing" else TYPE_OF_KIND.get(kind or "article")
+            page["page_type"] = None if has_directories and kind == "listing" else TYPE_OF_KIND.get(kind or "article")
         else:
             page["page_type"] = (
                 "listing" if is_whole_site and kind != "docs" and not NO_LISTING.search(page["url"]) else None
             )
-    if any(page["page_type"] and not page["gold"] for page in pages):
-        label_lists(pages)
+    sample = sample_of(pages)
+    if any(page["page_type"] and not page["gold"] for page in sample):
+        label_lists(sample)
+    return sample
 
 
 def label_lists(pages: list[Row]) -> None:
@@ -84,6 +90,17 @@ def is_item(measures: Measures, leaf: int) -> bool:
     return not is_pager and (measures.get("path_leaves", leaf) > 1 or measures.get("size", leaf) > SHORTEST_LIST)
 
 
+def sample_of(pages: list[Row]) -> list[Row]:
+    """More pages of one site and type teach nothing new."""
+    seen: Counter[str | None] = Counter()
+    chosen = []
+    for page in sorted(pages, key=lambda page: doc_id_of(page["url"])):
+        seen[page["page_type"]] += 1
+        if seen[page["page_type"]] <= MOST_PAGES_OF_A_TYPE:
+            chosen.append(page)
+    return chosen
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
@@ -94,8 +111,7 @@ def main() -> None:
         rows, sites = pq.read_table(file).to_pylist(), defaultdict(list)
         for row in rows:
             sites[row["site"]].append(row)
-        for pages in sites.values():
-            label_site(pages)
+        rows = [row for pages in sites.values() for row in label_site(pages, file.stem in SETS_WITH_DIRECTORIES)]
         pq.write_table(pa.Table.from_pylist(rows), arguments.output / file.name, compression="zstd")
 
 
