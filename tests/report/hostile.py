@@ -24,6 +24,8 @@ def hostile_page(number: int) -> bytes:
     story = "".join(
         f"<p>Story {number} has a part {part}, which is long enough to be kept. {TERMINAL}</p>" for part in "abc"
     )
+    # Without words of their own, the pages would be copies of one article, and teach no template.
+    story += f"<p>{' '.join(f'word{number}x{place}' for place in range(150))}.</p>"
     return (
         f'<meta charset="utf-8"><meta property="og:title" content="{attack}"><title>{attack}</title>'
         f'<article class="{attack}"><h1>{attack}</h1>{story}<table><caption>{attack}</caption>'

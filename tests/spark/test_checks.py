@@ -21,7 +21,8 @@ def run(
         "skipped_by_reason": skipped,
     }
     types = {name: count for name, count in (("article", pages - empty), ("empty", empty)) if count}
-    return {"records": records, "page_types": types, "tables": {"total": tables}, "urls": {"seen_again": seen}}
+    others = {"tables": {"total": tables}, "urls": {"seen_again": seen}, "recleaned": {"missing": 0}}
+    return {"records": records, "page_types": types} | others
 
 
 @pytest.mark.parametrize(("pages", "rejected", "fails"), [(1, 100, 0), (1, 101, 1), (9500, 500, 0), (9499, 501, 1)])

@@ -22,8 +22,8 @@ CRASHING_PARSER = """
 import ctypes, sys
 if "denoise.spark.runtime.daemon" in sys.orig_argv:
     from denoise.pipeline import examine
-    read_page = examine.read_page
-    examine.read_page = lambda page, *more: ctypes.string_at(0) if b"poison" in page.body else read_page(page, *more)
+    parse_tree = examine.parse_tree
+    examine.parse_tree = lambda page: ctypes.string_at(0) if b"poison" in page.body else parse_tree(page)
 """
 
 
