@@ -85,8 +85,9 @@ def comments_of(page: Page, scores: views.Doubles, locale: Locale) -> Discussion
     found = reader.read(bodies) if bodies else Discussion()
     if len(found.posts) != 1:
         return found
-    # What stands alone may be the form for a first comment, or the article's own byline.
-    follows_article = share_of_content(page, range(found.stretches[0].start), scores) > 0.5
+    # What stands alone may be the form for a first comment, the article's byline, or the article itself.
+    before = set(range(found.stretches[0].start)) - inside
+    follows_article = share_of_content(page, before, scores) > 0.5
     return found if found.posts[0]["author"] and found.times and follows_article else Discussion()
 
 
