@@ -9,10 +9,10 @@ from denoise.page.page import Page
 from denoise.page.tree import parse_tree
 from denoise.page_types import CONTENT_TYPES
 from denoise.pipeline.pending import PendingPage
-from denoise.pipeline.turns import Steps, finish
 from denoise.render.headline import without_second_headline
 from denoise.tables.find import Findings, tables_of_page
 from denoise.tables.standing import Standing
+from denoise.turns import Steps, finish
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,4 @@ def _opinion(pending: PendingPage, body: bytes) -> Steps[Opinion]:
     page = Page(capture, root, resources.config.sites)
     yield
     segmenter = resources.segmenter if profile or pending.keeps_outline else None
-    return form_opinion(page, resources.model, segmenter, is_rough)
+    return (yield from form_opinion(page, resources.model, segmenter, is_rough))

@@ -15,8 +15,8 @@ from denoise.pipeline.isolation import map_pages
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row, pointer_row
-from denoise.pipeline.turns import Steps
 from denoise.site.boxes import find_lists
+from denoise.turns import Steps
 
 _LONG_LINES, _LONGEST_LINE = 12, 300
 

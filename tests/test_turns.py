@@ -3,7 +3,7 @@ from itertools import count, islice
 from hypothesis import given
 from hypothesis import strategies as st
 
-from denoise.pipeline.turns import in_turns
+from denoise.turns import in_turns
 
 
 def counting(steps):
