@@ -23,7 +23,8 @@ from denoise.api import Page, clean_pages
 from denoise.config import Config, Model
 from denoise.crawl.labelled import read_labelled
 from denoise.crawl.records import Capture
-from denoise.evaluation.measures import Score, content_score, without_headlines
+from denoise.evaluation.measures import Score, content_score
+from denoise.metadata.site_names import letters
 from denoise.model.training.examples import Example, fold_of, training_pages
 from denoise.model.training.fitting import train
 from denoise.page.tree import parse_tree
@@ -36,17 +37,16 @@ COLUMNS = ("url", "text", "page_type", "confidence")
 # Sites with this many labelled pages weigh the same, if they hold a third of a file's pages.
 PAGES_OF_A_SITE = 8
 POOR_F1 = 0.7
+LONGEST_HEADLINE = 300
 
 Documents = dict[str, dict[str, Any]]
 
 
-def train_folds(folds: list[list[Example]], output: Path, seed: int) -> list[Path]:
+def train_folds(folds: list[list[Example]], models: list[Path], seed: int) -> None:
     measured = [list(training_pages(examples, seed)) for examples in folds]
-    models = [output / f"model-{fold}.json.gz" for fold in range(len(folds))]
     for fold, model in enumerate(models):
         others = [page for other, own in enumerate(measured) if other != fold for page in own]
         model.write_bytes(train(others, seed).to_bytes())
-    return models
 
 
 def run_peer(peer: str, captures: list[Capture], work: Path) -> Documents:
@@ -80,15 +80,28 @@ def in_sites_of(pages: int, urls: list[str]) -> list[str]:
     return [renamed[url] for url in urls]
 
 
+def bodies_of(capture: Capture, texts: list[str]) -> list[str]:
+    """The sets disagree on whether headlines count. One is a line that is an <h1>, or much of the <title>."""
+    root = parse_tree(capture)
+    title, h1s = (
+        letters(root.findtext(".//title") or ""),
+        {letters("".join(map(str, h.itertext()))) for h in root.iter("h1")},
+    )
+    keys = {line: letters(line) for text in texts for line in text.splitlines() if len(line) <= LONGEST_HEADLINE}
+    headlines = {
+        line for line, key in keys.items() if key in h1s or (len(key) > max(6, 0.4 * len(title)) and key in title)
+    }
+    return ["\n".join(line for line in text.splitlines() if line not in headlines) for text in texts]
+
+
 def scores_of(file: str, by_system: dict[str, Documents]) -> list[dict[str, list[Score]]]:
     """The groups of pages that weigh the same. Each has every system's score by URL."""
     sites: defaultdict[str, dict[str, list[Score]]] = defaultdict(dict)
     for page in read_labelled(file, Config()):
         if page.gold and page.capture:
-            headlines = ["".join(map(str, h1.itertext())) for h1 in parse_tree(page.capture).iter("h1")]
-            gold = without_headlines(page.gold, headlines)
-            texts = (documents.get(page.url, {}).get("text") or "" for documents in by_system.values())
-            scores = [content_score(without_headlines(text, headlines), gold) for text in texts]
+            texts = [documents.get(page.url, {}).get("text") or "" for documents in by_system.values()]
+            gold, *bodies = bodies_of(page.capture, [page.gold, *texts])
+            scores = [content_score(body, gold) for body in bodies]
             sites[page.site or host_of(page.url)][page.url] = scores
     groups = [pages for pages in sites.values() if len(pages) >= PAGES_OF_A_SITE]
     if 3 * sum(map(len, groups)) < sum(map(len, sites.values())):
@@ -109,6 +122,8 @@ def figures(file: str, by_system: dict[str, Documents], types: dict[str, str]) -
     yield f"{fmean(wanted == given for wanted, given in pairs):.3f}" if pairs else ""
     listings = sum(pair.count("listing") for pair in pairs)
     yield f"{2 * pairs.count(('listing', 'listing')) / listings:.3f}" if "listing" in dict(pairs) else ""
+    gap = fmean(documents.get(url, {}).get("confidence", 0) - of_systems[0].f for url, of_systems in scores.items())
+    yield f"{gap:+.3f}"
     is_poor = [
         scores[url][0].f < POOR_F1 for url in sorted(scores, key=lambda u: documents.get(u, {}).get("confidence", 0))
     ]
@@ -120,6 +135,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="+")
     parser.add_argument("--train", nargs="+", help="the files to train on (default: the sets)")
     parser.add_argument("--output", type=Path, required=True, help="a new folder")
+    parser.add_argument("--models", type=Path, help="an earlier output, whose models are used again")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["model"])
     parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0)
@@ -133,7 +149,9 @@ def main() -> None:
     training = in_folds(arguments.train or arguments.sets)
     if not all(training):
         parser.error(f"there are too few sites for {arguments.folds} folds")
-    models = train_folds(training, arguments.output, arguments.seed) if set(arguments.systems) - set(PEERS) else []
+    models = [(arguments.models or arguments.output) / f"model-{fold}.json.gz" for fold in range(arguments.folds)]
+    if not arguments.models and set(arguments.systems) - set(PEERS):
+        train_folds(training, models, arguments.seed)
     types = {e.capture.url: e.page_type for examples in training for e in examples if e.page_type}
     folds = [[example.capture for example in examples] for examples in in_folds(arguments.sets)]
     by_system: dict[str, Documents] = {}
@@ -149,7 +167,7 @@ def main() -> None:
             arguments.output / system / "documents" / "all.parquet",
         )
 
-    heads = ["F1 (lost half)", *by_system, "Right type", "Listing F1", "Poor pages in the least confident tenth"]
+    heads = ["F1 (lost half)", *by_system, "Right type", "Listing F1", "Confidence less F1", "Poor pages found"]
     print(f"| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
     for file in arguments.sets:
         print(f"| {Path(file).stem} | {' | '.join(figures(file, by_system, types))} |")

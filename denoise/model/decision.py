@@ -15,7 +15,7 @@ from denoise.model.trees import Trees
 
 _LOWEST_THRESHOLD = 0.15
 _ROUNDING = 1e-9
-_VOTE_WEIGHT = cython.declare(cython.double, 0.3)
+_VOTE_WEIGHT = cython.declare(cython.double, 0.4)
 _PLAINLY_NOISE = cython.declare(cython.double, 0.1)
 _PLAINLY_CONTENT = cython.declare(cython.double, 0.85)
 

@@ -120,7 +120,6 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
         structure.keep_standfirst(page, features, kept, chance)
         structure.keep_gaps(features, kept, chance)
         structure.keep_footnotes(page, kept, chance)
-        structure.drop_site_notices(features, kept)
         structure.keep_exceptions(page, kept, chance, judgement.site.exceptions)
         structure.drop_asides(page, kept, chance)
         structure.keep_headings(features, kept)

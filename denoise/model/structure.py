@@ -40,26 +40,7 @@ _LEAVES_OF_A_HEADER, _LEAVES_BEFORE_THE_BODY, _SHORTEST_STANDFIRST = 5, 30, 30
 _FEWEST_BUTTONS = 3
 _LONGEST_GAP = 20
 _FAINTLY, _HARDLY, _LIKELY, _SURE = 0.09, 0.25, 0.65, 0.92
-_MOST_PAGES, _RARE_LAYOUT, _SLIGHT_SHARE = 0.65, 0.5, 0.25
-_SHORTEST_NOTICE, _SHORTEST_STORY = 60, 200
-
-
-def drop_site_notices(features: PageFeatures, kept: list[bool]) -> None:
-    """A sentence that most of a site's pages have is template also in a layout that few of them use.
-
-    Unless it is much of the page: that is the article which every sidebar quotes.
-    """
-    measures, notices, kept_size = features.measures, [], 0.0
-    for leaf in range(features.leaves):
-        if kept[leaf]:
-            kept_size += features.size[leaf]
-            if measures.get("repeat_share", leaf) > _MOST_PAGES and measures.get("path_share", leaf) < _RARE_LAYOUT:
-                is_sentence = measures.get("ends_sentence", leaf) and not measures.get("is_code", leaf)
-                if is_sentence and features.size[leaf] > _SHORTEST_NOTICE:
-                    notices.append(leaf)
-    if sum([features.size[notice] for notice in notices]) < _SLIGHT_SHARE * kept_size:
-        for notice in notices:
-            kept[notice] = False
+_SHORTEST_PARAGRAPH, _SHORTEST_STORY = 60, 200
 
 
 def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
@@ -86,7 +67,7 @@ def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doub
     if measures.of_page["page_worded_as_listing"] < 0.5:
         return
     # Categories may share most of their items. If that leaves the page next to nothing, it is judged alone.
-    if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _SHORTEST_NOTICE:
+    if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _SHORTEST_PARAGRAPH:
         chance = measures.column("lone_prior")
     inside = _likeliest_list(features, chance)
     if not inside or max([chance[leaf] for leaf in inside]) < _HARDLY:
@@ -142,7 +123,7 @@ def keep_gaps(features: PageFeatures, kept: list[bool], chance: views.Doubles) -
     # For each block, the leaf after its latest sure paragraph.
     after: views.Ints = views.zero_ints(len(features.blocks.all))
     for leaf in range(features.leaves):
-        if chance[leaf] > _LIKELY and features.size[leaf] > _SHORTEST_NOTICE:
+        if chance[leaf] > _LIKELY and features.size[leaf] > _SHORTEST_PARAGRAPH:
             block = features.blocks.of_leaf[leaf].index
             if after[block] and leaf - after[block] <= _LONGEST_GAP:
                 for between in range(after[block], leaf):
@@ -194,6 +175,9 @@ def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
 def keep_headings(features: PageFeatures, kept: list[bool]) -> None:
     """Headings between kept paragraphs are kept. One that is a link is a teaser, unless it opens an item of a list."""
     measures, is_body, headings = features.measures, [True] * features.leaves, []
+    # In a thread they are the posts' subjects and authors.
+    if measures.of_page["page_worded_as_forum"] > 0.5:
+        return
     for leaf in range(features.leaves):
         if features.is_heading[leaf]:
             block = features.blocks.of_leaf[leaf]

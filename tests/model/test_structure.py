@@ -16,6 +16,7 @@ def completed(html, kept_at_first):
     page = read_page(capture(html))
     features, texts = PageFeatures(page), [leaf.text for leaf in page.leaves]
     kept, cells = [text in kept_at_first for text in texts], [n for n, text in enumerate(texts) if f">{text}<" in FARES]
+    features.measures.put_for_page("page_worded_as_forum", 0)
     keep_whole_tables(features, kept, [(cells[0], cells[-1] + 1)] if cells else [])
     keep_headings(features, kept)
     return list(compress(texts, kept))
