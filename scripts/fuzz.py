@@ -65,6 +65,7 @@ _TOKENS = (
     *(b"<meta charset=utf-16>", b'<script type="application/ld+json">{"@graph":[', b"<time datetime=0000-13-99>"),
     *(b"<sup>", b"<q>", b"<del>", b"<code>", b"<math>", b"<img alt=x^2 class=tex>", b"<template>", b"<select>", b"$$"),
     *(b"<p class=pre-line>", b"<div class=tab-pane hidden>", b"<a href=#fn1>", b"<b class=sr-only>", b"&#1;", b"\xc2"),
+    *(b"<ol>", b"<td>", b"<b class=tooltip>", b"<div class=cm-content>", b"<img data-a=b.jpg>", b"<li data-checked>"),
 )
 # The bodies and content types of `--pages`.
 _real_pages: list[tuple[bytes, str]] = []

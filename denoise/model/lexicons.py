@@ -29,20 +29,28 @@ _TYPES = cython.declare(cython.int, len(CONTENT_TYPES))
 class WordScores:
     """A lexicon as one page reads it: each type of page has its say by the chance that this is one."""
 
-    _rows: views.Ints
+    _known: views.Hashes
+    _before: views.Ints
     _scores: views.Floats
     _chances: views.Doubles
 
-    def __init__(self, tables: tuple[Any, Any], chances: list[float]) -> None:
-        self._rows, self._scores = tables
+    def __init__(self, tables: tuple[Any, Any, Any], chances: list[float]) -> None:
+        self._known, self._before, self._scores = tables
         self._chances = views.doubles(chances)
 
     @cython.ccall
     def of(self, word: cython.ulonglong) -> cython.double:
-        first = _TYPES * self._rows[word >> _SLOT_SHIFT]
+        slot: cython.int = word >> _SLOT_SHIFT
+        from_here: cython.ulonglong = self._known[slot >> 6] >> (slot & 63)
         score = 0.0
-        for page_type in range(_TYPES if first else 0):
-            score += self._chances[page_type] * self._scores[first + page_type]
+        if from_here & 1:
+            # Its row is its place among the known slots.
+            first: cython.int = self._before[(slot >> 6) + 1]
+            while from_here:
+                from_here &= from_here - 1
+                first -= 1
+            for page_type in range(_TYPES):
+                score += self._chances[page_type] * self._scores[_TYPES * first + page_type]
         return score
 
 
@@ -57,11 +65,16 @@ class Lexicon:
     scores: list[list[int]]
 
     @cached_property
-    def tables(self) -> tuple[Any, Any]:
-        """Each slot's row, and the rows. Row 0 is that of unknown words."""
-        rows = np.zeros(1 << SLOT_BITS, np.int32)
-        rows[self.slots] = np.arange(len(self.slots)) + 1
-        return rows.data, views.floats(np.pad(np.transpose(self.scores), ((1, 0), (0, 0))))
+    def tables(self) -> tuple[Any, Any, Any]:
+        """A bit for each slot; how many are set before each 64 of them; and a row of scores for each that is set.
+
+        A row's number for each slot would be simpler, but would not fit the processor's cache.
+        """
+        is_known = np.zeros(1 << SLOT_BITS, np.bool_)
+        is_known[self.slots] = True
+        known = np.packbits(is_known, bitorder="little").view("<u8").astype(np.uint64)
+        before = np.append(0, np.bitwise_count(known).cumsum()).astype(np.int32)
+        return known.data, before.data, views.floats(np.transpose(self.scores)[np.argsort(self.slots)])
 
 
 @dataclass(frozen=True)

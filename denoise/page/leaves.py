@@ -122,7 +122,8 @@ def _sum_up(nodes: list[Node], pieces: list[Piece]) -> cython.void:
     size: views.Ints = views.zero_ints(len(pieces) + 1)
     link_size: views.Ints = views.zero_ints(len(pieces) + 1)
     at: cython.int
-    for at, piece in enumerate(pieces):
+    for at in range(len(pieces)):
+        piece: Piece = pieces[at]
         started[at + 1], size[at + 1] = piece.leaf + 1, size[at] + piece.size
         link_size[at + 1] = link_size[at] + (piece.size if piece.link else 0)
     for node in nodes:

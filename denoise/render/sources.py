@@ -18,7 +18,7 @@ _PLACEHOLDER_FILE = re.compile(
     r"(?:blank|spacer|transparent|load(?:ing|er)|lazy-?(?:load)?|gr[ae]y|none|empty|pixel|1x1)\.(?:gif|png|svg|jpg)"
     r"|s\.gif|.*placeholder[\w-]{0,200}\.\w{3}"
 )
-PICTURE_FILE = re.compile(r"\S+\.(?:jpe?g|png|webp|avif|gif)(?:[?#!@]\S*)?", re.IGNORECASE)
+PICTURE_FILE = re.compile(r"\S{1,1000}\.(?:jpe?g|png|webp|avif|gif)(?:[?#!@]\S{0,1000}+)?", re.IGNORECASE)
 _SPACER_SIZES = frozenset({"0", "1", "0px", "1px"})
 _ICON_SIZES = frozenset(f"{pixels}{unit}" for pixels in range(33) for unit in ("", "px"))
 _ICON_WORDS = ("emoji", "avatar", "emoticon", "smiley", "smilie")
