@@ -7,7 +7,8 @@ So pages that take turns need a fifth less time than pages that follow each othe
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TypeAlias, TypeVar
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # The work on one page. Each bare `yield` gives the next page its turn.
 Steps: TypeAlias = Generator[None, None, Result]

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from denoise.turns import Steps, finish, in_turns
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # A child inherits its pages, so none is pickled. These many repay its start, and all are in memory at once.
 _PAGES_OF_A_CHILD = 64
@@ -39,7 +40,7 @@ def _until_death(steps_of: Callable[[Item], Steps[Result]], items: list[Item]) -
     child = multiprocessing.get_context("fork").Process(target=send_results)
     child.start()
     sender.close()
-    results = []
+    results: list[Result] = []
     with receiver, suppress(EOFError, OSError):
         while len(results) < len(items):
             results.append(receiver.recv())
