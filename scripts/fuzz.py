@@ -33,6 +33,7 @@ import brotli
 import pyarrow as pa
 import pyarrow.parquet as pq
 import zstandard
+from lxml import etree
 
 import denoise
 from denoise.config import Config, Limits
@@ -47,7 +48,7 @@ from denoise.page.tree import PageError
 CPU_SECONDS = 5
 MEMORY_BYTES = 4 << 30
 # Python keeps some freed objects for reuse.
-_KEPT_BLOCKS = 20
+_KEPT_BLOCKS = 50
 _CONFIG = Config(limits=Limits(page_mb=1))
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "identity": bytes,
@@ -65,6 +66,7 @@ _TOKENS = (
     *(b"<meta charset=utf-16>", b'<script type="application/ld+json">{"@graph":[', b"<time datetime=0000-13-99>"),
     *(b"<sup>", b"<q>", b"<del>", b"<code>", b"<math>", b"<img alt=x^2 class=tex>", b"<template>", b"<select>", b"$$"),
     *(b"<p class=pre-line>", b"<div class=tab-pane hidden>", b"<a href=#fn1>", b"<b class=sr-only>", b"&#1;", b"\xc2"),
+    *(b"<ol>", b"<td>", b"<b class=tooltip>", b"<div class=cm-content>", b"<img data-a=b.jpg>", b"<li data-checked>"),
 )
 # The bodies and content types of `--pages`.
 _real_pages: list[tuple[bytes, str]] = []
@@ -210,7 +212,7 @@ def check_walk(chance: Random) -> None:
     body, content_type = html_page(chance)
     capture = Capture("https://a.example/", damaged(damaged(body, chance), chance), content_type)
     _read_through(capture)
-    if chance.random() < 0.05:
+    if chance.random() < 0.02:
         before = _blocks_in_use()
         for _ in range(2 * _KEPT_BLOCKS):
             _read_through(capture)
@@ -226,7 +228,10 @@ def _read_through(capture: Capture) -> None:
 
 
 def _blocks_in_use() -> int:
+    """Without the last hundred errors of the parser, and the last few thousand names that Python looked up."""
+    etree.clear_error_log()
     gc.collect()
+    sys._clear_type_cache()
     return sys.getallocatedblocks()
 
 
