@@ -83,6 +83,8 @@ LABELS = Rules(
     },
     "$",
 )
+# Most labels that a page is the first to have hold a digit. Of those above, only these can.
+MAY_HAVE_DIGITS = ("a11y", "fnref", "backsohu")
 STYLES = Rules(
     r"[;\s]",
     {

@@ -29,6 +29,7 @@ class Hint(IntFlag):
     CONCEALED = auto()
 
 
+# Each alternative starts with two plain letters.
 _WORDS = {
     Hint.ARTICLE: r"article|artic|^arti|^art$|entry|story|^post$|^blog|^news$|detail|document|markdown|prose|^rte$",
     Hint.BODY: r"body|text$|^text.|txt|content|^cont?$|^cnt$|zoom|editor|wysiwyg|paragraph|descr|^desc$|abstract|intro",
@@ -70,7 +71,9 @@ _TAGS = {
     Hint.CAPTION: "figure figcaption",
     Hint.QUOTE: "blockquote",
 }
-_PATTERNS = [(hint.value, re.compile(pattern)) for hint, pattern in _WORDS.items()]
+_PATTERNS = {hint.value: re.compile(pattern) for hint, pattern in _WORDS.items()}
+_STARTS = [(start, hint.value) for hint in _WORDS for start in re.findall(r"(?:^|\|)\^?([a-z]{2})", _WORDS[hint])]
+_HINTS_BY_START = {start: {hint for other, hint in _STARTS if other == start} for start in dict(_STARTS)}
 
 HINTS_OF_TAG = {name: hint.value for hint, names in _TAGS.items() for name in names.split()}
 
@@ -78,4 +81,5 @@ HINTS_OF_TAG = {name: hint.value for hint, names in _TAGS.items() for name in na
 @lru_cache(maxsize=1 << 16)
 def hints_of_word(word: str) -> int:
     """Of one lower-case word of a class, id, role or itemprop."""
-    return sum([hint for hint, pattern in _PATTERNS if pattern.search(word)])
+    candidates = {hint for at in range(len(word) - 1) for hint in _HINTS_BY_START.get(word[at : at + 2], ())}
+    return sum([hint for hint in candidates if _PATTERNS[hint].search(word)])

@@ -7,7 +7,7 @@ from html import escape
 
 import cython
 
-from denoise.page.conventions import LABELS, STYLES, Convention
+from denoise.page.conventions import LABELS, MAY_HAVE_DIGITS, STYLES, Convention
 from denoise.page.hints import hints_of_word
 from denoise.page.words import Words, find_words, mix
 
@@ -105,10 +105,21 @@ def _read(text: str) -> _Letters:
 
 
 @cython.cfunc
+def _has_digit(name: str) -> cython.bint:
+    character: cython.Py_UCS4
+    for character in name:  # noqa: SIM110 (a generator is not compiled to a plain loop)
+        if "0" <= character <= "9":
+            return True
+    return False
+
+
+@cython.cfunc
 def _conventions_of(label: str) -> cython.int:
     flags: cython.int = 0
+    name: str
     for name in label.lower().split():
-        flags |= LABELS.find(name)
+        if not _has_digit(name) or name.startswith(MAY_HAVE_DIGITS):
+            flags |= LABELS.find(name)
     return flags & ~_HIDING_CLASS if flags & _HIDING_CLASS and _SHOWN_ON_SOME_SCREENS.search(label) else flags
 
 

@@ -156,6 +156,7 @@ def test_a_tag_that_would_stall_the_parser_is_refused(attribute):
         ("<p>On a <span class=tooltip>plinth<span class=tooltiptext>A block</span></span>.", ["On a plinth."]),
         ("<p>On a <a>plinth<span class=glossary-tooltip>A square block</span></a>.", ["On a plinth."]),
         ("<p>It stands <b>on a <span class=tooltip title=Block>low plinth</span></b>.", ["It stands on a low plinth."]),
+        ("<p>Tides<span class='col-2 a11y-hidden'> of today</span>", ["Tides"]),
         ("<p>Tides<img alt=©️ src=a.png>", ["Tides©️"]),
         ("<div class=u-text--pre-line>a\nb</div><div class=preserve-lines>c\nd</div>", ["a", "b", "c", "d"]),
         ("<p>On a plinth<span role=tooltip>A block</span>.", ["On a plinth."]),
