@@ -17,7 +17,7 @@ _OWN = "site_row.{name}"
 def plan(config: Config, model_id: str) -> str:
     """A row for each site of {sightings}, given the stored {profiles} and {samples}.
 
-    A site `is_studied` if its profile may need replacing. Of any other whose sample has room, the few `fresh` pages
+    A site `is_resampled` if its profile may need replacing. Of any other whose sample has room, the few `fresh` pages
     leave their outlines when they are cleaned, so that they are not parsed twice.
     """
     limit = config.profiles.sample_pages
@@ -58,13 +58,13 @@ def plan(config: Config, model_id: str) -> str:
         f"sample_voters >= 2 * coalesce(voters, 0) AND sample_pages >= nvl2(voters, 2, {fewest_pages(config)})"
     )
     decided = f"""
-        SELECT site, pages_tonight, voters, round(1 - fit, 3) AS change, int(sample_pages) AS sample_pages, is_studied,
-               if(has_room AND NOT is_studied, array_compact(fresh), NULL) AS fresh
+        SELECT site, pages_tonight, voters, round(1 - fit, 3) AS change, int(sample_pages) AS sample_pages, is_resampled,
+               if(has_room AND NOT is_resampled, array_compact(fresh), NULL) AS fresh
         FROM (
             SELECT *, teachers > 0 AND (
                           has_room AND (fresh_pages >= {PAGES_TO_SHOW_DESIGN} OR {could_double})
                           OR misfits >= greatest({PAGES_TO_SHOW_DESIGN}, fitted / 2)
-                      ) AS is_studied
+                      ) AS is_resampled
             FROM known
         )
     """
@@ -100,7 +100,7 @@ def samples(night: datetime, config: Config, model_id: str, segmentation: str) -
         UNION ALL
         SELECT {listed(SAMPLES.names, _OWN, **old)}
         FROM {{samples}} AS site_row LEFT JOIN {{plan}} AS plan USING (site)
-        WHERE NOT coalesce(is_studied OR array_contains(fresh.doc_id, doc_id), false) AND ({_is_alive(night, config)})
+        WHERE NOT coalesce(is_resampled OR array_contains(fresh.doc_id, doc_id), false) AND ({_is_alive(night, config)})
         UNION ALL
         SELECT {listed(page, _OWN, **fresh)}, sample_pages, pages_tonight, {now}
         FROM {{cleaned}} AS site_row INNER JOIN {{plan}} USING (site) WHERE outline IS NOT NULL

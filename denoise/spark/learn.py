@@ -1,4 +1,4 @@
-"""Learning on Spark: find the sites that need it, study a sample of each, and merge its pages with reduceByKey."""
+"""Learning on Spark: find the sites that need it, read a sample of each, and merge its pages with reduceByKey."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -65,11 +65,11 @@ def learn_profiles(
 ) -> "RDD[Row]":
     """LEARNED rows. `stored` has the sites' earlier sampled pages, each with the `voters` of its site's profile."""
 
-    def studied(some: Iterable[Capture]) -> Iterator[tuple[str, _Site]]:
+    def counted(some: Iterable[Capture]) -> Iterator[tuple[str, _Site]]:
         pages = read_sample(some, night, resources.value, isolated=is_retry())
         return ((page.row["site"], _Site([page])) for page in pages)
 
-    pages, partitions = captures.mapPartitions(studied), captures.getNumPartitions()
+    pages, partitions = captures.mapPartitions(counted), captures.getNumPartitions()
     if stored is not None:
         earlier = stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_in_utc(row.asDict()))], row.voters)))
         # Shuffled first, or each task of their union would need a second Python worker.

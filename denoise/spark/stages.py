@@ -93,26 +93,32 @@ class Stages:
         # A small night reads its pages twice rather than wait for the profiles of every site.
         room = min(self._room, max(self._input_bytes, SMALL_INPUT))
         delivery = Delivery.plan(known, room) if previous else Delivery.empty(self._context)
-        tally = Tally[Counted](self._context)
-        self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
         skips = previous is not None and not self._config.output.unchanged
         # Without its site's profile, a page's fingerprint says nothing.
-        is_index_sent = skips and not delivery.joined and self._index_bytes <= room
-        fingerprints = KnownFingerprints.of(self._index_to_skip_by()) if is_index_sent else None
-        wait = Wait.FOR_INDEX if skips and not is_index_sent else Wait.FOR_PROFILE
-        shared = self._shared_resources
-        work.add_pass(
-            1, first_pass(self._spark, self._tasks, delivery, shared, self._takedowns, tally, wait, fingerprints)
-        )
-        counts, recleaned = tally.counts(), self._add_old_pages(old_pages) if old_pages else Counter[str]()
+        if skips and not delivery.joined and self._index_bytes <= room:
+            wait, fingerprints = Wait.FOR_PROFILE, KnownFingerprints.of(self._index_to_skip_by())
+        else:
+            wait, fingerprints = Wait.FOR_INDEX if skips else Wait.FOR_PROFILE, None
+        counts = self._first_pass(delivery, wait, fingerprints)
+        recleaned = self._add_old_pages(old_pages) if old_pages else Counter[str]()
 
         if delivery.joined or wait == Wait.FOR_INDEX:
             due = work.save(requests.held_back(work.latest(1), known, self._index_to_skip_by()), HELD).where(IS_DUE)
             self._later_pass(2, due, due.count(), self._delivery_for(due, known) if delivery.joined else delivery)
+        return self._facts_of_input(counts, recleaned)
 
+    def _first_pass(self, delivery: Delivery, wait: Wait, known: KnownFingerprints | None) -> Counter[Counted]:
+        tally = Tally[Counted](self._context)
+        self._progress.follow(lambda: (tally.counts()[RECORDS], tally.finished_tasks() / max(1, len(self._tasks))))
+        resources = self._shared_resources
+        rows = first_pass(self._spark, self._tasks, delivery, resources, self._takedowns, tally, wait, known)
+        self._work.add_pass(1, rows)
+        return tally.counts()
+
+    def _facts_of_input(self, counts: Counter[Counted], recleaned: Counter[str]) -> Facts:
         days = Counter({day: count for day, count in counts.items() if not isinstance(day, str)})
         last_written = datetime.fromtimestamp(max((file.mtime for file in self._files), default=0) / 1e9, UTC).date()
-        night = night_of(days, last_written, previous.manifest.night if previous else None, datetime.now(UTC))
+        night = night_of(days, last_written, self._previous and self._previous.manifest.night, datetime.now(UTC))
         return {
             "night": night.isoformat(),
             "records": {"read": counts[RECORDS] + recleaned[reclean.FOUND], "revisits": counts[REVISITS]},
@@ -140,13 +146,13 @@ class Stages:
         night, memory, work = datetime.fromisoformat(facts["night"]), self._memory, self._work
         sightings, planned = work.latest(2).where(IS_SIGHTING), profiles.plan(self._config, self._resources.model_id)
         plan = work.save(query(planned, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan")
-        studied = broadcast_if_few(plan.where("is_studied").select("site", "voters"))
-        if sites_studied := studied.count():
-            partitions = self._partitions_for(sites_studied * self._config.profiles.sample_pages)
+        resampled = broadcast_if_few(plan.where("is_resampled").select("site", "voters"))
+        if sites := resampled.count():
+            partitions = self._partitions_for(sites * self._config.profiles.sample_pages)
             partitions = min(partitions, max(len(self._tasks), 1))
-            teachers = sightings.where(profiles.MAY_TEACH).join(studied, "site", "semi")
+            teachers = sightings.where(profiles.MAY_TEACH).join(resampled, "site", "semi")
             captures = learn.read_chosen(learn.choose_pointers(teachers, self._config), partitions, self._config)
-            stored = memory.samples.join(studied, "site", "inner") if self._previous else None
+            stored = memory.samples.join(resampled, "site", "inner") if self._previous else None
             rows = learn.learn_profiles(captures, stored, night, self._shared_resources)
             work.save(learn.as_frame(self._spark, rows), "learned")
         tables = {"learned": self._learned(), "plan": broadcast_if_few(plan), "profiles": memory.profiles}
@@ -183,13 +189,8 @@ class Stages:
             publisher.write(rejects_of(latest), "rejects")
 
             counts = Counter(records=facts["captures"], revisits=facts["records"]["revisits"])
-            marked = mark(
-                latest,
-                self._past(night, facts["captures"]),
-                SiteNight(night, config, self._takedowns),
-                work.hold,
-                counts,
-            )
+            past, site = self._past(night, facts["captures"]), SiteNight(night, config, self._takedowns)
+            marked = mark(latest, past, site, work.hold, counts)
             closing = Closing(marked, memory, work, publisher, config)
             closing.write_documents(facts["captures"])
             closing.write_urls(self._index_bytes + facts["captures"] * _INDEX_ROW_BYTES)
