@@ -88,6 +88,25 @@ def test_a_dataframe_gives_the_jobs_documents_in_the_other_ansi_mode(
     assert [reject.url for reject in frames.rejects.collect()] == ["https://a.example/lost"]
 
 
+@pytest.mark.spark
+def test_a_dataframe_on_a_cluster_survives_the_loss_of_every_stored_block(
+    spark: SparkSession, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr("denoise.spark.frames.is_local", lambda _: False)
+    table = pa.Table.from_pylist([asdict(page("a.example", number)) | {"number": number} for number in range(5)])
+    stored_blocks = spark.sparkContext._jsc.getPersistentRDDs
+    of_other_tests = set(stored_blocks())
+    documents = clean_dataframe(frame(spark, table.to_pylist(), table.schema).repartition(2)).documents
+    before = sorted(documents.select("url", "number", "text", "site_pages").collect())
+    for number, blocks in stored_blocks().items():
+        if number not in of_other_tests:
+            blocks.unpersist(True)
+    assert sorted(documents.select("url", "number", "text", "site_pages").collect()) == before
+    assert [(row.url, row.site_pages) for row in before] == [(f"https://a.example/{row.number}", 5) for row in before]
+    assert len(before) == 5
+    spark.catalog.clearCache()
+
+
 def _fields(run: Path, name: str) -> list[pa.Field]:
     return [field for field in StoredRun(str(run)).dataset(name).schema if field.name not in PLACE]
 

@@ -58,8 +58,8 @@ def plan(config: Config, model_id: str) -> str:
         f"sample_voters >= 2 * coalesce(voters, 0) AND sample_pages >= nvl2(voters, 2, {fewest_pages(config)})"
     )
     decided = f"""
-        SELECT site, pages_tonight, voters, round(1 - fit, 3) AS change, int(sample_pages) AS sample_pages, is_resampled,
-               if(has_room AND NOT is_resampled, array_compact(fresh), NULL) AS fresh
+        SELECT site, pages_tonight, voters, round(1 - fit, 3) AS change, int(sample_pages) AS sample_pages,
+               is_resampled, if(has_room AND NOT is_resampled, array_compact(fresh), NULL) AS fresh
         FROM (
             SELECT *, teachers > 0 AND (
                           has_room AND (fresh_pages >= {PAGES_TO_SHOW_DESIGN} OR {could_double})

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from denoise.config import Config
 from denoise.crawl.robots import ALWAYS
+from denoise.history.hashes import URLS_SHARING_A_NOTICE
 from denoise.history.sightings import Event, Sighting, in_order, is_front_page
 from denoise.history.similarity import similarity
 from denoise.history.state import UrlState, Version
 from denoise.history.takedowns import Takedowns
-from denoise.history.traits import URLS_SHARING_A_NOTICE
 from denoise.site.statistics import LEAST_FIT
 from denoise.store.sql import chained
 

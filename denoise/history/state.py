@@ -10,7 +10,7 @@ FORGOTTEN = "forgotten"
 
 
 class Version(NamedTuple):
-    """One capture of a page, and the traits of its document."""
+    """One capture of a page, and the hashes of its document."""
 
     capture_id: str
     content_hash: str

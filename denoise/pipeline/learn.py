@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import fmean
 
 from denoise.crawl.records import Capture
-from denoise.history.traits import URLS_SHARING_A_NOTICE
+from denoise.history.hashes import URLS_SHARING_A_NOTICE
 from denoise.page.urls import site_of
 from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources

@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import compress
 
 from denoise.crawl.records import Capture
-from denoise.history.traits import LONGEST_NOTICE_BYTES, gist_of
+from denoise.history.hashes import LONGEST_NOTICE_BYTES, gist_of
 from denoise.model.judgement import Opinion
 from denoise.pipeline.documents import may_be_sampled, outline_columns
 from denoise.pipeline.examine import Examination, examining

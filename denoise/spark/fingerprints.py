@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import isnan
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
@@ -24,7 +25,8 @@ class KnownFingerprints:
     @classmethod
     def of(cls, index: DataFrame) -> "KnownFingerprints":
         columns = "fingerprint", "fit", f"tinyint(array_position(array{_TYPES}, page_type) - 1) AS type"
-        found = index.where("fingerprint IS NOT NULL").selectExpr(*columns).toPandas().sort_values("fingerprint")
+        found: pd.DataFrame = index.where("fingerprint IS NOT NULL").selectExpr(*columns).toPandas()
+        found = found.sort_values("fingerprint")
         return cls(*(found[name].to_numpy(kind) for name, kind in zip(found, ("i8", "f8", "i1"), strict=True)))
 
     def get(self, fingerprint: int, /) -> Row | None:

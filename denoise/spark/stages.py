@@ -118,7 +118,8 @@ class Stages:
     def _facts_of_input(self, counts: Counter[Counted], recleaned: Counter[str]) -> Facts:
         days = Counter({day: count for day, count in counts.items() if not isinstance(day, str)})
         last_written = datetime.fromtimestamp(max((file.mtime for file in self._files), default=0) / 1e9, UTC).date()
-        night = night_of(days, last_written, self._previous and self._previous.manifest.night, datetime.now(UTC))
+        last_night = self._previous.manifest.night if self._previous else None
+        night = night_of(days, last_written, last_night, datetime.now(UTC))
         return {
             "night": night.isoformat(),
             "records": {"read": counts[RECORDS] + recleaned[reclean.FOUND], "revisits": counts[REVISITS]},

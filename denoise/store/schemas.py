@@ -124,7 +124,7 @@ SITES = pa.schema(
 )
 
 # What later nights compare a page with.
-_TRAITS = [
+_COMPARED = [
     # A sketch of `text` for finding near copies; null for a short text.
     ("signature", pa.binary()),
     # Shared by short texts that differ only in tokens, times and their own URL, as a bot check's pages do.
@@ -168,7 +168,7 @@ INDEX = pa.schema(
         ("digest", pa.string()),
         ("is_cut", pa.bool_()),
         ("barred_from", TIME),
-        *_TRAITS,
+        *_COMPARED,
         ("answers", ANSWERS),
     ]
 )
@@ -237,7 +237,7 @@ EXTRACTED = pa.schema(
         *_CONTENT,
         # The part of `page_chars` that was kept, without the separators that `text` adds.
         ("text_chars", pa.int32()),
-        *_TRAITS,
+        *_COMPARED,
         *_OUTLINE,
         ("tables", pa.list_(pa.struct(_PLACED_TABLE))),
         # The reason for each table that was found and left out.

@@ -51,7 +51,7 @@ class Cluster:
 
 
 @contextmanager
-def standalone_cluster(folder: Path, variables: dict[str, str]) -> Iterator[Cluster]:
+def standalone_cluster(folder: Path) -> Iterator[Cluster]:
     venv.create(folder / "bare", symlinks=True)
     environment = {
         **{name: os.environ[name] for name in ("JAVA_HOME", "LD_LIBRARY_PATH") if name in os.environ},
@@ -63,7 +63,6 @@ def standalone_cluster(folder: Path, variables: dict[str, str]) -> Iterator[Clus
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_DIRS": str(folder / "local"),
         "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false",
-        **variables,
     }
     port = free_port()
     url = f"spark://127.0.0.1:{port}"

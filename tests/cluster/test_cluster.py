@@ -44,9 +44,9 @@ def s3(archive: Path) -> Iterator[FaultyS3]:
 
 
 @pytest.fixture(scope="module")
-def cluster(s3: FaultyS3, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     folder = tmp_path_factory.mktemp("cluster")
-    with standalone_cluster(folder, s3.environment) as running:
+    with standalone_cluster(folder) as running:
         yield running
     shutil.rmtree(folder)  # Each executor has unpacked the environment.
 
@@ -85,6 +85,8 @@ def test_packed_job_that_loses_its_executors_equals_an_undisturbed_local_run(
     s3.fault = kill_executors_at_a_read
     events = {"enabled": "true", "dir": str(tmp_path), "compress": "false", "rolling.enabled": "false"}
     settings = {f"spark.eventLog.{key}": value for key, value in events.items()}
+    # The driver, which lists the input, is told nothing of its own.
+    settings |= {f"spark.executorEnv.{name}": value for name, value in s3.environment.items()}
     disturbed, undisturbed = tmp_path / "disturbed", tmp_path / "undisturbed"
     run = cluster.submit(ARCHIVE, *SMALL_TASKS, "--output", disturbed, settings=settings)
     assert run.returncode == 0, run.stderr

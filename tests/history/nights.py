@@ -9,9 +9,9 @@ from denoise.config import Config, Duplicates
 from denoise.crawl.robots import ALWAYS
 from denoise.history import sites
 from denoise.history.differences import changes_of
+from denoise.history.hashes import hashes_of
 from denoise.history.signatures import signature
 from denoise.history.site_night import SiteNight
-from denoise.history.traits import traits_of
 from denoise.spark.mark import Past, mark, slim
 from denoise.spark.runtime.session import no_rows, query
 from denoise.store.schemas import EXTRACTED, GONE, METADATA
@@ -36,7 +36,7 @@ def page(url, text, hour=0, offset=0, **more):
         "page_chars": len(text) + 100,
         "barred_from": ALWAYS if row["noindex"] else None,
     }
-    return row | traits_of(row | {"text": text, "markdown": text}) | hashed
+    return row | hashes_of(row | {"text": text, "markdown": text}) | hashed
 
 
 def answer(url, status, hour=0, offset=0, **more):

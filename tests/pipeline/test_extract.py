@@ -35,7 +35,7 @@ def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
     def fail_on_one(document):
         return {"gist": 1 // ("bad" not in document["url"])}
 
-    monkeypatch.setattr("denoise.pipeline.documents.traits_of", fail_on_one)
+    monkeypatch.setattr("denoise.pipeline.documents.hashes_of", fail_on_one)
     rows = extracted([capture(news_page(), f"https://{name}.example/") for name in ("good", "bad", "fine")])
     assert [row["reason"] for row in rows] == [None, "extraction_failed", None]
 

@@ -13,7 +13,7 @@ import pytest
 from denoise import Cleaner, read_corpus
 from denoise.cli import main
 from denoise.demo.warc import response_record
-from denoise.history.traits import traits_of
+from denoise.history.hashes import hashes_of
 from denoise.store.schemas import METADATA
 from tests.spark.crawls import FOOTER, page, replay, report, rows, site, snapshot, write_warc
 
@@ -86,7 +86,7 @@ def test_the_night_after_format_2_keeps_every_url_and_text_and_fills_in_the_miss
 @pytest.mark.spark
 def test_markdown_is_hashed_as_the_migration_hashes_it(spark):
     document = dict.fromkeys(name for name, _ in METADATA) | {"url": "", "text": "", "tables": [], "markdown": "# 渡轮"}
-    assert traits_of(document)["markdown_hash"] == spark.sql("SELECT xxhash64('# 渡轮')").first()[0]
+    assert hashes_of(document)["markdown_hash"] == spark.sql("SELECT xxhash64('# 渡轮')").first()[0]
 
 
 @pytest.mark.spark

@@ -16,7 +16,7 @@ URLS_SHARING_A_NOTICE = 3
 _FILLED_IN = re.compile(r"\d\d?:\d\d(?::\d\d)?|(?<![a-z\d])(?=[a-z\d.:-]{6})(?=[a-z.:-]{0,12}\d)[a-z\d.:-]++")
 
 
-def traits_of(document: Mapping[str, Any]) -> dict[str, int | None]:
+def hashes_of(document: Mapping[str, Any]) -> dict[str, int | None]:
     title, canonical, text, tables = (document[name] for name in ("title", "canonical_url", "text", "tables"))
     is_notice_sized = 0 < len(text.encode()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
     parts = document.get("sections"), document.get("keywords")
