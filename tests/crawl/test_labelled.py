@@ -1,11 +1,11 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from denoise.page.batch import PageBatch
 
 from denoise.config import Config, Input
 from denoise.crawl.labelled import read_labelled
 from denoise.errors import UsageError
+from denoise.page.page import read_page
 
 URL, HTML, GOLD = "https://a.example/1", "<p>河水上涨</p>", "河水\n上涨"
 CLEAN = {"url": [URL], "html": [HTML.encode()], "gold": [GOLD], "topic": ["rivers"]}
@@ -13,7 +13,7 @@ CLEAN = {"url": [URL], "html": [HTML.encode()], "gold": [GOLD], "topic": ["river
 
 def read(path, config=None):
     return [
-        (page.url, page.capture and PageBatch.of([page.capture]).leaves.texts, page.gold, page.topic)
+        (page.url, page.capture and [leaf.text for leaf in read_page(page.capture).leaves], page.gold, page.topic)
         for page in read_labelled(str(path), config or Config())
     ]
 

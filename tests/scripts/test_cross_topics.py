@@ -1,16 +1,15 @@
 from collections import Counter
 
-from denoise.page.batch import PageBatch
-
 from denoise.crawl.records import Capture
 from denoise.demo import sample_pages
 from denoise.evaluation.measures import content_score
+from denoise.page.page import read_page
 from denoise.page.urls import host_of
 from scripts.cross_topics import cross, read_article
 
 
 def visible_text(url, html, content_type):
-    return "\n".join(PageBatch.of([Capture(url, html, content_type)]).leaves.texts)
+    return "\n".join(leaf.text for leaf in read_page(Capture(url, html, content_type)).leaves)
 
 
 def test_each_template_gets_every_topic_and_loses_its_own_article():
