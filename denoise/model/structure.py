@@ -127,8 +127,9 @@ def keep_gaps(features: PageFeatures, kept: list[bool], chance: views.Doubles) -
             block = features.blocks.of_leaf[leaf].index
             if after[block] and leaf - after[block] <= _LONGEST_GAP:
                 for between in range(after[block], leaf):
-                    if chance[between] > _FAINTLY and features.link_share[between] < 0.5:
-                        kept[between] = True
+                    if not kept[between] and chance[between] > _FAINTLY and features.link_share[between] < 0.5:
+                        is_repeated = features.measures.get("repeat_share", between) > _HARDLY
+                        kept[between] = not (is_repeated and features.size[between] > _SHORTEST_PARAGRAPH)
             after[block] = leaf + 1
 
 

@@ -79,6 +79,12 @@ def test_labels_and_code_that_every_article_repeats_are_content():
         assert "Parameters\n\nimport tides" in document["text"]
 
 
+def test_a_notice_amid_every_article_of_one_layout_is_template_although_most_pages_have_another():
+    notice = "The Harbour Post is written by volunteers who live on the island, and has appeared weekly since the war."
+    pages = [story(number, body=f"<p class=about>{notice}</p>" * (number < 4))[0] for number in range(8)]
+    assert not any(notice in document["text"] for document in documents(pages))
+
+
 def test_a_page_that_fits_no_template_of_its_site_is_cleaned_as_if_alone():
     stranger = capture(f"<div id=frame><div class=box><h1>Fares</h1><p>{OPENING}</p><p>{CLOSING}</p></div></div>")
     among = documents([*(story(number)[0] for number in range(6)), stranger], sampled=6)[-1]

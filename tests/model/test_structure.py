@@ -42,7 +42,9 @@ def test_a_doubtful_caption_is_added_only_between_kept_paragraphs():
     figure = "<figure><img src=a.jpg><figcaption>The pier</figcaption></figure>"
     page = read_page(capture(f"<p>{OPENING}</p>{figure}<p>{MIDDLE}</p><div>Share</div><p>{CLOSING}</p>{figure}"))
     kept = [True, False] * 3
-    keep_gaps(PageFeatures(page), kept, np.array([1, 0.4, 1, 0.01, 1, 0.4]).data)
+    features = PageFeatures(page)
+    features.measures.put_for_page("repeat_share", 0)
+    keep_gaps(features, kept, np.array([1, 0.4, 1, 0.01, 1, 0.4]).data)
     assert kept == [True, True, True, False, True, False]
 
 

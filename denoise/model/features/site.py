@@ -21,6 +21,7 @@ from denoise.site.statistics import SiteStatistics
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
 _DISCOUNT = cython.declare(cython.double, 0.85)
 _LONGEST_LABEL = cython.declare(cython.double, 80)
+_PAGES_OF_A_LAYOUT = cython.declare(cython.double, 4)
 _STEPS = cython.declare(cython.double, PRIOR_STEPS)
 # A page that shares less of its layout with its site is judged as if it were alone.
 _LEAST_SHARED = 0.1
@@ -92,11 +93,17 @@ def _put_surroundings(features: PageFeatures, prior: views.Doubles, vote: views.
 
 @cython.cfunc
 def _repeat_shares_here(site: SiteStatistics) -> views.Doubles:
-    """A headline that every page's sidebar quotes does not repeat at its own path. e^entropy counts the pages there."""
+    """A headline that every page's sidebar quotes does not repeat at its own path. e^entropy counts the pages there.
+
+    A text on all the pages of one layout is template there, although the site has other layouts.
+    """
     shares: views.Doubles = views.zero_doubles(len(site.paths))
     for leaf in range(len(shares)):
         if site.repeat_share[leaf]:
             shares[leaf] = min(site.repeat_share[leaf], expm1(site.mean_entropy[leaf]) / max(site.pages - 1, 1))
+            pages_here = min(site.text_pages[leaf], expm1(site.mean_entropy[leaf]) + 1)
+            if pages_here > _PAGES_OF_A_LAYOUT - 0.5 and pages_here > site.paths[leaf].pages - 0.5:
+                shares[leaf] = 1.0
     return shares
 
 
