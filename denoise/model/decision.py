@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import cython
+import numpy as np
 
 from denoise import views
 from denoise.model.features.blocks import Blocks
@@ -16,15 +17,21 @@ from denoise.model.trees import Trees
 _LOWEST_THRESHOLD = 0.15
 _ROUNDING = 1e-9
 _VOTE_WEIGHT = cython.declare(cython.double, 0.4)
+_LABELS_OF_A_MENU = cython.declare(cython.double, -50)
 _PLAINLY_NOISE = cython.declare(cython.double, 0.1)
 _PLAINLY_CONTENT = cython.declare(cython.double, 0.85)
 
 
 def opinions(measures: Measures, network: Network) -> views.Doubles:
-    """Each leaf's chance of being content, by its page alone."""
-    chances: views.Doubles = views.doubles(network.log_odds(measures.matrix(network.measures).T))
-    for leaf in range(len(chances)):
-        chances[leaf] = chance_of(chances[leaf])
+    """Each leaf's chance of being content, by its page alone. A link with the class names of a menu has none."""
+    links, labels = measures.column("line_link_share"), measures.column("unshared_labels")
+    asked = [leaf for leaf in range(measures.leaves) if links[leaf] < 0.9 or labels[leaf] > _LABELS_OF_A_MENU]
+    rows = np.reshape(measures.rows(network.measures, asked), (len(asked), len(network.measures)))
+    log_odds: views.Doubles = views.doubles(network.log_odds(rows))
+    chances: views.Doubles = views.zero_doubles(measures.leaves)
+    for row in range(len(asked)):
+        at: cython.Py_ssize_t = asked[row]
+        chances[at] = chance_of(log_odds[row])
     return chances
 
 

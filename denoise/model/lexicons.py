@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: infer_types=True, initializedcheck=False
 """What words say, looked up by their hashes: for or against content, and for a type of page."""
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ SLOT_BITS = 21
 TYPE_WEIGHT_STEPS = 32
 _SLOT_SHIFT = cython.declare(cython.int, 64 - SLOT_BITS)
 _TYPES = cython.declare(cython.int, len(CONTENT_TYPES))
+_BITS_OF_A_BYTE = np.bitwise_count(np.arange(256, dtype=np.uint8)).data
 
 
 @cython.final
@@ -29,29 +30,53 @@ _TYPES = cython.declare(cython.int, len(CONTENT_TYPES))
 class WordScores:
     """A lexicon as one page reads it: each type of page has its say by the chance that this is one."""
 
-    _known: views.Hashes
+    worst: float
+    _known: views.Bytes
+    _bits: views.Bytes
     _before: views.Ints
     _scores: views.Floats
     _chances: views.Doubles
 
     def __init__(self, tables: tuple[Any, Any, Any], chances: list[float]) -> None:
         self._known, self._before, self._scores = tables
-        self._chances = views.doubles(chances)
+        self._chances, self._bits, self.worst = views.doubles(chances), _BITS_OF_A_BYTE, 0.0
+        if len(chances) != _TYPES:
+            raise ValueError("a type has no chance")
+
+    @cython.ccall
+    @cython.boundscheck(False)
+    @cython.wraparound(False)
+    def sum_of(self, words: views.Hashes, first: cython.int, end: cython.int) -> cython.double:
+        """Of the words from `first` to `end - 1`. It also lowers `worst` to the lowest of their scores."""
+        total = 0.0
+        for at in range(max(first, 0), min(end, len(words))):
+            score = _score(self, words[at])
+            total += score
+            self.worst = min(self.worst, score)
+        return total
 
     @cython.ccall
     def of(self, word: cython.ulonglong) -> cython.double:
-        slot: cython.int = word >> _SLOT_SHIFT
-        from_here: cython.ulonglong = self._known[slot >> 6] >> (slot & 63)
-        score = 0.0
-        if from_here & 1:
-            # Its row is its place among the known slots.
-            first: cython.int = self._before[(slot >> 6) + 1]
-            while from_here:
-                from_here &= from_here - 1
-                first -= 1
-            for page_type in range(_TYPES):
-                score += self._chances[page_type] * self._scores[_TYPES * first + page_type]
-        return score
+        return _score(self, word)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+@cython.nonecheck(False)
+@cython.boundscheck(False)
+@cython.wraparound(False)
+def _score(scores: WordScores, word: cython.ulonglong) -> cython.double:
+    slot: cython.int = word >> _SLOT_SHIFT
+    known: cython.int = scores._known[slot >> 3]
+    if not known >> (slot & 7) & 1:
+        return 0.0
+    # Its row is its place among the known slots.
+    row: cython.int = scores._before[slot >> 3] + scores._bits[known & (1 << (slot & 7)) - 1]
+    score = 0.0
+    for page_type in range(_TYPES):
+        score += scores._chances[page_type] * scores._scores[_TYPES * row + page_type]
+    return score
 
 
 @dataclass(frozen=True)
@@ -66,15 +91,16 @@ class Lexicon:
 
     @cached_property
     def tables(self) -> tuple[Any, Any, Any]:
-        """A bit for each slot; how many are set before each 64 of them; and a row of scores for each that is set.
+        """A bit for each slot; how many are set before each 8 of them; and a row of scores for each that is set.
 
         A row's number for each slot would be simpler, but would not fit the processor's cache.
         """
         is_known = np.zeros(1 << SLOT_BITS, np.bool_)
         is_known[self.slots] = True
-        known = np.packbits(is_known, bitorder="little").view("<u8").astype(np.uint64)
+        known = np.packbits(is_known, bitorder="little")
         before = np.append(0, np.bitwise_count(known).cumsum()).astype(np.int32)
-        return known.data, before.data, views.floats(np.transpose(self.scores)[np.argsort(self.slots)])
+        rows = np.reshape(self.scores, (len(CONTENT_TYPES), len(self.slots))).T[np.argsort(self.slots)]
+        return known.data, before.data, views.floats(rows)
 
 
 @dataclass(frozen=True)

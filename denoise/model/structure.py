@@ -162,15 +162,13 @@ def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
     # The label of the previous or next article may have its link in a leaf of its own.
     for leaf in page.leaves:
         beside: cython.int = min(leaf.index + 1, len(kept) - 1)
-        if (
-            (kept[leaf.index] or kept[beside])
-            and leaf.size < _SHORTEST_STORY
-            and (found := _NEIGHBOUR.match(leaf.text))
-        ):
+        if leaf.size > _SHORTEST_STORY or not (kept[leaf.index] or kept[beside]):
+            continue
+        may_lead_on = leaf.links > 0 or page.leaves[beside].links > 0 or "一" in leaf.text
+        if may_lead_on and (found := _NEIGHBOUR.match(leaf.text)):
             is_bare = found.end() == len(leaf.text)
-            if is_bare or leaf.links or not leaf.text.isascii():
-                kept[leaf.index] = False
-                kept[beside] = kept[beside] and not (is_bare and page.leaves[beside].links)
+            kept[leaf.index] = False
+            kept[beside] = kept[beside] and not (is_bare and page.leaves[beside].links)
 
 
 def keep_headings(features: PageFeatures, kept: list[bool]) -> None:

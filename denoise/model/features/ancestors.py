@@ -90,15 +90,19 @@ def put_hints(ancestors: Ancestors, prose: Totals, measures: Measures) -> None:
     So a sidebar of links differs from a page-wide wrapper that happens to be called "with-sidebar".
     """
     closest: views.Doubles = views.zero_doubles(len(ancestors.all))
+    nowhere: views.Doubles = views.zero_doubles(len(ancestors.all))
+    present: cython.int = 0
+    for ancestor in ancestors.all:
+        present |= ancestor.hints
     hint: cython.int
     for hint, name, page_share in _MEASURED:
         closest[0] = prose_inside = 0.0
-        for ancestor in ancestors.all:
+        for at in range(len(ancestors.all) if present & hint else 0):
+            ancestor = ancestors.all[at]
             inherited = closest[ancestor.parent]
             closest[ancestor.index] = ancestor.smallness if ancestor.hints & hint else inherited
             if ancestor.hints & hint and not inherited:
                 prose_inside += prose.between(ancestor.first_leaf, ancestor.end_leaf)
-        for leaf in range(measures.leaves):
-            measures.put(name, leaf, closest[ancestors.of_leaf[leaf]])
+        measures.put_each(name, closest if present & hint else nowhere, ancestors.of_leaf)
         if page_share:
             measures.put_for_page(page_share, ratio(prose_inside, prose.whole))

@@ -71,6 +71,7 @@ class Measures:
         del self.names[first:]
         self._next = self._first = 0
 
+    @cython.wraparound(False)
     def rows(self, names: Sequence[str], leaves: Sequence[int]) -> views.Floats:
         """A copy, with these measures of one leaf after another."""
         starts: views.Ints = views.zero_ints(len(names))
@@ -120,6 +121,14 @@ class Measures:
             row = self._first
         self._values[row * self.leaves + leaf] = value
         self._next = row + 1
+
+    @cython.ccall
+    def put_each(self, name: str, values: views.Doubles, places: views.Ints) -> cython.void:
+        """Each leaf gets the value at its place."""
+        self._look_up(name)
+        start: cython.Py_ssize_t = self._first * self.leaves
+        for leaf in range(self.leaves):
+            self._values[start + leaf] = values[places[leaf]]
 
     @cython.ccall
     def put_for_page(self, name: str, value: cython.double) -> cython.void:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 import cython
 import numpy as np
@@ -62,8 +63,8 @@ class Summary:
         classes, url = declared.body_class[:_LONGEST].lower(), self._page.capture.url[:_LONGEST].lower()
         for kind, pattern in _KINDS.items():
             address = f"{url} {declared.title.lower()}" if kind == "forum" else url
-            claim = 2 * bool(pattern.search(address)) + 3 * bool(pattern.search(self._types))
-            measures.put_for_page(f"page_claims_{kind}", claim + bool(pattern.search(classes)))
+            claim = 2 * bool(pattern.search(address)) + 3 * _claims(kind, self._types)
+            measures.put_for_page(f"page_claims_{kind}", claim + _claims(kind, classes))
 
     def vocabulary(self, texts: Texts, ancestors: Ancestors) -> NDArray[np.intp]:
         """The distinct words of the page's address, declarations, title, short leaves and labels, as slots."""
@@ -90,6 +91,12 @@ class Summary:
 def _slot_of(word: cython.ulonglong, source: cython.int) -> cython.ulonglong:
     """The same word means something else in an address than in a class."""
     return mix(word + source & _ALL_BITS) >> _SLOT_SHIFT
+
+
+@lru_cache(maxsize=1 << 12)
+def _claims(kind: str, text: str) -> bool:
+    """A site's pages mostly declare the same."""
+    return bool(_KINDS[kind].search(text))
 
 
 def _address(url: str) -> str:

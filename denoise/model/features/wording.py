@@ -15,6 +15,9 @@ from denoise.page.labels import Label
 from denoise.page_types import CONTENT_TYPES
 
 _WORDS_OF_A_HEADING = cython.declare(cython.int, 8)
+_NO_WORD_YET = cython.declare(cython.double, 1e9)
+# The lexicon is learned from leaves no longer than this.
+_MOST_WORDS = cython.declare(cython.int, 40)
 _FAR = cython.declare(cython.int, FAR)
 
 
@@ -33,15 +36,12 @@ def _put_own_words(features: PageFeatures, scores: WordScores) -> views.Doubles:
     measures, texts = features.measures, features.texts
     wording: views.Doubles = views.zero_doubles(features.leaves)
     for leaf in range(features.leaves):
-        first, count = texts.bounds[leaf], texts.words_in(leaf)
-        total = worst = 0.0
-        for word in range(first, first + count):
-            single, paired = scores.of(texts.terms[word]), scores.of(texts.pairs[word])
-            total += single + paired
-            worst = min(single, paired) if word == first else min(worst, single, paired)
+        first, count = texts.bounds[leaf], min(texts.words_in(leaf), _MOST_WORDS)
+        scores.worst = _NO_WORD_YET if count else 0.0
+        total = scores.sum_of(texts.terms, first, first + count) + scores.sum_of(texts.pairs, first, first + count)
         wording[leaf] = total / (count + 1)
         measures.put("wording", leaf, wording[leaf])
-        measures.put("worst_word", leaf, worst)
+        measures.put("worst_word", leaf, scores.worst)
     return wording
 
 
