@@ -61,7 +61,7 @@ EDITS: dict[str, Callable[[Words, Words], Words]] = {
 
 
 def similarity(left: str, right: str) -> float:
-    ours, theirs = (set(shingles(find_words(text).hashes, SHINGLE_WORDS).tolist()) for text in (left, right))
+    ours, theirs = (set(shingles(find_words(text).hashes, SHINGLE_WORDS)) for text in (left, right))
     return len(ours & theirs) / len(ours | theirs)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.dataset as ds
 
 from denoise.crawl.labelled import Labelled, read_labelled
@@ -13,9 +14,10 @@ from denoise.crawl.records import Capture
 from denoise.errors import DenoiseError, UsageError
 from denoise.page.page import read_page
 from denoise.page.tree import PageError
-from denoise.page.urls import site_of
+from denoise.page.urls import doc_id_of, site_of
 from denoise.page.words import find_words
 from denoise.site.keywords import Segmenter, find_keywords
+from denoise.store.corpus import read_table
 from denoise.store.run import StoredRun
 
 
@@ -40,11 +42,13 @@ def read_pages(run: StoredRun, gold: str) -> list[ScoredPage]:
         raise UsageError(f"{gold} has no labelled page: its column 'gold' is empty")
     documents = run.dataset("documents")
     columns = ["url", "title", "text", "source_file", "offset"]
-    found = documents.to_table(columns=columns, filter=ds.field("url").isin(urls) & ~ds.field("superseded"))
-    if not len(found):
-        examples = documents.head(1, columns=["url"])["url"].to_pylist()
+    found = [documents.to_table(columns=columns, filter=ds.field("url").isin(urls) & ~ds.field("superseded"))]
+    if run.manifest.has_corpus:
+        # A page that was skipped as unchanged is only there.
+        found.insert(0, read_table(run, doc_ids=pa.array(map(doc_id_of, urls))).read_all().select(columns))
+    if not (by_url := {row["url"]: row for table in found for row in table.to_pylist()}):
+        examples = run.dataset("index").head(1, columns=["url"])["url"].to_pylist()
         raise UsageError(f"no URL of {gold}, such as {urls[:1]}, is among those of {run.location}, such as {examples}")
-    by_url = {row["url"]: row for row in found.to_pylist()}
     return sorted(_pages(run, gold, by_url), key=lambda page: page.url)
 
 

@@ -35,7 +35,7 @@ def choose_pointers(pointers: DataFrame, config: Config, fewest: int = 1) -> "RD
         chosen.append(pointer)
         return choose_sample(chosen, limit) if len(chosen) > 8 * limit else chosen
 
-    by_site = pointers.select(POINTER).rdd.map(lambda row: (row.site, _in_utc(row.asDict())))
+    by_site = pointers.select(POINTER).rdd.map(lambda row: (row.site, _plain(row.asDict())))
     merged = by_site.aggregateByKey(list[Row](), add, lambda some, more: choose_sample(some + more, limit)).values()
     samples = merged.map(lambda chosen: choose_sample(chosen, limit))
     return samples.flatMap(lambda sample: sample if len(sample) >= fewest else [])
@@ -71,7 +71,7 @@ def learn_profiles(
 
     pages, partitions = captures.mapPartitions(counted), captures.getNumPartitions()
     if stored is not None:
-        earlier = stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_in_utc(row.asDict()))], row.voters)))
+        earlier = stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_plain(row.asDict()))], row.voters)))
         # Shuffled first, or each task of their union would need a second Python worker.
         pages = pages.partitionBy(partitions) + earlier.partitionBy(partitions)
     sites = pages.reduceByKey(_Site.merge, partitions)
@@ -97,6 +97,7 @@ def _learned_row(site: str, merged: _Site, resources: Resources) -> Row:
     return row
 
 
-def _in_utc(row: Row) -> Row:
-    """Spark gives times in the worker's zone, and does not say so."""
-    return row | {name: value.astimezone(UTC) for name, value in row.items() if isinstance(value, datetime)}
+def _plain(row: Row) -> Row:
+    """Spark gives times in the worker's zone without saying so, and before 4.1 it gives bytes as a bytearray."""
+    times = {name: value.astimezone(UTC) for name, value in row.items() if isinstance(value, datetime)}
+    return row | times | {name: bytes(value) for name, value in row.items() if isinstance(value, bytearray)}

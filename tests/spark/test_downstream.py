@@ -87,6 +87,14 @@ def test_labels_without_html_take_the_pages_from_the_crawl(denoise, sample_run, 
     assert json.loads(outcome.out) == evaluated[1] | {"downstream": None}
 
 
+def test_pages_of_earlier_nights_are_scored_from_the_corpus(denoise, sample_run, sample_folder, evaluated, tmp_path):
+    options = ["--previous", sample_run, "--set", "output.unchanged=false"]
+    assert denoise("run", sample_folder / "crawl", "--output", tmp_path, *options).code == 0
+    gold = sample_folder / "labelled.parquet"
+    outcome = denoise("evaluate", tmp_path, "--gold", gold, "--no-downstream", "--json", "-")
+    assert json.loads(outcome.out)["overall"] == evaluated[1]["overall"]
+
+
 @pytest.mark.parametrize(
     ("gold", "options", "message"),
     [

@@ -15,10 +15,11 @@ from tests.spark.crawls import page, report, rows
 pytestmark = [pytest.mark.spark, pytest.mark.skipif(not shutil.which("wget"), reason="wget is not on PATH")]
 
 # Only its data has the price.
-PRODUCT = page("a", 9).html.replace(
-    "<head>",
-    '<head><script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": "Kettle",'
+PRODUCT = re.sub(
+    "<title>(.*?)</title>",
+    r'\g<0><script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": "\1",'
     '"offers": {"@type": "Offer", "price": "19.90", "priceCurrency": "EUR"}}</script>',
+    page("a", 9).html,
 )
 FIRST = {f"/{number}": (200, page("a", number).html) for number in range(8)} | {"/渡轮": (200, page("a", 8).html)}
 FIRST["/kettle"] = (200, PRODUCT)

@@ -43,7 +43,8 @@ class Lock:
             # Two runs came at once. Both step back, and the first to return wins.
             self._work.delete(self._name)
             time.sleep(random.SystemRandom().random())
-        for dead in self._rivals():
+        # A live rival has only just made its file, and will step back by itself.
+        for dead in self._rivals().keys() - self._live_rivals():
             self._work.delete(dead)
         self._refresher.start()
 
