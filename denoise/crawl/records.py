@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from w3lib.encoding import html_to_unicode
+
 Kind = Literal["html", "xml", "text"]
 Scope = Literal["file", "record", "table"]
 
@@ -39,6 +41,12 @@ class Capture:
     @property
     def is_cut(self) -> bool:
         return "truncated" in self.warnings or not (self.body or self.refresh)
+
+    def decoded(self) -> tuple[str, str]:
+        """The encoding that a browser would choose, and the text."""
+        # w3lib 2.6 panics on a body that is cut right after this.
+        body = self.body + b" " if self.body[-5:].lower() == b"<meta" else self.body
+        return html_to_unicode(self.content_type, body)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
-from w3lib.encoding import html_to_unicode
 
 from denoise.crawl.records import Capture
 from denoise.page import embedded, formulas, repairs
@@ -59,7 +58,7 @@ class _AttributeCheck:
 
 def parse_tree(capture: Capture) -> Element:
     """The page without comments, drawings, styles, hidden inputs and scripts. JSON-LD stays, for metadata."""
-    encoding, text = html_to_unicode(capture.content_type, capture.body)
+    encoding, text = capture.decoded()
     is_sound_utf8 = encoding == "utf-8" and "\ufffd" not in text
     utf8 = capture.body.removeprefix(BOM_UTF8) if is_sound_utf8 else text.encode(errors="replace")
     if "xml" in (capture.content_type or "").lower():

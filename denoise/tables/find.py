@@ -5,8 +5,6 @@ from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
 from denoise.config import Tables
 from denoise.crawl.records import Capture
 from denoise.page.page import Page
@@ -59,7 +57,7 @@ def tables_of_data(capture: Capture, settings: Tables, models: TableModels | Non
 
 
 def read_data(capture: Capture, settings: Tables) -> list[Sighting]:
-    text, allowance = html_to_unicode(capture.content_type, capture.body)[1], Allowance(settings, len(capture.body))
+    text, allowance = capture.decoded()[1], Allowance(settings, len(capture.body))
     read = xml_tables if capture.kind == "xml" else text_tables
     return read(text, Place("text", context=capture.url), allowance)
 

@@ -2,8 +2,10 @@ import gc
 
 from hypothesis import given
 
+from denoise.crawl.records import Capture
 from denoise.page.hints import Hint
 from denoise.page.nodes import Gap
+from denoise.page.page import read_page
 from denoise.page.tree import parse_tree
 from tests.pages import capture, page_of, tag_soup
 
@@ -87,3 +89,10 @@ def test_paths_keep_the_values_that_stored_profiles_have():
 def test_a_path_for_people_is_one_line():
     page = page_of('<div class="\n\tpost-204\nwide"><font><p>b</p></font></div>')
     assert page.path_of(page.leaves[0].node) == "body > div.post- > p"
+
+
+def test_a_page_can_be_cut_at_any_byte():
+    html = b'<!DOCTYPE html><title>Tea</title><META name="a" content=b><p>Jasmine</p><!-- c --><meta charset="utf-8">'
+    pages = [read_page(Capture("https://a.example/", html[:end])) for end in range(len(html))]
+    for cut in (b"<!--", b" charset"):
+        assert [leaf.text for leaf in pages[html.index(cut)].leaves] == ["Jasmine"]
