@@ -7,6 +7,7 @@ below. All of this is model-labelled, from the pages' addresses and titles.
 """
 
 import argparse
+import json
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -101,16 +102,26 @@ def sample_of(pages: list[Row]) -> list[Row]:
     return chosen
 
 
+def sites_labelled_by(source: str | None, file: Path) -> set[str]:
+    sources = file.with_suffix(".sources.json")
+    if not (source and sources.exists()):
+        return set()
+    return {site for site, entry in json.loads(sources.read_bytes()).items() if source in entry.get("labelled_by", "")}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--without", metavar="SOURCE", help="leave out the sites that SET.sources.json credits to it")
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
     for file in arguments.sets:
         rows, sites = pq.read_table(file).to_pylist(), defaultdict(list)
+        left_out = sites_labelled_by(arguments.without, file)
         for row in rows:
-            sites[row["site"]].append(row)
+            if row["site"] not in left_out:
+                sites[row["site"]].append(row)
         rows = [row for pages in sites.values() for row in label_site(pages, file.stem in SETS_WITH_DIRECTORIES)]
         pq.write_table(pa.Table.from_pylist(rows), arguments.output / file.name, compression="zstd")
 

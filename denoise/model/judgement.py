@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import log
 from typing import Literal
 
 from denoise import views
@@ -26,6 +27,8 @@ Method = Literal["model", "admj"]
 Cells = Sequence[tuple[int, int]]
 
 _LEAVES_OF_A_LIST = 20
+# The trees alone take any page with little template for an article.
+_SAY_OF_WORDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,10 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
 
 def _type_of(seen: Mapping[str, float], model: Model) -> str:
     """A listing loses its date, so a small page of plain prose is none, whatever its address and its words suggest."""
-    log_odds = dict(zip(CONTENT_TYPES, model.type_trees.log_odds(seen), strict=True))
+    log_odds = {
+        name: of_trees + _SAY_OF_WORDS * log(seen[f"page_worded_as_{name}"] + 0.01)
+        for name, of_trees in zip(CONTENT_TYPES, model.type_trees.log_odds(seen), strict=True)
+    }
     is_prose = seen["mean_is_paragraph"] > 0.5 and seen["mean_link_share"] < 0.1 and seen["text_in_records"] < 0.5
     if is_prose and seen["page_leaves"] - seen["text_leaves"] < _LEAVES_OF_A_LIST:
         del log_odds["listing"]

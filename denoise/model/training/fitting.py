@@ -39,7 +39,7 @@ TYPE_TREES |= {"num_class": len(CONTENT_TYPES)}
 CONFIDENCE_TREES: dict[str, Any] = _OF_PAGES | {"objective": "cross_entropy", "num_iterations": 80}
 FOLDS = 3
 _ROWS_OF_A_PAGE = 5
-MOST_ROWS = 250_000
+MOST_ROWS = 500_000
 _WEIGHT_OF_NOISY_PAGES = 0.6
 _WEIGHT_OF_KNOWN_SITES = 2
 # The trees learn from more leaves than they will be given, so that they know the edges.
