@@ -16,14 +16,15 @@ URLS_SHARING_A_NOTICE = 3
 _FILLED_IN = re.compile(r"\d\d?:\d\d(?::\d\d)?|(?<![a-z\d])(?=[a-z\d.:-]{6})(?=[a-z.:-]{0,12}\d)[a-z\d.:-]++")
 
 
-def hashes_of(document: Mapping[str, Any]) -> dict[str, int | None]:
+def hashes_of(document: Mapping[str, Any], telling_noise: str = "") -> dict[str, int | None]:
+    """`telling_noise` is text outside the document in which the captures of one notice would agree too."""
     title, canonical, text, tables = (document[name] for name in ("title", "canonical_url", "text", "tables"))
     is_notice_sized = 0 < len(text.encode()) <= LONGEST_NOTICE_BYTES and not any(t["in_content"] for t in tables)
     parts = document.get("sections"), document.get("keywords")
     product, comments = document.get("product"), _undated(document.get("comments"))
     fields = _undated(document.get("posts")), document.get("breadcrumbs"), document.get("next_url")
     return {
-        "gist": gist_of(text, document["url"]) if is_notice_sized else None,
+        "gist": gist_of(text + telling_noise, document["url"]) if is_notice_sized else None,
         # A header can set `noindex` and lift it again while the page stays the same.
         "metadata_hash": _hash([False if name == "noindex" else document[name] for name, _ in METADATA]),
         "title_hash": title and _hash(title.casefold()),

@@ -47,7 +47,7 @@ def document_row(pending: PendingPage, found: Examination) -> Row:
 def history_columns(pending: PendingPage, found: Examination, document: Row) -> Row:
     """What later nights compare the page with."""
     fingerprint = pending.fingerprints.of_bytes if found.rests_on_all_bytes else pending.fingerprints.of_markup
-    columns = hashes_of(document) | {
+    columns = hashes_of(document, found.telling_noise) | {
         "signature": signature(document["text"], pending.resources.config.duplicates),
         "fingerprint": None if found.metadata.is_provisional or found.fields.is_provisional else fingerprint,
         "fit": round(found.judgement.site.fit, 3) if pending.profile else None,

@@ -32,6 +32,12 @@ class Examination:
     def has_content(self) -> bool:
         return self.outcome.page_type in CONTENT_TYPES
 
+    @property
+    def telling_noise(self) -> str:
+        """A list of one or two items can be lost to a sidebar. Such pages then share their text, and are no wall."""
+        leaves = self.page.leaves if self.outcome.page_type == "listing" else []
+        return "".join(f"\n{leaf.text}" for leaf in leaves if not self.kept[leaf.index])
+
 
 def examine(pending: PendingPage) -> Examination:
     """Raises PageError if the page cannot be read whole."""

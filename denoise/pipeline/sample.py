@@ -78,8 +78,9 @@ def _unstored(found: Examination) -> Unstored:
     # Breadcrumbs can look like a box of headlines, and must not be cut out.
     read = {href for href, piece in links if found.kept[piece.leaf] or piece.text in found.fields.breadcrumbs}
     noise_links = {href for href, _ in links} - read
+    text = "\n".join(leaf.text for leaf in kept) + found.telling_noise if is_notice_sized else None
     return Unstored(
-        gist=gist_of("\n".join(leaf.text for leaf in kept), capture.url) if is_notice_sized else None,
+        gist=None if text is None else gist_of(text, capture.url),
         dropped={leaf.index: leaf.text[:_LONGEST_LINE] for leaf in dropped},
         lists=find_lists(capture.body, noise_links),
     )

@@ -32,7 +32,7 @@ def test_a_page_past_a_limit_is_rejected_and_its_neighbours_are_kept(reason, mak
 
 
 def test_a_page_that_fails_in_the_last_step_is_a_reject_too(monkeypatch):
-    def fail_on_one(document):
+    def fail_on_one(document, _):
         return {"gist": 1 // ("bad" not in document["url"])}
 
     monkeypatch.setattr("denoise.pipeline.documents.hashes_of", fail_on_one)
@@ -88,3 +88,18 @@ def test_reasons_point_the_way_of_the_decision():
         leaf["text"]: r[0] for leaf, r in zip(explanation.document["leaves"], explanation.reasons, strict=True)
     }
     assert strongest[OPENING].weight > 0 > strongest[FOOTER].weight
+
+
+def test_listings_that_share_only_their_kept_text_are_not_one_notice():
+    items = "".join(
+        f'<article class="excerpt"><h2><a href=/{day}>Ferry news of June {day}</a></h2><time>2024-06-0{day}</time>'
+        "<p>The quay has a new landing stage, and boats will call there from…</p></article>"
+        for day in range(1, 7)
+    )
+    pages = {
+        f"https://harbour.example/tag/{number}/": f"<title>Tags</title><main>{items}</main><footer><a href=/>{link}</a>"
+        for number, link in enumerate(["Quays", "Quays", "Tides"])
+    }
+    first, same, other = (rows_of(PendingPage(capture(html, url), None, resources()))[0] for url, html in pages.items())
+    assert (first["page_type"], first["text"]) == (other["page_type"], other["text"]) == ("listing", same["text"])
+    assert first["gist"] == same["gist"] != other["gist"]
