@@ -133,6 +133,17 @@ def keep_gaps(features: PageFeatures, kept: list[bool], chance: views.Doubles) -
             after[block] = leaf + 1
 
 
+def keep_ending(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """A last paragraph that is set apart looks like an appeal to the reader, but other pages would repeat that."""
+    measures, of_leaf = features.measures, features.blocks.of_leaf
+    for leaf in range(1, features.leaves):
+        follows_body: cython.bint = kept[leaf - 1] and chance[leaf - 1] > _LIKELY and of_leaf[leaf - 1] is of_leaf[leaf]
+        if kept[leaf] or not follows_body or chance[leaf] < _FAINTLY or features.link_share[leaf]:
+            continue
+        is_own = measures.get("path_share", leaf) > 0.5 and not measures.get("repeat_share", leaf)
+        kept[leaf] = is_own and (measures.get("ends_sentence", leaf) > 0 or features.texts.is_price[leaf])
+
+
 def keep_footnotes(page: Page, kept: list[bool], chance: views.Doubles) -> None:
     """A doubtful note stays if the kept text points to it."""
     targets = set()
@@ -145,10 +156,16 @@ def keep_footnotes(page: Page, kept: list[bool], chance: views.Doubles) -> None:
                 kept[leaf] = kept[leaf] or chance[leaf] > _HARDLY
 
 
-def keep_exceptions(page: Page, kept: list[bool], chance: views.Doubles, exceptions: list[int]) -> None:
+def keep_exceptions(
+    page: Page, features: PageFeatures, kept: list[bool], chance: views.Doubles, exceptions: list[int]
+) -> None:
     """The site's vote on a path that always says "In stock" is no vote on "Sold out". Beside kept text, that stays."""
     for leaf in exceptions:
-        if chance[leaf] > _HARDLY and not page.leaves[leaf].links and any(kept[max(leaf - 1, 0) : leaf + 2]):
+        line, is_name = page.leaves[leaf], features.measures.get("capital_share", leaf) > 0.6
+        # Nearly all of a site's pages may also have one author, or no comments.
+        may_be_credit = is_name or line.node.hints & _NO_STANDFIRST or features.texts.is_numeric[leaf]
+        needed = _HARDLY if may_be_credit else _FAINTLY / 2
+        if chance[leaf] > needed and not line.links and any(kept[max(leaf - 2, 0) : leaf + 2]):
             kept[leaf] = True
 
 

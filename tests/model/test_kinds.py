@@ -46,6 +46,33 @@ def test_a_product_says_that_it_is_sold_out_although_no_sampled_one_was():
     assert "Sold out" in documents(pages, sampled=6)[-1]["text"]
 
 
+def story(number, ending="", after=""):
+    name = GOODS[number].lower()
+    body = "".join(
+        f"<p>In week {week} the {name} went out on boat {number}, and the crew wrote down how the {name} had fared.</p>"
+        for week in range(number, number + 6)
+    )
+    main = f"<article><h1>Trying the {name}</h1><div class=body>{body}{ending}</div>{after}</article>"
+    return shop_page(f"news/{number}", f"Trying the {name}", main)
+
+
+def test_a_last_paragraph_of_its_own_is_kept_and_one_that_repeats_is_not():
+    endings = [f"The {name.lower()} goes back to its maker after {len(name)} days at sea." for name in GOODS]
+    own = documents([story(number, f"<p class=last>{ending}</p>") for number, ending in enumerate(endings)])
+    assert [document["text"].splitlines()[-1] for document in own] == endings
+    appeal = "Readers like you keep our workshop open, so please think of giving today."
+    shared = documents([story(number, f"<p class=last>{appeal}</p>") for number in range(len(GOODS))])
+    assert not any(appeal in document["text"] for document in shared)
+
+
+def test_a_page_of_prose_keeps_its_price_and_says_when_its_stock_differs():
+    pages = [
+        story(number, f"<p class=price>Price: £{12 + number}.50</p>", f"<div class=buy><p>{stock}</p></div>")
+        for number, stock in enumerate(["In stock"] * 6 + ["Out of stock"])
+    ]
+    assert documents(pages, sampled=6)[-1]["text"].endswith("Price: £18.50\n\nOut of stock")
+
+
 def test_categories_keep_every_item_with_its_price_although_they_share_items():
     def category(number):
         cards = "".join(
