@@ -1,1 +1,1 @@
-"""What a site's pages have in common: its sample, counts, entropy, profile and window."""
+"""What a site's pages have in common: its sample, counts, entropy and profile."""
