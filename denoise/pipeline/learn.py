@@ -22,6 +22,8 @@ from denoise.site.statistics import LEAST_FIT, SiteStatistics
 from denoise.store.run import StoredRun
 
 _TEMPLATE_LINES = 5
+# So much sampled HTML may wait for its profile as parsed pages, which are about ten times as large.
+PARSED_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,8 @@ def with_profiles(captures: Iterable[Capture], resources: Resources) -> Iterator
     for own in sites.values():
         pointers = (pointer_row("waiting", each, config) | {"capture": each} for each in own if each.kind == "html")
         chosen = [pointer["capture"] for pointer in choose_sample(pointers, config.profiles.sample_pages)]
-        sample = list(
-            read_sample(chosen if len(chosen) >= fewest_pages(config) else [], None, resources, keep_parsed=True)
-        )
+        teachers = chosen if len(chosen) >= fewest_pages(config) else []
+        sample = list(read_sample(teachers, None, resources, kept_bytes=PARSED_BYTES))
         profile = learn_site(sample, None, resources).profile
         parsed = {id(page.parsed.page.capture): page.parsed for page in sample if page.parsed}
         for capture in own:

@@ -37,8 +37,11 @@ class SampledPage:
     # As in schemas.SAMPLED_PAGE.
     row: Row
     tonight: Unstored | None = None
-    # For a PendingPage, which then need not be parsed again. It holds the page's tree, and cannot be pickled.
+    # For a PendingPage, which then need not be parsed again. It holds the page's tree, so a pickle leaves it out.
     parsed: Opinion | None = None
+
+    def __reduce__(self) -> tuple[type["SampledPage"], tuple[Row, Unstored | None]]:
+        return SampledPage, (self.row, self.tonight)
 
 
 def read_sample(
@@ -46,13 +49,17 @@ def read_sample(
     night: datetime | None,
     resources: Resources,
     *,
-    keep_parsed: bool = False,
+    kept_bytes: float = 0,
     isolated: bool = False,
 ) -> Iterator[SampledPage]:
-    """Pages without content are left out. So are those that fail: they become rejects when they are extracted."""
+    """Pages without content are left out. So are those that fail: they become rejects when they are extracted.
+
+    Pages stay `parsed` until they have `kept_bytes` of HTML together.
+    """
     made = {"night": night, "model": resources.model_id, "segmentation": resources.segmentation}
 
     def read(capture: Capture) -> Steps[SampledPage | None]:
+        nonlocal kept_bytes
         try:
             found = yield from examining(PendingPage(capture, None, resources, keeps_outline=True))
         except Exception:
@@ -61,7 +68,8 @@ def read_sample(
         if not may_be_sampled(found):
             return None
         row = pointer_row("page", capture, resources.config) | outline_columns(found) | made
-        return SampledPage(row, _unstored(found), found.judgement if keep_parsed else None)
+        kept_bytes -= len(capture.body)
+        return SampledPage(row, _unstored(found), found.judgement if kept_bytes >= 0 else None)
 
     pages = map_pages(read, captures, lambda capture: len(capture.body), isolated=isolated)
     return (page for _, page in pages if page)

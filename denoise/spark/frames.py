@@ -120,8 +120,9 @@ def _learn(crawl: DataFrame, pointers: DataFrame, night: datetime, resources: "B
         for batch in batches:
             yield pa.record_batch({"capture": pa.array(map(pickle.dumps, _records(batch, config)), pa.binary())})
 
-    captures = crawl.join(wanted, [_PARTITION, _ROW], "inner").mapInArrow(read, "capture binary").rdd
-    rows = learn.learn_profiles(captures.map(lambda row: pickle.loads(row.capture)), None, night, resources)
+    pickled = crawl.join(wanted, [_PARTITION, _ROW], "inner").mapInArrow(read, "capture binary").rdd
+    captures = pickled.map(lambda row: pickle.loads(row.capture))
+    rows = learn.learn_profiles(captures, None, night, resources, captures.getNumPartitions(), cleans=False)
     learned = learn.as_frame(spark, rows)
     return learned.where("profile IS NOT NULL").selectExpr(
         "site", "profile", "profile_bytes", "site_pages AS pages_tonight"

@@ -13,17 +13,26 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from denoise.config import Config
 from denoise.crawl.records import Capture
 from denoise.crawl.rereading import reread
-from denoise.pipeline.learn import learn_site
+from denoise.page.urls import site_of
+from denoise.pipeline.extract import extract
+from denoise.pipeline.learn import PARSED_BYTES, learn_site
+from denoise.pipeline.pending import PendingPage
 from denoise.pipeline.resources import Resources
 from denoise.pipeline.rows import Row
 from denoise.pipeline.sample import SampledPage, read_sample
 from denoise.site.sampling import choose_sample
-from denoise.spark.passes import POINTER, is_retry
-from denoise.store.schemas import PROFILES, SAMPLED_PAGE
+from denoise.spark.passes import POINTER, ROWS, in_task, is_retry
+from denoise.store.schemas import EXTRACTED, PROFILES, SAMPLED_PAGE, STRINGS
 
 _TONIGHTS = ("pages_tonight", "last_seen", "learned")
 LEARNED = pa.schema(
-    [*(field for field in PROFILES if field.name not in _TONIGHTS), ("sample", pa.list_(pa.struct(SAMPLED_PAGE)))]
+    [
+        *(field for field in PROFILES if field.name not in _TONIGHTS),
+        ("sample", pa.list_(pa.struct(SAMPLED_PAGE))),
+        # The `capture_id`s of the pages that were cleaned at once, and their batches of EXTRACTED rows.
+        ("cleaned", STRINGS),
+        ("cleaned_rows", pa.list_(pa.binary())),
+    ]
 )
 
 
@@ -61,25 +70,59 @@ class _Site(NamedTuple):
 
 
 def learn_profiles(
-    captures: "RDD[Capture]", stored: DataFrame | None, night: datetime, resources: "Broadcast[Resources]"
+    captures: "RDD[Capture]",
+    stored: DataFrame | None,
+    night: datetime,
+    resources: "Broadcast[Resources]",
+    partitions: int,
+    *,
+    cleans: bool,
 ) -> "RDD[Row]":
-    """LEARNED rows. `stored` has the sites' earlier sampled pages, each with the `voters` of its site's profile."""
+    """LEARNED rows. `stored` has the sites' earlier sampled pages, each with the `voters` of its site's profile.
 
-    def counted(some: Iterable[Capture]) -> Iterator[tuple[str, _Site]]:
-        pages = read_sample(some, night, resources.value, isolated=is_retry())
-        return ((page.row["site"], _Site([page])) for page in pages)
+    A site's pages come together before they are parsed. So if it `cleans`, it can do that without parsing them again.
+    """
 
-    pages, partitions = captures.mapPartitions(counted), captures.getNumPartitions()
+    def counted(given: Iterable[tuple[str, Capture | _Site]]) -> Iterator[tuple[str, _Site]]:
+        earlier: list[tuple[str, _Site]] = []
+
+        def tonights() -> Iterator[Capture]:
+            for site, item in given:
+                if isinstance(item, Capture):
+                    yield item
+                else:
+                    earlier.append((site, item))
+
+        room = PARSED_BYTES if cleans else 0
+        for page in read_sample(tonights(), night, resources.value, kept_bytes=room, isolated=is_retry()):
+            yield page.row["site"], _Site([page])
+        yield from earlier
+
+    def by_site(capture: Capture) -> tuple[str, Capture | _Site]:
+        return site_of(capture.url, resources.value.config.sites), capture
+
+    given = captures.map(by_site).partitionBy(partitions)
     if stored is not None:
         earlier = stored.rdd.map(lambda row: (row.site, _Site([SampledPage(_plain(row.asDict()))], row.voters)))
         # Shuffled first, or each task of their union would need a second Python worker.
-        pages = pages.partitionBy(partitions) + earlier.partitionBy(partitions)
-    sites = pages.reduceByKey(_Site.merge, partitions)
+        given += earlier.partitionBy(partitions)
+    sites = given.mapPartitions(counted, preservesPartitioning=True).reduceByKey(_Site.merge, partitions)
     return sites.map(lambda item: _learned_row(*item, resources.value))
 
 
 def as_frame(spark: SparkSession, rows: "RDD[Row]") -> DataFrame:
     return spark.createDataFrame(rows, from_arrow_schema(LEARNED), verifySchema=False)
+
+
+def cleaned_rows(learned: DataFrame) -> DataFrame:
+    """The EXTRACTED rows of the pages that were cleaned as their sites were learned."""
+
+    def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            rows = [pa.ipc.read_record_batch(each.as_buffer(), EXTRACTED) for each in batch["rows"]]
+            yield from pa.Table.from_batches(rows, EXTRACTED).combine_chunks().to_batches()
+
+    return learned.selectExpr("explode(cleaned_rows) AS rows").mapInArrow(unpacked, ROWS)
 
 
 def _learned_row(site: str, merged: _Site, resources: Resources) -> Row:
@@ -94,6 +137,12 @@ def _learned_row(site: str, merged: _Site, resources: Resources) -> Row:
             "change": learned.redesign,
             "redesigned": bool(learned.redesign),
         }
+        parsed = [page.parsed for page in merged.pages if page.parsed]
+        batches = extract(PendingPage(each.page.capture, profile, resources, parsed=each) for each in parsed)
+        row["cleaned_rows"] = [in_task(batch, 0).serialize().to_pybytes() for batch in batches]
+        row["cleaned"] = [page.row["capture_id"] for page in merged.pages if page.parsed]
+    # Spark holds every site until the task ends.
+    merged.pages.clear()
     return row
 
 

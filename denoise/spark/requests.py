@@ -43,13 +43,13 @@ def as_unchanged(held: DataFrame) -> DataFrame:
 
 
 def remaining(sightings: DataFrame, plan: DataFrame, learned: DataFrame, index: DataFrame) -> DataFrame:
-    """The pages that still wait, that leave their outline, or whose site has a new profile."""
+    """The pages that still wait, that leave their outline, or whose site has a new profile and has not cleaned them."""
     query = f"""
         WITH pointers AS (
             SELECT * FROM (
                 SELECT {listed(POINTER)}, outcome, is_learned,
                        coalesce(array_contains(fresh.capture_id, capture_id), false) AS keeps_outline
-                FROM {{sightings}}
+                FROM {{sightings}} LEFT ANTI JOIN {{cleaned}} USING (capture_id)
                 LEFT JOIN (SELECT site, fresh FROM {{plan}} WHERE size(fresh) > 0) USING (site)
                 LEFT JOIN (SELECT site, true AS is_learned FROM {{learned}} WHERE voters IS NOT NULL) USING (site)
             )
@@ -59,4 +59,5 @@ def remaining(sightings: DataFrame, plan: DataFrame, learned: DataFrame, index: 
         FROM pointers LEFT JOIN ({_KNOWN}) USING (doc_id)
     """
     small = {"plan": broadcast_if_few(plan), "learned": broadcast_if_few(learned)}
+    small["cleaned"] = broadcast_if_few(learned.selectExpr("explode(cleaned) AS capture_id"))
     return sightings.sparkSession.sql(query, args=None, sightings=sightings, index=index, **small)

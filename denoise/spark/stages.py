@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import reduce
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -42,6 +43,8 @@ _SMALL_PAGE_BYTES, _SLIM_ROW_BYTES, _INDEX_ROW_BYTES = 5000, 1000, 250
 # So many URLs are advanced sooner than Spark plans how to pick among them.
 _FEW_URLS = 5000
 _PAGES_WORTH_A_TASK = 400
+# So few pages can stay parsed until their sites are learned. But a shuffle has a block for each reader and learner.
+_SAMPLED_PAGES_OF_A_TASK, _MOST_LEARNERS = 200, 16
 
 Facts = dict[str, Any]
 
@@ -104,7 +107,8 @@ class Stages:
 
         if delivery.joined or wait == Wait.FOR_INDEX:
             due = work.save(requests.held_back(work.latest(1), known, self._index_to_skip_by()), HELD).where(IS_DUE)
-            self._later_pass(2, due, due.count(), self._delivery_for(due, known) if delivery.joined else delivery)
+            delivery = self._delivery_for(due, known) if delivery.joined else delivery
+            work.add_pass(2, self._later_pass(due, due.count(), delivery, Wait.FOR_PROFILE))
         return self._facts_of_input(counts, recleaned)
 
     def _first_pass(self, delivery: Delivery, wait: Wait, known: KnownFingerprints | None) -> Counter[Counted]:
@@ -149,12 +153,15 @@ class Stages:
         plan = work.save(query(planned, sightings=sightings, profiles=memory.profiles, samples=memory.samples), "plan")
         resampled = broadcast_if_few(plan.where("is_resampled").select("site", "voters"))
         if sites := resampled.count():
-            partitions = self._partitions_for(sites * self._config.profiles.sample_pages)
-            partitions = min(partitions, max(len(self._tasks), 1))
+            pages = min(sites * self._config.profiles.sample_pages, facts["captures"])
+            partitions = min(self._partitions_for(pages), max(len(self._tasks), 1))
             teachers = sightings.where(profiles.MAY_TEACH).join(resampled, "site", "semi")
             captures = learn.read_chosen(learn.choose_pointers(teachers, self._config), partitions, self._config)
             stored = memory.samples.join(resampled, "site", "inner") if self._previous else None
-            rows = learn.learn_profiles(captures, stored, night, self._shared_resources)
+            learners = min(max(pages // _SAMPLED_PAGES_OF_A_TASK, partitions), _MOST_LEARNERS * partitions, sites)
+            # Only the next stage keeps the mark of a page that comes from an earlier night's archive.
+            cleans = not self._reclean
+            rows = learn.learn_profiles(captures, stored, night, self._shared_resources, learners, cleans=cleans)
             work.save(learn.as_frame(self._spark, rows), "learned")
         tables = {"learned": self._learned(), "plan": broadcast_if_few(plan), "profiles": memory.profiles}
         with self._publisher() as publisher:
@@ -168,10 +175,14 @@ class Stages:
         remaining = work.hold(
             requests.remaining(work.latest(2), work.read("plan"), self._learned(), index), "remaining"
         )
-        if not (pages := remaining.count()):
-            return {"profiles": {"broadcast": 0, "joined": 0}}
-        delivery = self._delivery_for(remaining, self._current(self._profiles()))
-        self._later_pass(3, remaining, pages, delivery)
+        rows, delivery = [], Delivery.empty(self._context)
+        if work.has("learned"):
+            rows.append(learn.cleaned_rows(self._learned()))
+        if pages := remaining.count():
+            delivery = self._delivery_for(remaining, self._current(self._profiles()))
+            rows.append(self._later_pass(remaining, pages, delivery, Wait.NEVER))
+        if rows:
+            work.add_pass(3, reduce(DataFrame.union, rows))
         return {"profiles": {"broadcast": delivery.broadcast, "joined": delivery.joined}}
 
     def _mark(self, facts: Facts) -> Facts:
@@ -205,14 +216,11 @@ class Stages:
         summary |= {name: facts[name] | summary[name] for name in ("records", "profiles")}
         return self._chain.ids(self._run_id) | summary | {"takedowns": self._takedowns.digest}
 
-    def _later_pass(self, number: int, asked: DataFrame, pages: int, delivery: Delivery) -> None:
-        """Before learning, a page may still have to wait."""
-        tally, partitions, is_last = Tally[None](self._context), self._partitions_for(pages), number == 3
-        if is_last:
+    def _later_pass(self, asked: DataFrame, pages: int, delivery: Delivery, wait: Wait) -> DataFrame:
+        tally = Tally[None](self._context)
+        if wait == Wait.NEVER:
             self._progress.follow(lambda: (tally.counts().total(), min(tally.counts().total() / pages, 1)))
-        wait = Wait.NEVER if is_last else Wait.FOR_PROFILE
-        rows = later_pass(asked, partitions, delivery, self._shared_resources, tally, wait)
-        self._work.add_pass(number, rows)
+        return later_pass(asked, self._partitions_for(pages), delivery, self._shared_resources, tally, wait)
 
     def _partitions_for(self, pages: int) -> int:
         """For pages that are read again. There are more ranges than tasks, so that the small last tasks stay apart."""

@@ -36,6 +36,9 @@ class Work:
         is_held_in_memory = is_local(self._spark) and has_one_partition(self._spark)
         return rows.localCheckpoint().coalesce(1) if is_held_in_memory else self.save(rows, name)
 
+    def has(self, name: str) -> bool:
+        return self._folder.has(name)
+
     def read(self, name: str, schema: pa.Schema | None = None) -> DataFrame:
         """Without rows if no stage had any to save."""
         if schema and not self._folder.has(name):

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import pytest
@@ -103,3 +104,11 @@ def test_listings_that_share_only_their_kept_text_are_not_one_notice():
     first, same, other = (rows_of(PendingPage(capture(html, url), None, resources()))[0] for url, html in pages.items())
     assert (first["page_type"], first["text"]) == (other["page_type"], other["text"]) == ("listing", same["text"])
     assert first["gist"] == same["gist"] != other["gist"]
+
+
+def test_sampled_pages_stay_parsed_while_there_is_room_and_can_be_pickled_without():
+    captures = [capture(story, f"https://news.example/{number}") for number, story in enumerate(STORIES)]
+    room = len(captures[0].body) + len(captures[1].body)
+    sample = list(read_sample(captures, None, resources(), kept_bytes=room))
+    assert [page.parsed is not None for page in sample] == [True, True, False]
+    assert pickle.loads(pickle.dumps(sample)) == [replace(page, parsed=None) for page in sample]

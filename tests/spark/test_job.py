@@ -114,6 +114,16 @@ def test_format_order_partitions_and_joined_profiles_change_nothing(
         assert rows(tmp_path / "out", name, without=PLACE) == rows(reference, name, without=PLACE)
 
 
+def test_pages_that_were_sampled_are_not_read_for_a_third_time(denoise: Command, tmp_path: Path) -> None:
+    pages = [*site("small.example", 5), *site("other.example", 4, design="new")]
+    outcome = denoise("run", write_warc(tmp_path / "crawl.warc.gz", pages), "--output", tmp_path / "out")
+    assert outcome.code == 0, outcome.err
+    assert report(tmp_path / "out")["profiles"]["broadcast"] == 0
+    documents = rows(tmp_path / "out")
+    assert sorted(document["site_pages"] for document in documents) == [4] * 4 + [5] * 5
+    assert all(len(document["text"]) > 500 and FOOTER not in document["text"] for document in documents)
+
+
 def test_the_report_counts_what_was_written(reference: Path) -> None:
     facts, documents = report(reference), rows(reference)
     assert facts["feed"] == {"upsert": {"new": len(PAGES) - 1}, "delete": {}, "relink": {}}
