@@ -20,6 +20,7 @@ from denoise.site.statistics import SiteStatistics
 
 # A page alone cannot know that its well-written notice is on every page, so its opinion of one is discounted.
 _DISCOUNT = cython.declare(cython.double, 0.85)
+_SURE_ALONE = cython.declare(cython.double, 0.7)
 _LONGEST_LABEL = cython.declare(cython.double, 80)
 _PAGES_OF_A_LAYOUT = cython.declare(cython.double, 4)
 _STEPS = cython.declare(cython.double, PRIOR_STEPS)
@@ -37,7 +38,7 @@ def put_site(features: PageFeatures, outline: Outline, site: SiteStatistics, pro
     """Adds what the trees read to what the network has read. There must be a leaf."""
     measures, count = features.measures, features.leaves
     repeats: views.Doubles = _repeat_shares_here(site)
-    belief: views.Doubles = _beliefs(features, site, repeats)
+    belief: views.Doubles = _beliefs(features, outline, site, repeats)
     prior: views.Doubles = views.zero_doubles(count)
     vote: views.Doubles = views.zero_doubles(count)
     own_size = Totals(count)
@@ -108,18 +109,30 @@ def _repeat_shares_here(site: SiteStatistics) -> views.Doubles:
 
 
 @cython.cfunc
-def _beliefs(features: PageFeatures, site: SiteStatistics, repeats: views.Doubles) -> views.Doubles:
-    """Text that most pages repeat is boilerplate, unless it is a short label among the page's own text."""
+def _beliefs(features: PageFeatures, outline: Outline, site: SiteStatistics, repeats: views.Doubles) -> views.Doubles:
+    """Text that most pages repeat is boilerplate, unless it is a short label among the page's own text.
+
+    Products share whole paragraphs of their descriptions, and categories share items.
+    """
+    of_page = features.measures.of_page
+    may_share: cython.bint = of_page["page_worded_as_product"] + of_page["page_worded_as_listing"] > 0.5
     repeated: views.Doubles = views.zero_doubles(features.leaves)
-    own_size = Totals(features.leaves)
+    own_size, own_content = Totals(features.leaves), Totals(features.leaves)
     for leaf in range(features.leaves):
         repeated[leaf] = _clipped((repeats[leaf] - 0.3) / 0.4) if site.text_pages[leaf] > 2 else 0.0
         own_size.add(rounded(features.size[leaf] * (1 - repeated[leaf])))
+        own_content.add(rounded(features.size[leaf] * (1 - repeated[leaf]) * outline.priors[leaf] / _STEPS))
     beliefs: views.Doubles = views.zero_doubles(features.leaves)
     for leaf in range(features.leaves):
         is_among_own: cython.bint = own_size.share_of(features.size_totals, features.blocks.of_leaf[leaf]) >= 0.1
         no_label = _clipped(features.size[leaf] / _LONGEST_LABEL - 0.5) if is_among_own else 1.0
         beliefs[leaf] = 1 - _DISCOUNT * (repeated[leaf] * no_label)
+        if may_share and repeated[leaf] and outline.priors[leaf] > _SURE_ALONE * _STEPS:
+            block = features.blocks.of_leaf[leaf]
+            # A list in a description is a block of its own.
+            block = block if own_content.within(block) else features.blocks.around(block)
+            if own_content.share_of(features.size_totals, block) >= 0.1 and not block.holds(features.headline):
+                beliefs[leaf] = 1.0
     return beliefs
 
 
