@@ -31,6 +31,7 @@ _NEIGHBOUR = re.compile(
     r"\W{0,3}(?:[上下前后後]一[条條篇则則个页頁](?:文章|新闻)?|(?:previous|next) (?:post|article|story))\s?(?:[:：]|$)",
     re.IGNORECASE,
 )
+_INSTALMENT = re.compile(r"(?i)(?:ou )?\d\d?\s?(?:x|cuotas|parcelas)\s(?:\w+ ){0,2}de\s[A-Z]{0,2}\$\s?\d")
 _STANDFIRST = re.compile(
     r"(?i)stand-?first|sub[-_]?(?:title|head|hed)|(?<![a-z])(?:dek|deck|lea?de?|chap[oô]|chapeau|intro)(?![a-z])"
 )
@@ -170,12 +171,12 @@ def keep_exceptions(
 
 
 def drop_asides(page: Page, kept: list[bool], chance: views.Doubles) -> None:
-    """Disclaimers and lines such as "Read more: <link>" are noise. Gold texts often keep them, so the model is torn."""
+    """Disclaimers, instalment plans and lines such as "Read more: <link>" are noise, on which the model is torn."""
     for leaf in page.leaves:
         if kept[leaf.index]:
             is_pointer: cython.bint = 2 * leaf.link_size > leaf.size and _POINTER.match(leaf.text) is not None
             is_disclaimer: cython.bint = chance[leaf.index] < _SURE and _DISCLAIMER.match(leaf.text) is not None
-            kept[leaf.index] = not (is_pointer or is_disclaimer)
+            kept[leaf.index] = not (is_pointer or is_disclaimer or _INSTALMENT.match(leaf.text))
     # The label of the previous or next article may have its link in a leaf of its own.
     for leaf in page.leaves:
         beside: cython.int = min(leaf.index + 1, len(kept) - 1)

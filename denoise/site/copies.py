@@ -6,6 +6,7 @@ from denoise.site.outline import PRIOR_STEPS, Outline
 
 # Of the shorter page's likely content.
 _LEAST_SHARED = 0.6
+_MOST_CHANGED_LEAVES = 2
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,10 @@ class Article:
         return cls(sizes, outline.texts[headline] if likely else None, frozenset(outline.texts))
 
     def is_copy_of(self, other: "Article") -> bool:
-        """Products that share a long text about delivery are no copies, because their headlines differ."""
+        """Products that share a long text about delivery are no copies: their headlines or their details differ."""
         if self.headline not in other.texts or other.headline not in self.texts:
+            return False
+        if min(len(self.sizes.keys() - other.sizes), len(other.sizes.keys() - self.sizes)) > _MOST_CHANGED_LEAVES:
             return False
         shared = sum(size for leaf, size in self.sizes.items() if leaf in other.sizes)
         return shared >= _LEAST_SHARED * min(sum(self.sizes.values()), sum(other.sizes.values()))
