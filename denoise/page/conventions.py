@@ -56,8 +56,8 @@ LABELS = Rules(
     "^",
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
-        r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview|backword|backsohu\w*",
-        Convention.OFTEN_HIDDEN: r"hidden|d-none|(?:[a-z]+[-_]+)?tooltip[-_]*(?:text|content|body|inner)|ttc",
+        r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview|backword|backsohu\w*|ttc",
+        Convention.OFTEN_HIDDEN: r"hidden|d-none|(?:[a-z]+[-_]+)?tooltip[-_]*(?:text|content|body|inner)",
         Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
         r"|screen-?reader(?:-?(?:text|only))?|show-for-sr|element-invisible|a11y-(?:hidden|text)|hidden-?visually",
         Convention.LINE_NUMBER: r"(?:[a-z-]+-)?line-?(?:nos?|num(?:ber)?s?)|linenodiv|gutter|(?:pre-)?numbering|lnt?"

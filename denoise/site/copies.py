@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from denoise.site.outline import PRIOR_STEPS, Outline
 
-# Of the shorter page's likely content.
-_LEAST_SHARED = 0.6
-_MOST_CHANGED_LEAVES = 2
+# Of the shorter page's likely content, if few of its leaves differ and if more do.
+_LEAST_SHARED, _NEARLY_ALL = 0.6, 0.9
+_FEW_LEAVES = 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Article:
         """Products that share a long text about delivery are no copies: their headlines or their details differ."""
         if self.headline not in other.texts or other.headline not in self.texts:
             return False
-        if min(len(self.sizes.keys() - other.sizes), len(other.sizes.keys() - self.sizes)) > _MOST_CHANGED_LEAVES:
-            return False
+        changed = min(len(self.sizes.keys() - other.sizes), len(other.sizes.keys() - self.sizes))
+        needed = _LEAST_SHARED if changed <= _FEW_LEAVES else _NEARLY_ALL
         shared = sum(size for leaf, size in self.sizes.items() if leaf in other.sizes)
-        return shared >= _LEAST_SHARED * min(sum(self.sizes.values()), sum(other.sizes.values()))
+        return shared >= needed * min(sum(self.sizes.values()), sum(other.sizes.values()))

@@ -46,6 +46,36 @@ def test_a_product_says_that_it_is_sold_out_although_no_sampled_one_was():
     assert "Sold out" in documents(pages, sampled=6)[-1]["text"]
 
 
+def described(number, description, heading="h1"):
+    name = GOODS[number]
+    facts = f"<p>Our {name.lower()} is made on the quay, and lasts for {number + 3} seasons if you rinse it.</p>"
+    facts += f"<p>Model: CH-10{number}</p><p>It weighs {number + 1} kg and is {number + 4}0 cm long.</p>"
+    summary = f"<div class=summary><{heading}>{name}</{heading}><p class=price>£{12 + number}.50</p></div>"
+    main = f"<div class=product>{summary}<div class=description>{facts}{description}</div></div>"
+    return shop_page(f"products/{number}", name if heading == "h1" else "Products", main)
+
+
+def test_products_keep_a_paragraph_that_their_descriptions_share():
+    care = (
+        "All our gear is finished by hand with linseed oil, and should be dried in the shade before it is stowed away."
+    )
+    assert all(care in each["text"] for each in documents([described(n, f"<p>{care}</p>") for n in range(len(GOODS))]))
+
+
+def test_products_are_no_copies_for_sharing_their_only_heading_and_most_of_their_text():
+    questions = f"<div class=text><h1>Products</h1><p>{OPENING}</p><p>{MIDDLE}</p><p>{CLOSING}</p></div>"
+    pages = [described(number, questions, heading="div") for number in range(len(GOODS))]
+    assert {each.site_pages for each in clean_pages(Page(page.url, page.body) for page in pages)} == {len(GOODS)}
+
+
+@pytest.mark.parametrize("line", ["{}x de R$ {},90 sem juros", "{} cuotas sin interés de $ {}.500"])
+def test_a_plan_of_instalments_is_no_part_of_a_product(line):
+    plan = [line.format(times, 120 // times) for times in range(2, 7)]
+    (document,) = documents([described(0, "".join(f"<p>{each}</p>" for each in plan))], sampled=0)
+    assert "£12.50" in document["text"]
+    assert not any(each in document["text"] for each in plan)
+
+
 def story(number, ending="", after=""):
     name = GOODS[number].lower()
     body = "".join(

@@ -159,6 +159,7 @@ def test_a_tag_that_would_stall_the_parser_is_refused(attribute):
         ("<p>Tides<span class='col-2 a11y-hidden'> of today</span>", ["Tides"]),
         ("<p>Tides<img alt=©️ src=a.png>", ["Tides©️"]),
         ("<div class=u-text--pre-line>a\nb</div><div class=preserve-lines>c\nd</div>", ["a", "b", "c", "d"]),
+        ("<p>On a plinth.</p><div class=ttc><div class=ttdoc>A block</div></div>", ["On a plinth."]),
         ("<p>On a plinth<span role=tooltip>A block</span>.", ["On a plinth."]),
         (
             "<div class=whitespace-pre-wrap>Open\n<b>Monday</b>\n<i>to  Friday</i></div>",
