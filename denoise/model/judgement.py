@@ -6,7 +6,7 @@ from math import log
 from typing import Literal
 
 from denoise import views
-from denoise.model import structure
+from denoise.model import listings, structure
 from denoise.model.contentless import find_contentless
 from denoise.model.decision import final_scores, keep_by_admj, keep_by_score, opinions
 from denoise.model.features.overview import overview
@@ -119,7 +119,8 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
     page, features, chance, kept = judgement.page, judgement.features, judgement.chance, judgement.likely.copy()
     if kept:
         structure.drop_other_articles(features, kept, chance)
-        structure.keep_whole_list(features, kept, chance)
+        listings.keep_offers(features, kept)
+        listings.keep_whole_list(features, kept, chance)
         structure.keep_standfirst(page, features, kept, chance)
         structure.keep_gaps(features, kept, chance)
         structure.keep_ending(features, kept, chance)

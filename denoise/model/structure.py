@@ -37,8 +37,6 @@ _STANDFIRST = re.compile(
 )
 _NO_STANDFIRST = Hint.BYLINE | Hint.CAPTION | Hint.ADVERT | Hint.SHARING
 _LEAVES_OF_A_HEADER, _LEAVES_BEFORE_THE_BODY, _SHORTEST_STANDFIRST = 5, 30, 30
-# So many items of a list never share a name.
-_FEWEST_BUTTONS = 3
 _LONGEST_GAP = 20
 _FAINTLY, _HARDLY, _LIKELY, _SURE = 0.09, 0.25, 0.65, 0.92
 _SHORTEST_PARAGRAPH, _SHORTEST_STORY = 60, 200
@@ -60,41 +58,6 @@ def drop_other_articles(features: PageFeatures, kept: list[bool], chance: views.
         if kept[leaf] and in_article[leaf] <= 0 and chance[leaf] < _LIKELY:
             is_article = in_article[leaf] < 0 and measures.get("outer_record_twins", leaf) <= 2
             kept[leaf] = not (is_article or measures.get("in_comment_hint", leaf) > 0)
-
-
-def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
-    """On a listing, what stands at one path in the items is kept together. In a shop that includes names and prices."""
-    measures, paths = features.measures, features.paths
-    if measures.of_page["page_worded_as_listing"] < 0.5:
-        return
-    # Categories may share most of their items. If that leaves the page next to nothing, it is judged alone.
-    if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _SHORTEST_PARAGRAPH:
-        chance = measures.column("lone_prior")
-    inside = _likeliest_list(features, chance)
-    if not inside or max([chance[leaf] for leaf in inside]) < _HARDLY:
-        return
-    chances, names = paths.sums(chance), views.zero_doubles(features.leaves)
-    for leaf in inside:
-        if features.texts.copies.sizes[leaf] < _FEWEST_BUTTONS and not features.texts.is_price[leaf]:
-            names[paths.first[leaf]] += features.size[leaf] * features.link_share[leaf] * chance[leaf]
-    name_path = max(inside, key=names.__getitem__)
-    is_shop = measures.get("list_prices", inside[0]) >= 0.5
-    for leaf in inside:
-        is_offer = features.texts.is_price[leaf] or (paths.first[leaf] == name_path and names[name_path] > 0)
-        is_button = features.texts.copies.sizes[leaf] >= _FEWEST_BUTTONS
-        if (is_shop and is_offer) or (chances[leaf] > _HARDLY * paths.sizes[leaf] and not is_button):
-            kept[leaf] = True
-
-
-def _likeliest_list(features: PageFeatures, chance: views.Doubles) -> list[int]:
-    """The leaves of the list that has most content."""
-    # A list is known by its first item.
-    list_of = [features.lists.routes.first[features.lists.item[block.index]] for block in features.blocks.of_leaf]
-    content: views.Doubles = views.zero_doubles(len(features.blocks.all))
-    for leaf in range(features.leaves):
-        content[list_of[leaf]] += chance[leaf] * min(features.size[leaf], _SHORTEST_STORY) if list_of[leaf] else 0.0
-    best = features.blocks.best(content).index
-    return [leaf for leaf in range(features.leaves) if best and list_of[leaf] == best]
 
 
 def keep_standfirst(page: Page, features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from denoise.site.outline import PRIOR_STEPS, Outline
 
-# Of the shorter page's likely content, if few of its leaves differ and if more do.
-_LEAST_SHARED, _NEARLY_ALL = 0.6, 0.9
-_FEW_LEAVES = 2
+# Of the shorter page's likely content. Each changed leaf beyond a few asks for more.
+_LEAST_SHARED, _FEW_LEAVES, _MORE_FOR_A_LEAF = 0.6, 2, 0.08
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,6 @@ class Article:
         if self.headline not in other.texts or other.headline not in self.texts:
             return False
         changed = min(len(self.sizes.keys() - other.sizes), len(other.sizes.keys() - self.sizes))
-        needed = _LEAST_SHARED if changed <= _FEW_LEAVES else _NEARLY_ALL
+        needed = _LEAST_SHARED + _MORE_FOR_A_LEAF * max(changed - _FEW_LEAVES, 0)
         shared = sum(size for leaf, size in self.sizes.items() if leaf in other.sizes)
         return shared >= needed * min(sum(self.sizes.values()), sum(other.sizes.values()))

@@ -119,6 +119,26 @@ def test_categories_keep_every_item_with_its_price_although_they_share_items():
             assert (name in document["text"], f"£{12 + n}.50" in document["text"]) == (n != number, n != number)
 
 
+def test_a_category_of_one_or_two_products_keeps_them_and_not_the_banners_of_its_shop():
+    def category(numbers):
+        cards = "".join(
+            f"<div class=card><a href=/p/{n}><img src=/{n}.jpg></a><div class=inner><h4><a href=/p/{n}>{GOODS[n]}</a>"
+            f"</h4><div class=price>£{12 + n}.50</div></div></div>"
+            for n in numbers
+        )
+        banners = "".join(
+            f"<div class=banner><img src=/b.jpg><h4>{name} for every kind of boat</h4><a href=/all>Shop now</a></div>"
+            for name in ("Paints", "Sails", "Charts", "Engines")
+        )
+        main = f"<h1>Aisle {numbers[0]}</h1><div class=product-grid>{cards}</div><div class=row>{banners}</div>"
+        return shop_page(f"collections/{numbers[0]}", f"Aisle {numbers[0]}", main)
+
+    choices = [(0, 1), (1,), (2, 0), (3, 0), (4,), (5, 1)]
+    for numbers, document in zip(choices, documents(list(map(category, choices))), strict=True):
+        assert all(GOODS[n] in document["text"] and f"£{12 + n}.50" in document["text"] for n in numbers)
+        assert "every kind of boat" not in document["text"]
+
+
 @pytest.mark.parametrize("markup", ["<p class=standfirst>{}</p>", "<h2 class=dek>{}</h2>", "<p>{}.</p>"])
 def test_the_standfirst_is_kept_and_the_byline_beside_it_is_not(markup):
     standfirst = "Islanders who queued for two summers are promised a seat at last"
