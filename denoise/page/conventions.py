@@ -56,7 +56,8 @@ LABELS = Rules(
     "^",
     {
         Convention.HIDDEN: r"sort[-_]?(?:key|value)|jammer|(?:mw-)?editsection|headerlink|hash-link|mw-cite-backlink"
-        r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview|backword|backsohu\w*|ttc",
+        r"|footnote-back(?:ref|link)?|reversefootnote|mathjax_preview|backword|backsohu\w*"
+        r"|tt(?:name|deci|doc|def)",
         Convention.OFTEN_HIDDEN: r"hidden|d-none|(?:[a-z]+[-_]+)?tooltip[-_]*(?:text|content|body|inner)",
         Convention.FOR_SCREEN_READERS: r"(?:[a-z]+[-_]+)?(?:sr[-_]?only|visually[-_]?hidden|assistive-text)"
         r"|screen-?reader(?:-?(?:text|only))?|show-for-sr|element-invisible|a11y-(?:hidden|text)|hidden-?visually",

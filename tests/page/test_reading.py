@@ -160,6 +160,7 @@ def test_a_tag_that_would_stall_the_parser_is_refused(attribute):
         ("<p>Tides<img alt=©️ src=a.png>", ["Tides©️"]),
         ("<div class=u-text--pre-line>a\nb</div><div class=preserve-lines>c\nd</div>", ["a", "b", "c", "d"]),
         ("<p>On a plinth.</p><div class=ttc><div class=ttdoc>A block</div></div>", ["On a plinth."]),
+        ("<p>Prix : <span class=ttc>12,50 €</span>", ["Prix : 12,50 €"]),
         ("<p>On a plinth<span role=tooltip>A block</span>.", ["On a plinth."]),
         (
             "<div class=whitespace-pre-wrap>Open\n<b>Monday</b>\n<i>to  Friday</i></div>",
