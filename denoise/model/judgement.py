@@ -119,8 +119,7 @@ def _with_structure(judgement: Judgement, tables: Sequence[Cells]) -> list[bool]
     page, features, chance, kept = judgement.page, judgement.features, judgement.chance, judgement.likely.copy()
     if kept:
         structure.drop_other_articles(features, kept, chance)
-        listings.keep_offers(features, kept)
-        listings.keep_whole_list(features, kept, chance)
+        listings.keep_items(features, kept, chance)
         structure.keep_standfirst(page, features, kept, chance)
         structure.keep_gaps(features, kept, chance)
         structure.keep_ending(features, kept, chance)

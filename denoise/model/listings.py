@@ -18,13 +18,17 @@ _UNVARIED = cython.declare(cython.double, 0.01)
 _NEXT_TO_NOTHING, _HEAVIEST_LEAF = 60, 200
 
 
-def keep_offers(features: PageFeatures, kept: list[bool]) -> None:
-    """On a listing, one price that is kept speaks for all at its path, and each for the name of its item.
+def keep_items(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    if features.measures.of_page["page_worded_as_listing"] >= 0.5:
+        _keep_offers(features, kept)
+        _keep_whole_list(features, kept, chance)
+
+
+def _keep_offers(features: PageFeatures, kept: list[bool]) -> None:
+    """One price that is kept speaks for all at its path, and each for the name of its item.
 
     This needs no list, so it also serves a category of one or two products.
     """
-    if features.measures.of_page["page_worded_as_listing"] < 0.5:
-        return
     prices = [leaf for leaf in range(features.leaves) if features.texts.is_price[leaf]]
     kept_paths = {features.paths.first[leaf] for leaf in prices if kept[leaf]}
     for price in prices:
@@ -36,11 +40,9 @@ def keep_offers(features: PageFeatures, kept: list[bool]) -> None:
                     break
 
 
-def keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
-    """On a listing, what stands at one path in the items is kept together. In a shop that includes names and prices."""
+def _keep_whole_list(features: PageFeatures, kept: list[bool], chance: views.Doubles) -> None:
+    """What stands at one path in the items is kept together. In a shop that includes names and prices."""
     measures, paths = features.measures, features.paths
-    if measures.of_page["page_worded_as_listing"] < 0.5:
-        return
     # Categories may share most of their items. If that leaves the page next to nothing, it is judged alone.
     if sum([features.size[leaf] for leaf in range(features.leaves) if kept[leaf]]) < _NEXT_TO_NOTHING:
         chance = measures.column("lone_prior")
